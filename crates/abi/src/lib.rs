@@ -1,0 +1,1 @@
+//! C types, their layout, and the calling conventions that carry them.

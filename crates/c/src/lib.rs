@@ -1,0 +1,1 @@
+//! Reads C declarations into types and signatures.

@@ -1,0 +1,1 @@
+//! Holds Eightbyte's answers against clang, LLVM, gcc and running code.

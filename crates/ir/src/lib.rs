@@ -1,0 +1,1 @@
+//! Reads textual LLVM IR and rewrites it to follow a C calling convention.
