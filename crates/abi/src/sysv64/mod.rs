@@ -1,0 +1,18 @@
+//! The x86-64 System V convention (psABI 3.2.3, "Parameter Passing"), as clang 22 applies it.
+//!
+//! `classify` finds each eightbyte's class, `coerce` picks the wire types, `planner` counts
+//! registers across a signature, and `place` is the back end's half.
+
+mod class;
+mod classify;
+mod coerce;
+mod legalize;
+mod place;
+mod planner;
+mod step;
+mod variant;
+
+pub use class::{Class, Classes};
+pub(crate) use place::{BANKS, place};
+pub(crate) use planner::Planner;
+pub use step::{Access, Reasoning, Registers, Rule, Step};

@@ -1,0 +1,246 @@
+//! Plans a whole signature: counts registers, and decides what goes to memory.
+//!
+//! The count is clang's, which can differ from what LLVM then uses: clang charges nothing for an
+//! `_Atomic int`, and LLVM still gives it a register. `place` has the last word.
+
+use rustc_hash::FxHashMap;
+
+use super::classify::Walker;
+use super::coerce::Coercer;
+use super::variant::Variant;
+use super::{Class, Classes, Reasoning, Registers, Rule};
+use crate::{
+    Explanation, Extension, Int, Kind, Passing, Plan, Signature, Target, TypeId, Types,
+    Unclassifiable, Wire,
+};
+
+const ARGUMENT_REGISTERS: Registers = Registers { integer: 6, vector: 8 };
+const RESULT_REGISTERS: Registers = Registers { integer: 2, vector: 2 };
+
+pub(crate) struct Planner<'a> {
+    types: &'a Types,
+    walker: Walker<'a>,
+    coercer: Coercer<'a>,
+    /// How each type travels when it gets its registers.
+    coerced: FxHashMap<TypeId, Passing>,
+}
+
+impl<'a> Planner<'a> {
+    pub(crate) fn new(types: &'a Types, target: &Target) -> Self {
+        let variant = Variant::of(target);
+        let (walker, coercer) = (Walker::new(types, variant), Coercer::new(types, variant));
+        Self { types, walker, coercer, coerced: FxHashMap::default() }
+    }
+
+    pub(crate) fn explain(
+        &mut self,
+        signature: &Signature,
+        steps: bool,
+    ) -> Result<Explanation, Unclassifiable> {
+        self.start(signature.result, None, steps)?;
+        let (result, result_reasoning) = self.result(signature.result);
+        let mut free = ARGUMENT_REGISTERS;
+        free.integer -= u8::from(matches!(result, Passing::Sret { .. }));
+
+        let mut params = Vec::with_capacity(signature.params.len());
+        let mut reasonings = Vec::with_capacity(signature.params.len());
+        for (index, &ty) in signature.params.iter().enumerate() {
+            self.start(ty, Some(index), steps)?;
+            let (passing, reasoning) = self.argument(ty, index < signature.fixed, &mut free);
+            params.push(passing);
+            reasonings.push(reasoning);
+        }
+        let plan = Plan { result, params, variadic: signature.variadic, fixed: signature.fixed };
+        Ok(Explanation { plan, result: result_reasoning, params: reasonings })
+    }
+
+    fn start(
+        &mut self,
+        ty: TypeId,
+        param: Option<usize>,
+        steps: bool,
+    ) -> Result<(), Unclassifiable> {
+        self.walker.steps = steps.then(Vec::new);
+        match self.types.layout(ty) {
+            Err(cause) if self.types.plain_kind(ty) != Kind::Void => {
+                Err(Unclassifiable { param, ty, cause })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn finish(&mut self, classes: Classes, verdict: Rule) -> Reasoning {
+        Reasoning { classes, verdict, steps: self.walker.steps.take().unwrap_or_default() }
+    }
+
+    /// Records `rule` as a step and returns it.
+    fn conclude(&mut self, rule: Rule, ty: TypeId, classes: Classes) -> Rule {
+        self.walker.note(rule, ty, classes);
+        rule
+    }
+
+    fn result(&mut self, ty: TypeId) -> (Passing, Reasoning) {
+        let types = self.types;
+        let outcome = self.walker.value(ty, true);
+        let classes = outcome.unwrap_or(Classes::MEMORY);
+        let (passing, verdict) = match outcome {
+            Ok(Classes::NONE) => (Passing::Ignore, self.conclude(Rule::Empty, ty, classes)),
+            Ok(_) => {
+                let passing = self.in_registers(ty, classes);
+                let rule = Rule::Fits { needs: needs(classes, &passing), free: RESULT_REGISTERS };
+                (passing, self.conclude(rule, ty, classes))
+            }
+            Err(cause) if self.is_aggregate(ty) => (
+                Passing::Sret { ty: types.memory_type(ty).clone(), align: types.natural_align(ty) },
+                cause,
+            ),
+            Err(_) => (self.as_it_is(ty), self.conclude(Rule::LeftToLlvm, ty, classes)),
+        };
+        (passing, self.finish(classes, verdict))
+    }
+
+    fn argument(
+        &mut self,
+        declared: TypeId,
+        named: bool,
+        free: &mut Registers,
+    ) -> (Passing, Reasoning) {
+        let transparent = self.types.body(declared).filter(|body| body.def.transparent);
+        let ty =
+            transparent.and_then(|body| body.def.fields.first()).map_or(declared, |first| first.ty);
+        if ty != declared {
+            self.walker.note(Rule::Transparent, declared, Classes::NONE);
+        }
+        let outcome = self.walker.value(ty, named);
+        let classes = outcome.unwrap_or(Classes::MEMORY);
+        let (passing, verdict) = match outcome {
+            Ok(Classes::NONE) => (Passing::Ignore, self.conclude(Rule::Empty, ty, classes)),
+            Ok(Classes { low: Class::X87 | Class::ComplexX87, .. }) => {
+                let verdict = self.conclude(Rule::X87Argument, ty, classes);
+                (self.in_memory(ty, declared, classes, *free), verdict)
+            }
+            Ok(_) => {
+                let passing = self.in_registers(ty, classes);
+                let (needs, before) = (needs(classes, &passing), *free);
+                match free
+                    .integer
+                    .checked_sub(needs.integer)
+                    .zip(free.vector.checked_sub(needs.vector))
+                {
+                    Some((integer, vector)) => {
+                        *free = Registers { integer, vector };
+                        (passing, self.conclude(Rule::Fits { needs, free: before }, ty, classes))
+                    }
+                    None => {
+                        let verdict = self.conclude(
+                            Rule::OutOfRegisters { needs, free: before },
+                            ty,
+                            classes,
+                        );
+                        (self.in_memory(declared, declared, classes, before), verdict)
+                    }
+                }
+            }
+            Err(cause) => {
+                let passing = self.in_memory(ty, declared, classes, *free);
+                if let Passing::Byref { .. } = passing {
+                    free.integer = free.integer.saturating_sub(1);
+                }
+                let left = self.goes_as_it_is(ty);
+                (passing, if left { self.conclude(Rule::LeftToLlvm, ty, classes) } else { cause })
+            }
+        };
+        (passing, self.finish(classes, verdict))
+    }
+
+    fn in_registers(&mut self, ty: TypeId, classes: Classes) -> Passing {
+        if self.extension(ty).is_some() {
+            return self.as_it_is(ty);
+        }
+        let entry = self.coerced.entry(self.types.plain(ty));
+        entry.or_insert_with(|| self.coercer.coerce(ty, classes)).clone()
+    }
+
+    /// `declared` differs from `ty` for a transparent union.
+    fn in_memory(
+        &mut self,
+        ty: TypeId,
+        declared: TypeId,
+        classes: Classes,
+        free: Registers,
+    ) -> Passing {
+        let types = self.types;
+        if self.goes_as_it_is(ty) {
+            return self.as_it_is(if self.extension(ty).is_some() { ty } else { declared });
+        }
+        let (memory, size, align) =
+            (types.memory_type(declared).clone(), types.size(ty), types.natural_align(ty));
+        if types.body(ty).is_some_and(|body| body.non_trivial_for_calls) {
+            return Passing::Byref { ty: memory, align, in_place: true };
+        }
+        if free.integer == 0 && align <= 8 && size <= 8 {
+            self.walker.note(Rule::StackInteger, ty, classes);
+            // Clang writes the invalid `i0` for a size of 0. A byte takes the same slot.
+            return Passing::direct(Wire::Int(size.max(1) as u32 * 8));
+        }
+        Passing::Byval { ty: memory, align: align.max(8) }
+    }
+
+    /// Whether an argument that has no register needs no `byval`, since LLVM can place its type.
+    fn goes_as_it_is(&self, ty: TypeId) -> bool {
+        let variant = self.walker.variant;
+        match self.types.plain_kind(ty) {
+            Kind::Vector { element, .. } => {
+                let int128 = matches!(
+                    self.types.plain_kind(element),
+                    Kind::Int(Int::Int128 | Int::UnsignedInt128)
+                );
+                (16..=variant.vector_size).contains(&self.types.size(ty))
+                    && !(int128 && variant.int128_vectors_in_memory)
+            }
+            _ => !self.is_aggregate(ty),
+        }
+    }
+
+    /// Whether the type goes through memory when it has no register class.
+    fn is_aggregate(&self, ty: TypeId) -> bool {
+        let types = self.types;
+        match types.plain_kind(ty) {
+            Kind::Record(_) | Kind::Array { .. } | Kind::Complex(_) | Kind::BitInt { .. } => true,
+            Kind::MemberPointer { .. } => types.size(ty) > types.target().pointer_size,
+            Kind::Atomic(value) => {
+                matches!(types.plain_kind(value), Kind::Record(_) | Kind::Complex(_))
+            }
+            _ => false,
+        }
+    }
+
+    fn as_it_is(&self, ty: TypeId) -> Passing {
+        let wire = self.types.value_type(ty);
+        match self.extension(ty) {
+            Some(extension) => Passing::Extend { wire, extension },
+            None => Passing::direct(wire),
+        }
+    }
+
+    /// Integers narrower than `int` are extended.
+    fn extension(&self, ty: TypeId) -> Option<Extension> {
+        let signed = match self.types.underlying_kind(ty) {
+            Kind::Bool => false,
+            Kind::Int(int) if int.size(self.types.target()) < 4 => int.is_signed(),
+            Kind::BitInt { bits: ..32, signed } => signed,
+            _ => return None,
+        };
+        Some(if signed { Extension::Sign } else { Extension::Zero })
+    }
+}
+
+fn needs(classes: Classes, passing: &Passing) -> Registers {
+    if let Passing::Direct { wire: Wire::Int(128), .. } = passing {
+        return Registers { integer: 2, vector: 0 };
+    }
+    let count = |class| u8::from(classes.low == class) + u8::from(classes.high == class);
+    // Darwin passes an X87UP that follows no X87 as if it were SSE.
+    let lone_x87up = classes.high == Class::X87Up && classes.low != Class::X87;
+    Registers { integer: count(Class::Integer), vector: count(Class::Sse) + u8::from(lone_x87up) }
+}

@@ -1,0 +1,88 @@
+//! Reads an IR type as the plain C type that has its shape.
+
+use std::sync::Arc;
+
+use super::record_layout::describe;
+use super::{
+    Field, Float, Int, Kind, LayoutError, Length, MAX_SIZE, RecordDef, RecordKind, TypeId, Types,
+};
+use crate::{FloatFormat, Wire, WireStruct};
+
+impl Types {
+    /// `i1` is `_Bool`, other integers are signed, and a struct keeps the IR's own offsets.
+    /// The result is spelled as the IR type.
+    ///
+    /// # Errors
+    /// The type is past a limit, or C has nothing like it.
+    pub fn from_wire(&mut self, wire: &Wire) -> Result<TypeId, LayoutError> {
+        let kind = match wire {
+            Wire::Int(1) => Kind::Bool,
+            Wire::Int(8) => Kind::Int(Int::SignedChar),
+            Wire::Int(16) => Kind::Int(Int::Short),
+            Wire::Int(32) => Kind::Int(Int::Int),
+            Wire::Int(64) => Kind::Int(Int::LongLong),
+            Wire::Int(128) => Kind::Int(Int::Int128),
+            &Wire::Int(bits) => Kind::BitInt { bits, signed: true },
+            Wire::Float(format) => Kind::Float(match format {
+                FloatFormat::Half => Float::Float16,
+                FloatFormat::BFloat => Float::BFloat16,
+                FloatFormat::Single => Float::Float,
+                FloatFormat::Double => Float::Double,
+                FloatFormat::X87 => Float::Float80,
+                FloatFormat::Quad => Float::Float128,
+                FloatFormat::DoubleDouble => return Err(LayoutError::NotC),
+            }),
+            &Wire::Pointer { address_space } => {
+                Kind::Pointer { pointee: self.void(), address_space }
+            }
+            Wire::Vector(count, element) => {
+                // IR packs the lanes of `<4 x i7>` bit by bit, and no C vector does.
+                if matches!(**element, Wire::Int(bits) if bits != 1 && (bits < 8 || !bits.is_power_of_two()))
+                {
+                    return Err(LayoutError::NotC);
+                }
+                Kind::Vector { element: self.from_wire(element)?, count: *count }
+            }
+            Wire::Array(length, element) => {
+                Kind::Array { element: self.from_wire(element)?, length: Length::Fixed(*length) }
+            }
+            Wire::Struct(body) => return self.struct_from_wire(wire, body),
+        };
+        let inner = self.intern(kind);
+        self.layout(inner)?;
+        Ok(self.spelled_as(wire, inner))
+    }
+
+    fn spelled_as(&mut self, wire: &Wire, inner: TypeId) -> TypeId {
+        let name = Some(self.names.intern(&wire.to_string()));
+        self.intern(Kind::Alias { name, inner, align: None })
+    }
+
+    fn struct_from_wire(
+        &mut self,
+        wire: &Wire,
+        body: &Arc<WireStruct>,
+    ) -> Result<TypeId, LayoutError> {
+        let key = Arc::as_ptr(body).addr();
+        if let Some(&(_, ty)) = self.caches.from_wire.get(&key) {
+            return Ok(ty);
+        }
+        if body.layout.size > MAX_SIZE {
+            return Err(LayoutError::TooLarge);
+        }
+        let mut fields = Vec::with_capacity(body.fields.len());
+        for (index, field) in body.fields.iter().enumerate() {
+            let name = self.names.intern(&index.to_string());
+            fields.push(Field::new(Some(name), self.from_wire(field)?));
+        }
+        let def = RecordDef { fields, packed: body.packed, ..RecordDef::default() };
+        let bit_offsets = body.offsets.iter().map(|offset| offset * 8).collect();
+        let id = self.declare_record(RecordKind::Struct, None);
+        self.complete(id, Ok(describe(self, def, body.layout, bit_offsets)))?;
+        let record = self.record(id).ty;
+        self.entry(record).memory.get_or_init(|| wire.clone());
+        let ty = self.spelled_as(wire, record);
+        self.caches.from_wire.insert(key, (Arc::clone(body), ty));
+        Ok(ty)
+    }
+}

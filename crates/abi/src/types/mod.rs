@@ -1,0 +1,218 @@
+//! The type arena of one input on one target.
+//!
+//! Equal kinds get the same index, and each type's layout is computed once, when it is complete.
+
+mod access_unit;
+mod from_wire;
+mod kind;
+mod layout;
+mod memory;
+mod record;
+mod record_layout;
+mod spelling;
+
+use std::cell::OnceCell;
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+pub use kind::{Float, Int, Kind, Length, Qualifiers, Signature};
+pub use record::{Class, Field, Record, RecordBody, RecordDef, RecordKind};
+
+use crate::{Names, Target, Wire};
+
+/// How deeply records, arrays and the like may hold one another by value.
+pub const MAX_DEPTH: u32 = 128;
+/// The size of the largest type in bytes, so that no count of bits overflows.
+pub const MAX_SIZE: u64 = 1 << 48;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TypeId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RecordId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub u32);
+
+/// Size and alignment, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub size: u64,
+    pub align: u64,
+}
+
+/// Why a type has no layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LayoutError {
+    /// This type, which it is or holds, is void, a function, unknown or not yet defined.
+    Incomplete(TypeId),
+    TooLarge,
+    TooDeep,
+    /// An IR type that no C type has the shape of.
+    NotC,
+}
+
+impl fmt::Display for LayoutError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Incomplete(_) => f.write_str("the type is incomplete"),
+            Self::TooLarge => write!(f, "the type is larger than 2^{} bytes", MAX_SIZE.ilog2()),
+            Self::TooDeep => write!(f, "the type is nested more than {MAX_DEPTH} deep"),
+            Self::NotC => f.write_str("no C type on this target has that shape"),
+        }
+    }
+}
+
+impl std::error::Error for LayoutError {}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    kind: Kind,
+    /// This type without the typedefs and qualifiers around it.
+    plain: TypeId,
+    /// The outermost `aligned` attribute on those typedefs.
+    alias_align: Option<u64>,
+    /// Meaningful on plain types only, as are the two fields below.
+    layout: Result<Layout, LayoutError>,
+    depth: u32,
+    memory: OnceCell<Wire>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Types {
+    pub names: Names,
+    target: Target,
+    entries: Vec<Entry>,
+    ids: FxHashMap<Kind, TypeId>,
+    records: Vec<Record>,
+    signatures: Vec<Signature>,
+    caches: memory::Caches,
+}
+
+impl Types {
+    pub fn new(target: Target) -> Self {
+        let mut types = Self {
+            names: Names::default(),
+            target,
+            entries: Vec::new(),
+            ids: FxHashMap::default(),
+            records: Vec::new(),
+            signatures: Vec::new(),
+            caches: memory::Caches::default(),
+        };
+        // `void`, `bool` and `int` rely on this order.
+        for kind in [Kind::Void, Kind::Bool].into_iter().chain(Int::ALL.map(Kind::Int)) {
+            types.intern(kind);
+        }
+        types
+    }
+
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// The type of this kind. If it is too large or too deep, [`Self::layout`] says so.
+    pub fn intern(&mut self, kind: Kind) -> TypeId {
+        if let Some(&id) = self.ids.get(&kind) {
+            return id;
+        }
+        let id = TypeId(self.entries.len() as u32);
+        let (plain, alias_align) = match kind {
+            Kind::Alias { inner, align, .. } => {
+                (self.plain(inner), align.or(self.entry(inner).alias_align))
+            }
+            Kind::Qualified { inner, .. } => (self.plain(inner), self.entry(inner).alias_align),
+            _ => (id, None),
+        };
+        let depth = self.held(kind).map_or(0, |held| self.depth(held) + 1);
+        let layout =
+            if depth > MAX_DEPTH { Err(LayoutError::TooDeep) } else { self.lay_out(kind, id) };
+        self.entries.push(Entry {
+            kind,
+            plain,
+            alias_align,
+            layout,
+            depth,
+            memory: OnceCell::new(),
+        });
+        self.ids.insert(kind, id);
+        id
+    }
+
+    pub fn void(&self) -> TypeId {
+        TypeId(0)
+    }
+
+    pub fn bool(&self) -> TypeId {
+        TypeId(1)
+    }
+
+    pub fn int(&self, int: Int) -> TypeId {
+        TypeId(2 + int as u32)
+    }
+
+    pub fn float(&mut self, float: Float) -> TypeId {
+        self.intern(Kind::Float(float))
+    }
+
+    pub fn pointer(&mut self, pointee: TypeId) -> TypeId {
+        self.intern(Kind::Pointer { pointee, address_space: 0 })
+    }
+
+    pub fn array(&mut self, element: TypeId, length: Length) -> TypeId {
+        self.intern(Kind::Array { element, length })
+    }
+
+    /// A new function type. Unlike other types, equal ones get different indices.
+    pub fn function(&mut self, signature: Signature) -> TypeId {
+        self.signatures.push(signature);
+        self.intern(Kind::Function(FunctionId(self.signatures.len() as u32 - 1)))
+    }
+
+    pub fn signature(&self, id: FunctionId) -> &Signature {
+        &self.signatures[id.0 as usize]
+    }
+
+    /// The kind as written, which may be a typedef or a qualified type.
+    pub fn kind(&self, ty: TypeId) -> Kind {
+        self.entry(ty).kind
+    }
+
+    /// The type under the typedefs and qualifiers.
+    pub fn plain(&self, ty: TypeId) -> TypeId {
+        self.entry(ty).plain
+    }
+
+    pub fn plain_kind(&self, ty: TypeId) -> Kind {
+        self.kind(self.plain(ty))
+    }
+
+    /// Like [`Self::plain_kind`], but an enum is its underlying type.
+    pub fn underlying_kind(&self, ty: TypeId) -> Kind {
+        match self.plain_kind(ty) {
+            Kind::Enum { underlying, .. } => self.plain_kind(underlying),
+            kind => kind,
+        }
+    }
+
+    fn entry(&self, ty: TypeId) -> &Entry {
+        &self.entries[ty.0 as usize]
+    }
+
+    fn depth(&self, ty: TypeId) -> u32 {
+        self.entry(self.plain(ty)).depth
+    }
+
+    /// The one type that this kind holds by value.
+    fn held(&self, kind: Kind) -> Option<TypeId> {
+        match kind {
+            Kind::Complex(held)
+            | Kind::Atomic(held)
+            | Kind::Vector { element: held, .. }
+            | Kind::Matrix { element: held, .. }
+            | Kind::Array { element: held, .. } => Some(held),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Structs, unions and classes.
+
+use super::{Kind, Layout, LayoutError, Length, MAX_DEPTH, RecordId, TypeId, Types, record_layout};
+use crate::Symbol;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecordKind {
+    Struct,
+    Union,
+}
+
+impl RecordKind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Struct => "struct",
+            Self::Union => "union",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// Absent for an anonymous member and an unnamed bit-field.
+    pub name: Option<Symbol>,
+    pub ty: TypeId,
+    pub bit_width: Option<u32>,
+    /// `_Alignas` or `aligned` on the member, in bytes.
+    pub align: Option<u64>,
+    pub packed: bool,
+}
+
+impl Field {
+    pub fn new(name: Option<Symbol>, ty: TypeId) -> Self {
+        Self { name, ty, bit_width: None, align: None, packed: false }
+    }
+
+    pub fn is_unnamed_bit_field(&self) -> bool {
+        self.name.is_none() && self.bit_width.is_some()
+    }
+}
+
+/// What C++ adds to a record (Itanium C++ ABI, 1.1 and 2.4).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Class {
+    /// The non-virtual bases, in order.
+    pub bases: Vec<RecordId>,
+    /// It declares a virtual function.
+    pub dynamic: bool,
+    /// Its own declarations make it no POD, so a derived class may reuse its tail padding.
+    pub non_pod: bool,
+    /// Its own copy or move constructors or destructor make it non-trivial for calls.
+    pub non_trivial_for_calls: bool,
+}
+
+/// A record's definition as written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RecordDef {
+    pub fields: Vec<Field>,
+    pub packed: bool,
+    /// `aligned` on the record, in bytes.
+    pub align: Option<u64>,
+    /// `#pragma pack` or `-fpack-struct`, in bytes.
+    pub max_field_align: Option<u64>,
+    /// A valid `transparent_union`: as an argument it travels as its first member.
+    pub transparent: bool,
+    /// Present for a record that is compiled as C++.
+    pub class: Option<Class>,
+}
+
+/// A definition with its layout.
+#[derive(Clone, Debug)]
+pub struct RecordBody {
+    pub def: RecordDef,
+    pub layout: Layout,
+    /// The offset of each field, in bits.
+    pub bit_offsets: Vec<u64>,
+    /// The offset of each base, in bytes.
+    pub base_offsets: Vec<u64>,
+    /// The size without the tail padding that a derived class may reuse.
+    pub data_size: u64,
+    /// It has a flexible array member, or a member record that has.
+    pub flexible: bool,
+    /// It has a virtual table pointer, its own or a base's.
+    pub dynamic: bool,
+    pub non_pod: bool,
+    /// It, a base or a member is non-trivial for calls.
+    pub non_trivial_for_calls: bool,
+    /// It has nothing but zero-width bit-fields, and bases and members that are like it.
+    pub hollow: bool,
+}
+
+impl RecordBody {
+    /// Each field with its offset in bits.
+    pub fn fields(&self) -> impl Iterator<Item = (&Field, u64)> {
+        self.def.fields.iter().zip(self.bit_offsets.iter().copied())
+    }
+
+    /// Each base with its offset in bytes.
+    pub fn bases(&self) -> impl Iterator<Item = (RecordId, u64)> {
+        let bases = self.def.class.iter().flat_map(|class| &class.bases);
+        bases.copied().zip(self.base_offsets.iter().copied())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub ty: TypeId,
+    pub kind: RecordKind,
+    pub tag: Option<Symbol>,
+    /// The first typedef of a record with no tag, which then names it.
+    pub typedef_name: Option<Symbol>,
+    pub body: Option<RecordBody>,
+}
+
+impl Types {
+    /// A new, incomplete record.
+    pub fn declare_record(&mut self, kind: RecordKind, tag: Option<Symbol>) -> RecordId {
+        let id = RecordId(self.records.len() as u32);
+        let ty = self.intern(Kind::Record(id));
+        self.records.push(Record { ty, kind, tag, typedef_name: None, body: None });
+        id
+    }
+
+    /// Completes a record and lays it out.
+    ///
+    /// # Errors
+    /// A member has no layout, or the record is past a limit. It then stays incomplete, and
+    /// [`Self::layout`] gives the same error.
+    pub fn define_record(&mut self, id: RecordId, def: RecordDef) -> Result<(), LayoutError> {
+        let body = record_layout::lay_out(self, self.record(id).kind, def);
+        self.complete(id, body)
+    }
+
+    pub(super) fn complete(
+        &mut self,
+        id: RecordId,
+        body: Result<RecordBody, LayoutError>,
+    ) -> Result<(), LayoutError> {
+        let depth = body.as_ref().map_or(0, |body| {
+            let bases = body.bases().map(|(base, _)| self.record(base).ty);
+            let held = body.def.fields.iter().map(|field| field.ty).chain(bases);
+            held.map(|ty| self.depth(ty) + 1).max().unwrap_or(0)
+        });
+        let body = if depth > MAX_DEPTH { Err(LayoutError::TooDeep) } else { body };
+        let record = &mut self.records[id.0 as usize];
+        let entry = &mut self.entries[record.ty.0 as usize];
+        entry.depth = depth;
+        entry.layout = body.as_ref().map(|body| body.layout).map_err(|error| *error);
+        record.body = Some(body?);
+        Ok(())
+    }
+
+    /// Names a record that has no tag after its first typedef; later ones change nothing.
+    pub fn name_record(&mut self, id: RecordId, typedef_name: Symbol) {
+        self.records[id.0 as usize].typedef_name.get_or_insert(typedef_name);
+    }
+
+    /// Applies `transparent_union` from a typedef, which comes after the definition.
+    pub fn make_transparent(&mut self, id: RecordId) {
+        if let Some(body) = &mut self.records[id.0 as usize].body {
+            body.def.transparent = true;
+        }
+    }
+
+    pub fn record(&self, id: RecordId) -> &Record {
+        &self.records[id.0 as usize]
+    }
+
+    /// Every record, by [`RecordId`].
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    /// The body of a type that is a complete record.
+    pub fn body(&self, ty: TypeId) -> Option<&RecordBody> {
+        match self.plain_kind(ty) {
+            Kind::Record(id) => self.record(id).body.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The element type under every array dimension.
+    pub fn innermost_element(&self, mut ty: TypeId) -> TypeId {
+        while let Kind::Array { element, .. } = self.plain_kind(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    pub fn is_flexible_array(&self, ty: TypeId) -> bool {
+        matches!(self.plain_kind(ty), Kind::Array { length: Length::Unspecified, .. })
+    }
+
+    /// Whether clang gives the field no storage in the record's IR type.
+    pub(super) fn is_hollow(&self, field: &Field) -> bool {
+        match field.bit_width {
+            Some(width) => width == 0,
+            None => self.body(field.ty).is_some_and(|body| body.hollow),
+        }
+    }
+}
