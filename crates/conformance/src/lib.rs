@@ -1,1 +1,18 @@
 //! Holds Eightbyte's answers against clang, LLVM, gcc and running code.
+//!
+//! The tests in this package need those tools, and fail without them. `cargo xtask test` installs
+//! them. Random runs are seeded: `EIGHTBYTE_SEED` moves the seed, and `EIGHTBYTE_FULL=1` runs
+//! them at full size.
+
+pub mod generate;
+pub mod oracle;
+mod rng;
+pub mod tools;
+pub mod variant;
+
+pub use rng::Rng;
+
+/// `full` when `EIGHTBYTE_FULL=1`, else `quick`.
+pub fn scale(quick: usize, full: usize) -> usize {
+    if std::env::var("EIGHTBYTE_FULL").is_ok_and(|value| value == "1") { full } else { quick }
+}
