@@ -1,9 +1,25 @@
-//! The data that every Eightbyte interface renders.
+//! The data that every Eightbyte interface renders, and the geometry of its picture.
 //!
-//! It is plain serde data, so that the page can use it without linking the engine.
+//! It is plain serde data, so that the page can use it without linking the engine. Nothing here
+//! computes an ABI fact.
 
+mod answer;
 mod diagnostic;
+pub mod picture;
+mod report;
+mod request;
 mod slot;
+pub mod view;
 
-pub use diagnostic::{Diagnostic, Severity, Span};
+pub use answer::{Answer, Bank, Extension, Member, Mode, Piece, Place, Step, Value};
+pub use diagnostic::{Diagnostic, Message, Severity, Span};
+pub use report::{Assumptions, Field, Function, FunctionKind, Record, Report, TargetInfo};
+pub use request::{File, Language, Reading, Request};
 pub use slot::{Mark, SlotKind, ValueRef};
+
+/// A name that the engine has as a constant and the page gets as a string.
+pub type Name = std::borrow::Cow<'static, str>;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

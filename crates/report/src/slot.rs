@@ -36,3 +36,19 @@ pub struct Mark {
     /// Whether this is part of a signature or a call's operands, not code that fills or reads a slot.
     pub wire: bool,
 }
+
+impl SlotKind {
+    pub const ALL: [Self; 6] =
+        [Self::Sret, Self::Byval, Self::Byref, Self::Coercion, Self::Extension, Self::Expansion];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sret => "sret",
+            Self::Byval => "byval",
+            Self::Byref => "byref",
+            Self::Coercion => "coercion",
+            Self::Extension => "extension",
+            Self::Expansion => "expansion",
+        }
+    }
+}

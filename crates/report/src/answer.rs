@@ -1,0 +1,237 @@
+//! How one function's values travel.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{FunctionKind, Name, SlotKind, Span, ValueRef, is_default};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Answer {
+    /// What an alternative is the answer to.
+    #[serde(skip_serializing_if = "is_default")]
+    pub label: Option<String>,
+    pub name: String,
+    pub kind: FunctionKind,
+    pub prototype: String,
+    pub result: Value,
+    pub params: Vec<Value>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub variadic: bool,
+    /// The size of the argument area, in bytes.
+    pub stack_size: u64,
+    /// Facts about the call as a whole, such as what `al` holds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<Answer>,
+    /// In detail only: the target's argument registers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub banks: Vec<Bank>,
+}
+
+/// Registers that arguments take in turn. Each has its names from narrow to wide.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bank {
+    pub name: Name,
+    pub registers: Vec<Vec<Name>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Direct,
+    Extend,
+    #[default]
+    Ignore,
+    Expand,
+    Sret,
+    Byval,
+    Byref,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Value {
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    #[serde(rename = "type")]
+    pub ty: String,
+    pub size: u64,
+    pub align: u64,
+    pub mode: Mode,
+    /// The type's classes, on targets that have them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub eightbytes: Option<Vec<Name>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pointer: Option<Place>,
+    pub pieces: Vec<Piece>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub extension: Option<Extension>,
+    /// The IR types and attributes that carry it.
+    pub wire: String,
+    /// What the IR needs for it beyond its own type.
+    #[serde(skip_serializing_if = "is_default")]
+    pub slot: Option<SlotKind>,
+    pub why: String,
+
+    // In detail only.
+    #[serde(skip_serializing_if = "is_default")]
+    pub span: Option<Span>,
+    /// The size of the target's unit, in bytes: 8 for an eightbyte.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unit: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<Member>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub advice: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Place {
+    Register(Name),
+    /// Bytes from the stack pointer at the call instruction.
+    Stack(u64),
+}
+
+/// Where `size` bytes from `offset` on travel: in `register`, or else at `stack`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Piece {
+    pub offset: u64,
+    pub size: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub register: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub stack: Option<u64>,
+    /// In detail only: the size of the whole register or slot.
+    #[serde(skip_serializing_if = "is_default")]
+    pub capacity: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Extension {
+    pub signed: bool,
+    /// The width that the value is extended to. Bits above it are undefined.
+    pub bits: u32,
+}
+
+/// A scalar inside a value, or an aggregate that is too large to take apart.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    /// `centre.u`, `f[1]`; empty where the value is itself the scalar.
+    pub path: String,
+    #[serde(rename = "type")]
+    pub ty: String,
+    pub offset_bits: u64,
+    pub size_bits: u64,
+    /// Members of a union lie in lanes below one another.
+    pub lane: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub span: Option<Span>,
+}
+
+/// One of the classifier's steps, in words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub text: String,
+    /// Where the rule is written.
+    pub rule: Name,
+    /// The bits that the step is about.
+    pub offset_bits: u64,
+    pub size_bits: u64,
+    /// The classes before and after it.
+    pub before: Vec<Name>,
+    pub after: Vec<Name>,
+}
+
+impl Answer {
+    /// The result, then the parameters.
+    pub fn values(&self) -> impl Iterator<Item = (ValueRef, &Value)> {
+        let params = (0..).map(ValueRef::Param).zip(&self.params);
+        [(ValueRef::Result, &self.result)].into_iter().chain(params)
+    }
+
+    pub fn value(&self, which: ValueRef) -> Option<&Value> {
+        match which {
+            ValueRef::Result => Some(&self.result),
+            ValueRef::Param(index) => self.params.get(index as usize),
+        }
+    }
+}
+
+impl Value {
+    /// Its name, or `result`, or its position as `#2`.
+    pub fn title(&self, which: ValueRef) -> String {
+        match (&self.name, which) {
+            (_, ValueRef::Result) => "result".to_owned(),
+            (Some(name), _) => name.clone(),
+            (None, ValueRef::Param(index)) => format!("#{}", index + 1),
+        }
+    }
+
+    pub fn is_void(&self) -> bool {
+        self.size == 0 && self.ty == "void"
+    }
+
+    /// Its places in brief: `xmm0, rsi`, `address in rdi`, `stack+0`.
+    pub fn places(&self) -> String {
+        const MOST: usize = 8;
+        match (&self.pointer, self.pieces.len()) {
+            (Some(place @ Place::Register(_)), _) => format!("address in {place}"),
+            (Some(place), _) => format!("address at {place}"),
+            (None, 0) => "nowhere".to_owned(),
+            (None, count) => {
+                let places: Vec<_> =
+                    self.pieces.iter().take(MOST).map(|piece| piece.place().to_string()).collect();
+                places.join(", ") + if count > MOST { ", …" } else { "" }
+            }
+        }
+    }
+
+    /// Whether both travel in the same places.
+    pub fn travels_as(&self, other: &Self) -> bool {
+        let start = |piece: &Piece| (piece.offset, piece.place());
+        self.pointer == other.pointer
+            && self.pieces.iter().map(start).eq(other.pieces.iter().map(start))
+    }
+}
+
+impl Piece {
+    pub fn place(&self) -> Place {
+        self.register.clone().map_or(Place::Stack(self.stack.unwrap_or(0)), Place::Register)
+    }
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Direct => "direct",
+            Self::Extend => "extend",
+            Self::Ignore => "ignore",
+            Self::Expand => "expand",
+            Self::Sret => "sret",
+            Self::Byval => "byval",
+            Self::Byref => "byref",
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Register(name) => f.write_str(name),
+            Self::Stack(offset) => write!(f, "stack+{offset}"),
+        }
+    }
+}
+
+impl fmt::Display for Extension {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-extended to {} bits", if self.signed { "sign" } else { "zero" }, self.bits)
+    }
+}
