@@ -1,1 +1,36 @@
-//! Reads textual LLVM IR and rewrites it to follow a C calling convention.
+//! Reads textual LLVM IR, from version 14 to 22, and rewrites it to follow a C calling convention.
+//!
+//! [`read`] finds every signature and call. [`lower`] plans each with `eightbyte-abi` and edits
+//! the text, so that every line that it has no reason to touch comes back byte for byte.
+//!
+//! ```
+//! use eightbyte_ir::{Options, lower, read};
+//!
+//! let module = read("declare void @f({ double, i32 })", &Options::default());
+//! let lowered = lower(&module, None).expect("the module is valid");
+//! assert!(lowered.text.contains("declare void @f(double, i32)"));
+//! ```
+
+mod declare;
+mod detect;
+mod dialect;
+mod evidence;
+mod function;
+mod locals;
+mod lowerings;
+mod module;
+mod operations;
+mod passing;
+mod planner;
+mod rewrite;
+mod shapes;
+mod syntax;
+mod translate;
+
+pub use declare::{Declared, declare};
+pub use detect::{bitcode_error, is_bitcode, looks_like_ir};
+pub use dialect::LATEST_LLVM;
+pub use function::{Function, FunctionKind, Param};
+pub use module::{MAX_INPUT, Module, Options, Reading, read};
+pub use planner::{Header, Planner, Prototype};
+pub use rewrite::{Lowered, as_written, lower, lower_with_plans};

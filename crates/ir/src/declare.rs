@@ -1,0 +1,343 @@
+//! IR for C prototypes: naive text is generated, and the rewriter lowers it like any other.
+//!
+//! The stubs of `f` hand every value over by address, so they can be used from any language:
+//! `f_caller` calls `f`, and `f_callee`, which has the signature of `f`, calls `f_body`.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use eightbyte_abi::{Kind, Target, TypeId, Types, Wire, WireStruct};
+use eightbyte_report::{Diagnostic, Severity};
+use rustc_hash::FxHashSet;
+
+use crate::module::{Options, Reading, read};
+use crate::planner::{Header, Prototype};
+use crate::rewrite::{Lowered, lower};
+use crate::syntax::quoted;
+
+/// A module for a header, before and after lowering.
+#[derive(Clone, Debug)]
+pub struct Declared {
+    pub naive: String,
+    /// Its marks' functions index the header's prototypes.
+    pub lowered: Lowered,
+}
+
+/// Writes a `declare` for each prototype and, with `stubs`, a caller and a callee.
+///
+/// # Errors
+/// A prototype passes a type that has no layout.
+pub fn declare(
+    header: &Header,
+    target: &Target,
+    stubs: bool,
+    llvm: Option<u32>,
+) -> Result<Declared, Vec<Diagnostic>> {
+    check_layouts(header)?;
+    let mut writer = Writer {
+        types: header.types,
+        has_typed_pointers: llvm.is_some_and(|version| version < 15),
+        symbols: header.prototypes.iter().map(|prototype| prototype.symbol.clone()).collect(),
+        defined: FxHashSet::default(),
+        definitions: String::new(),
+        functions: String::new(),
+    };
+    // Which prototype each function of the module serves, and the prototypes that it is bound to.
+    let (mut owners, mut bound, mut declared) = (Vec::new(), Vec::new(), FxHashSet::default());
+    for (index, prototype) in header.prototypes.iter().enumerate() {
+        if declared.insert(&prototype.symbol) {
+            let callee =
+                writer.prototype(prototype, prototype.target.as_ref().unwrap_or(target), stubs);
+            owners.extend(std::iter::repeat_n(index as u32, if stubs { 4 } else { 1 }));
+            bound.extend(
+                callee.into_iter().flat_map(|symbol| {
+                    [prototype.clone(), Prototype { symbol, ..prototype.clone() }]
+                }),
+            );
+        }
+    }
+    let naive = writer.finish(target);
+    let options = Options {
+        target: Some(target.clone()),
+        assume: Some(Reading::Naive),
+        llvm,
+        ..Options::default()
+    };
+    let header = if stubs { &Header { types: header.types, prototypes: &bound } } else { header };
+    // The positions are in text that the user has not seen.
+    let unplaced = |diagnostics: Vec<Diagnostic>| {
+        diagnostics.into_iter().map(|d| Diagnostic { span: None, ..d }).collect()
+    };
+    let mut lowered = lower(&read(&naive, &options), Some(header)).map_err(unplaced)?;
+    lowered.diagnostics = unplaced(lowered.diagnostics);
+    for mark in &mut lowered.marks {
+        mark.function = mark.function.map(|function| owners[function as usize]);
+    }
+    Ok(Declared { naive, lowered })
+}
+
+fn check_layouts(Header { types, prototypes }: &Header) -> Result<(), Vec<Diagnostic>> {
+    let errors: Vec<_> = (prototypes.iter())
+        .filter_map(|Prototype { symbol, signature, .. }| {
+            let result = Some(&signature.result).filter(|&&ty| types.plain_kind(ty) != Kind::Void);
+            let (ty, cause) = result
+                .into_iter()
+                .chain(&signature.params)
+                .find_map(|&ty| Some((ty, types.layout(ty).err()?)))?;
+            let message = format!("`{symbol}` cannot pass `{}` by value: {cause}", types.spell(ty));
+            Some(Diagnostic::new(Severity::Error, None, message))
+        })
+        .collect();
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+struct Writer<'a> {
+    types: &'a Types,
+    has_typed_pointers: bool,
+    symbols: FxHashSet<String>,
+    /// The structs that have been visited, by address.
+    defined: FxHashSet<usize>,
+    definitions: String,
+    functions: String,
+}
+
+/// A parameter or the result, as the stubs handle it.
+struct Slot {
+    name: String,
+    /// The value's type, the type that it has in memory, and that of a pointer to it.
+    ty: String,
+    stored: String,
+    pointer: String,
+    align: u64,
+    /// How the value is widened to be stored, if it is.
+    widening: &'static str,
+}
+
+impl Slot {
+    fn local(&self, suffix: &str) -> String {
+        format!("%{}", quoted(&[&self.name, suffix].concat()))
+    }
+
+    fn load(&self, out: &mut String, from: &str) {
+        let Self { ty, stored, pointer, align, .. } = self;
+        let (value, from) = (self.local(".value"), self.local(from));
+        let loaded = if ty == stored { &value } else { &self.local(".stored") };
+        let _ = writeln!(out, "  {loaded} = load {stored}, {pointer} {from}, align {align}");
+        if ty != stored {
+            let _ = writeln!(out, "  {value} = trunc {stored} {loaded} to {ty}");
+        }
+    }
+
+    fn store(&self, out: &mut String, value: &str, to: &str) {
+        let Self { ty, stored, pointer, align, widening, .. } = self;
+        let (value, to) = (self.local(value), self.local(to));
+        let wide = if ty == stored { &value } else { &self.local(".stored") };
+        if ty != stored {
+            let _ = writeln!(out, "  {wide} = {widening} {ty} {value} to {stored}");
+        }
+        let _ = writeln!(out, "  store {stored} {wide}, {pointer} {to}, align {align}");
+    }
+}
+
+/// The values of one prototype.
+struct Slots {
+    result: Option<Slot>,
+    params: Vec<Slot>,
+    ellipsis: Option<&'static str>,
+    /// Function attributes, after a space.
+    attributes: String,
+}
+
+impl Slots {
+    fn result_type(&self) -> &str {
+        self.result.as_ref().map_or("void", |result| &result.ty)
+    }
+
+    fn list(&self, item: impl Fn(&Slot) -> String) -> String {
+        let items = self.params.iter().map(item).chain(self.ellipsis.map(str::to_owned));
+        items.collect::<Vec<_>>().join(", ")
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Slot> {
+        self.result.iter().chain(&self.params)
+    }
+
+    fn addresses(&self, suffix: &str) -> String {
+        self.all()
+            .map(|slot| format!("{} {}", slot.pointer, slot.local(suffix)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    fn write_caller(&self, out: &mut String, name: &str, function: &str) {
+        let _ =
+            writeln!(out, "\ndefine void @{name}({}){} {{", self.addresses(""), self.attributes);
+        self.params.iter().for_each(|param| param.load(out, ""));
+        let arguments: Vec<_> =
+            self.params.iter().map(|p| format!("{} {}", p.ty, p.local(".value"))).collect();
+        let assignment =
+            self.result.as_ref().map_or(String::new(), |result| result.local(".value") + " = ");
+        let ty = self
+            .ellipsis
+            .map_or(String::new(), |_| format!(" ({})", self.list(|param| param.ty.clone())));
+        let _ = writeln!(
+            out,
+            "  {assignment}call {}{ty} @{function}({})",
+            self.result_type(),
+            arguments.join(", ")
+        );
+        self.result.iter().for_each(|result| result.store(out, ".value", ""));
+        out.push_str("  ret void\n}\n");
+    }
+
+    fn write_callee(&self, out: &mut String, name: &str, body: &str) {
+        let params = self.list(|param| format!("{} {}", param.ty, param.local("")));
+        let _ = writeln!(
+            out,
+            "\ndefine {} @{name}({params}){} {{",
+            self.result_type(),
+            self.attributes
+        );
+        for slot in self.all() {
+            let _ = writeln!(
+                out,
+                "  {} = alloca {}, align {}",
+                slot.local(".addr"),
+                slot.stored,
+                slot.align
+            );
+        }
+        self.params.iter().for_each(|param| param.store(out, "", ".addr"));
+        let _ = writeln!(out, "  call void @{body}({})", self.addresses(".addr"));
+        self.result.iter().for_each(|result| result.load(out, ".addr"));
+        let value = self
+            .result
+            .as_ref()
+            .map_or(String::new(), |result| format!(" {}", result.local(".value")));
+        let _ = writeln!(out, "  ret {}{value}\n}}", self.result_type());
+        // Weak, so that the module links as it is and a real body takes this one's place.
+        let _ =
+            writeln!(out, "\ndefine weak void @{body}({}) {{\n  ret void\n}}", self.addresses(""));
+    }
+}
+
+impl Writer<'_> {
+    /// Writes one prototype, and gives the symbol of its callee stub.
+    fn prototype(&mut self, prototype: &Prototype, target: &Target, stubs: bool) -> Option<String> {
+        let (slots, name) = (self.slots(prototype, target), quoted(&prototype.symbol));
+        let has_names = prototype.param_names.iter().any(Option::is_some);
+        let params = slots
+            .list(|p| if has_names { format!("{} {}", p.ty, p.local("")) } else { p.ty.clone() });
+        let gap = if stubs || self.functions.is_empty() { "\n" } else { "" };
+        let _ = writeln!(
+            self.functions,
+            "{gap}declare {} @{name}({params}){}",
+            slots.result_type(),
+            slots.attributes
+        );
+        stubs.then(|| {
+            let [caller, callee, body] = ["caller", "callee", "body"].map(|role| {
+                unique(
+                    &mut self.symbols,
+                    format!("{}_{role}", prototype.symbol.trim_start_matches('\u{1}')),
+                )
+            });
+            slots.write_caller(&mut self.functions, &quoted(&caller), &name);
+            slots.write_callee(&mut self.functions, &quoted(&callee), &quoted(&body));
+            callee
+        })
+    }
+
+    fn slots(&mut self, prototype: &Prototype, target: &Target) -> Slots {
+        let signature = &prototype.signature;
+        let mut names: FxHashSet<String> =
+            prototype.param_names.iter().flatten().cloned().collect();
+        let params = signature.params.iter().enumerate().map(|(index, &ty)| {
+            let name = prototype.param_names.get(index).cloned().flatten();
+            self.slot(name.unwrap_or_else(|| unique(&mut names, format!("arg{index}"))), ty)
+        });
+        let params = params.collect();
+        let has_result = self.types.plain_kind(signature.result) != Kind::Void;
+        let features = target.register_features();
+        Slots {
+            result: has_result
+                .then(|| self.slot(unique(&mut names, "result".to_owned()), signature.result)),
+            params,
+            ellipsis: signature.variadic.then_some("..."),
+            attributes: features
+                .map_or(String::new(), |list| format!(" \"target-features\"=\"{list}\"")),
+        }
+    }
+
+    fn slot(&mut self, name: String, ty: TypeId) -> Slot {
+        let wire = self.types.value_type(ty);
+        self.define_structs(&wire);
+        let size = self.types.size(ty);
+        let text = self.spelled(&wire);
+        let stored = match (self.types.underlying_kind(ty), &wire) {
+            (Kind::Bool | Kind::BitInt { .. }, &Wire::Int(bits)) if bits % 8 != 0 => {
+                format!("i{}", size * 8)
+            }
+            _ => text.clone(),
+        };
+        let is_signed = matches!(self.types.underlying_kind(ty), Kind::BitInt { signed: true, .. });
+        Slot {
+            name,
+            pointer: if self.has_typed_pointers { format!("{stored}*") } else { "ptr".to_owned() },
+            ty: text,
+            stored,
+            align: self.types.layout(ty).map_or(1, |layout| layout.align),
+            widening: if is_signed { "sext" } else { "zext" },
+        }
+    }
+
+    fn define_structs(&mut self, wire: &Wire) {
+        match wire {
+            Wire::Array(_, element) => self.define_structs(element),
+            Wire::Struct(body) if self.defined.insert(Arc::as_ptr(body).addr()) => {
+                if body.name.is_some() {
+                    let definition = format!("{wire} = type {}\n", self.spelled_body(body));
+                    self.definitions.push_str(&definition);
+                }
+                body.fields.iter().for_each(|field| self.define_structs(field));
+            }
+            _ => {}
+        }
+    }
+
+    fn spelled(&self, wire: &Wire) -> String {
+        match wire {
+            _ if !self.has_typed_pointers => wire.to_string(),
+            Wire::Pointer { address_space: 0 } => "i8*".to_owned(),
+            Wire::Pointer { address_space } => format!("i8 addrspace({address_space})*"),
+            Wire::Array(length, element) => format!("[{length} x {}]", self.spelled(element)),
+            Wire::Struct(body) if body.name.is_none() => self.spelled_body(body),
+            _ => wire.to_string(),
+        }
+    }
+
+    fn spelled_body(&self, body: &WireStruct) -> String {
+        if !self.has_typed_pointers {
+            return body.body().to_string();
+        }
+        let fields: Vec<_> = body.fields.iter().map(|field| self.spelled(field)).collect();
+        let [open, close] = if body.packed { ["<{", "}>"] } else { ["{", "}"] };
+        format!("{open} {} {close}", fields.join(", "))
+    }
+
+    fn finish(self, target: &Target) -> String {
+        let (layout, triple) = (target.data_layout().as_str(), target.triple());
+        let gap = if self.definitions.is_empty() { "" } else { "\n" };
+        format!(
+            "target datalayout = \"{layout}\"\ntarget triple = \"{triple}\"\n{gap}{}{}",
+            self.definitions, self.functions
+        )
+    }
+}
+
+fn unique(taken: &mut FxHashSet<String>, mut name: String) -> String {
+    while !taken.insert(name.clone()) {
+        name.push('_');
+    }
+    name
+}

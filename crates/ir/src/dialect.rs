@@ -1,0 +1,89 @@
+//! Which LLVM a module is written for, as far as that decides how new text is spelled.
+
+use crate::syntax::{Attribute, Tree};
+
+/// The version that placement models, and that is assumed when the text does not tell.
+pub const LATEST_LLVM: u32 = 22;
+pub(crate) const OLDEST_LLVM: u32 = 14;
+
+/// LLVM 18 added this to the x86 layouts, and adds it to older modules as it reads them.
+const I128: &str = "-i128:128";
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dialect {
+    pub version: u32,
+    pub has_typed_pointers: bool,
+}
+
+impl Dialect {
+    /// Where the text allows several versions but not the latest, this takes the oldest: later
+    /// ones read its spelling too.
+    pub fn detect(text: &str, tree: &Tree, requested: Option<u32>) -> Self {
+        let seen = tree.seen;
+        let oldest = if seen.opaque_pointer { 15 } else { OLDEST_LLVM };
+        let is_old = || {
+            (seen.typed_pointer && !seen.opaque_pointer)
+                || has_old_layout(text, tree)
+                || has_old_memory_attributes(text, tree)
+        };
+        let version = requested
+            .or_else(|| clang_version(text, tree))
+            .unwrap_or_else(|| if is_old() { oldest } else { LATEST_LLVM });
+        let has_typed_pointers = !seen.opaque_pointer && (seen.typed_pointer || version < 15);
+        Self { version, has_typed_pointers }
+    }
+
+    /// `writable` and `dead_on_unwind`
+    pub fn has_writable(self) -> bool {
+        self.version >= 18
+    }
+
+    pub fn aligns_i128_as_c(self) -> bool {
+        self.version >= 18
+    }
+
+    /// Earlier back ends copy the arguments of such a call over the return address.
+    pub fn has_musttail_with_byval(self) -> bool {
+        self.version >= 22
+    }
+
+    /// A target's layout as this version has it.
+    pub fn own_layout(self, latest: &str) -> String {
+        if self.aligns_i128_as_c() { latest.to_owned() } else { latest.replace(I128, "") }
+    }
+
+    /// A module's layout as this version reads it.
+    pub fn upgraded_layout(self, written: &str) -> String {
+        let is_upgraded = self.aligns_i128_as_c() && is_old_x86_layout(written);
+        [written, if is_upgraded { I128 } else { "" }].concat()
+    }
+}
+
+fn is_old_x86_layout(layout: &str) -> bool {
+    layout.contains("-f80:") && !layout.contains("-i128:")
+}
+
+fn has_old_layout(text: &str, tree: &Tree) -> bool {
+    tree.data_layout.is_some_and(|layout| is_old_x86_layout(&text[layout.value.range()]))
+}
+
+/// LLVM 16 replaced these function attributes with `memory(...)`.
+fn has_old_memory_attributes(text: &str, tree: &Tree) -> bool {
+    let inline = tree.functions.iter().map(|function| &function.head.suffix);
+    let lists = tree.groups.values().chain(inline).filter(|list| {
+        let list = &text[list.range()];
+        list.contains("only") || list.contains("readnone")
+    });
+    lists.flat_map(|&list| Attribute::all(text, list)).any(|attribute| {
+        matches!(attribute.name, "readnone" | "readonly" | "writeonly")
+            || attribute.name.ends_with("memonly")
+    })
+}
+
+/// Apple numbers its clang apart from LLVM.
+fn clang_version(text: &str, tree: &Tree) -> Option<u32> {
+    tree.idents.iter().find_map(|ident| {
+        let (vendor, version) = text[ident.range()].split_once("clang version ")?;
+        version.split('.').next()?.parse().ok().filter(|_| !vendor.contains("Apple"))
+    })
+}

@@ -1,0 +1,306 @@
+//! A function's signature, read both ways: as wire types, and as C types.
+
+use eightbyte_abi::{Extension, Role, Signature, Target, TypeId, Types, WireParam, WireSignature};
+use eightbyte_report::{Diagnostic, Span};
+use rustc_hash::FxHashMap;
+
+use crate::module::{Module, Options};
+use crate::shapes::{Shapes, Unsized};
+use crate::syntax::{Attribute, Attributes, Flag, FunctionSyntax, Head, Tree, Ty, name_of};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    C,
+    Intrinsic,
+    /// A function in a compiler's output that has a Rust-mangled name. LLVM places its wire
+    /// values as it does C's, but no C signature led to them.
+    Rust,
+    /// Such as `fastcc`.
+    OtherConvention(String),
+}
+
+/// A parameter as the module writes it.
+#[derive(Clone, Debug)]
+pub struct Param {
+    /// With no sigil or quotes. A numbered parameter has its number.
+    pub name: Option<String>,
+    pub span: Span,
+    pub type_text: String,
+}
+
+/// A `define` or a `declare`.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// With no sigil or quotes.
+    pub name: String,
+    pub span: Span,
+    pub name_span: Span,
+    pub is_definition: bool,
+    pub result_span: Span,
+    pub result_type_text: String,
+    pub params: Vec<Param>,
+    /// The module's target, with this function's processor and features.
+    pub target: Target,
+    pub kind: FunctionKind,
+    /// The signature as LLVM's back end takes it.
+    pub written: Result<WireSignature, Diagnostic>,
+    /// The signature as C types, one for each of `params`. A parameter that is written so as to
+    /// take no argument register (`byval`, `nest`) is `void`; an sret pointer is a pointer.
+    pub naive: Result<Signature, Diagnostic>,
+    /// Equal for functions whose targets are.
+    pub(crate) target_index: u32,
+}
+
+impl Function {
+    pub(crate) fn refuse(&mut self, error: &Diagnostic) {
+        (self.written, self.naive) = (Err(error.clone()), Err(error.clone()));
+    }
+}
+
+/// A result, a parameter or an argument.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Value {
+    pub ty: Ty,
+    pub attributes: Attributes,
+    pub span: Span,
+}
+
+impl Value {
+    /// The result, and then the operands.
+    pub fn all<'a>(tree: &'a Tree, head: &Head) -> impl Iterator<Item = Self> + use<'a> {
+        let result =
+            Self { ty: head.result, attributes: head.result_attributes, span: head.type_span };
+        let operands = tree.operands(head).iter();
+        let operands =
+            operands.map(|o| Self { ty: o.ty, attributes: o.attributes, span: o.type_span() });
+        std::iter::once(result).chain(operands)
+    }
+
+    /// Whether an attribute already says how it travels.
+    pub fn has_role(&self) -> bool {
+        self.attributes.pointee.is_some() || self.is_outside_signature()
+    }
+
+    /// Whether it has a register of its own, and no counterpart in a C prototype.
+    pub fn is_outside_signature(&self) -> bool {
+        self.attributes.has(Flag::Nest) || self.attributes.has(Flag::Swift)
+    }
+
+    pub fn takes_no_register(&self) -> bool {
+        self.is_outside_signature()
+            || self.attributes.has(Flag::Byval)
+            || self.attributes.has(Flag::InAlloca)
+    }
+
+    pub fn extension(&self) -> Option<Extension> {
+        let signed = self.attributes.has(Flag::SignExt).then_some(Extension::Sign);
+        signed.or(self.attributes.has(Flag::ZeroExt).then_some(Extension::Zero))
+    }
+}
+
+/// The module's types, and the C types that those in its signatures are read as.
+#[derive(Clone, Debug)]
+pub(crate) struct Vocabulary {
+    pub shapes: Shapes,
+    pub types: Types,
+    c_types: FxHashMap<Ty, Result<TypeId, Unsized>>,
+}
+
+impl Vocabulary {
+    pub fn new(shapes: Shapes, types: Types) -> Self {
+        Self { shapes, types, c_types: FxHashMap::default() }
+    }
+
+    pub fn c_type(&mut self, ty: Ty) -> Result<TypeId, Unsized> {
+        let convert = || match ty {
+            Ty::VOID => Ok(self.types.void()),
+            _ => self.types.from_wire(&self.shapes.wire(ty)?).map_err(|e| e.to_string().into()),
+        };
+        self.c_types.entry(ty).or_insert_with(convert).clone()
+    }
+
+    /// The answer of `c_type` for a type in a signature that has been learnt.
+    pub fn known_c_type(&self, value: &Value) -> Result<TypeId, Diagnostic> {
+        let known = self.c_types.get(&value.ty).cloned();
+        known
+            .unwrap_or_else(|| Err("C has no such type".into()))
+            .map_err(|cause| self.refusal(value.ty, value, &cause))
+    }
+
+    pub fn learn(&mut self, tree: &Tree, head: &Head) {
+        for value in Value::all(tree, head) {
+            self.c_type(value.ty).ok();
+            value.attributes.pointee.map(|pointee| self.shapes.shape(pointee));
+        }
+    }
+
+    pub fn refusal(&self, ty: Ty, value: &Value, cause: &str) -> Diagnostic {
+        let ty = self.shapes.types.text(ty);
+        Diagnostic::error(value.span, format!("`{ty}` cannot be passed by value: {cause}"))
+    }
+
+    /// The place that a learnt value's attributes give it.
+    pub fn role(&self, value: &Value) -> Result<Role, Diagnostic> {
+        let attributes = value.attributes;
+        let Some(pointee) = attributes.pointee else {
+            return Ok(match (attributes.has(Flag::Nest), attributes.has(Flag::Swift)) {
+                (true, _) => Role::Nest,
+                (_, true) => Role::Other("swiftself, swiftasync or swifterror".to_owned()),
+                _ => Role::Plain,
+            });
+        };
+        let (ty, shape) =
+            self.shapes.answer(pointee).map_err(|cause| self.refusal(pointee, value, &cause))?;
+        let align = attributes.align().unwrap_or(shape.align);
+        Ok(if attributes.has(Flag::Sret) {
+            Role::Sret { ty, align }
+        } else if attributes.has(Flag::Byval) {
+            Role::Byval { ty, align }
+        } else if attributes.has(Flag::Byref) {
+            Role::Byref { ty, align }
+        } else {
+            Role::Other("inalloca".to_owned())
+        })
+    }
+
+    fn wire_param(&self, value: &Value) -> Result<WireParam, Diagnostic> {
+        let (ty, _) =
+            self.shapes.answer(value.ty).map_err(|cause| self.refusal(value.ty, value, &cause))?;
+        Ok(WireParam { ty, role: self.role(value)?, extension: value.extension() })
+    }
+
+    fn written(&self, values: &[Value], head: &Head) -> Result<WireSignature, Diagnostic> {
+        let result = Some(&values[0]).filter(|result| result.ty != Ty::VOID);
+        Ok(WireSignature {
+            result: result.map(|result| self.wire_param(result)).transpose()?,
+            params: values[1..]
+                .iter()
+                .map(|value| self.wire_param(value))
+                .collect::<Result<_, _>>()?,
+            variadic: head.fixed.is_some(),
+        })
+    }
+
+    fn naive(&self, values: &[Value], head: &Head) -> Result<Signature, Diagnostic> {
+        let c_type = |value: &Value| match value.takes_no_register() {
+            true => Ok(self.types.void()),
+            false => self.known_c_type(value),
+        };
+        let (result, params) = (c_type(&values[0])?, values[1..].iter().map(c_type));
+        Ok(Signature {
+            variadic: head.fixed.is_some(),
+            ..Signature::new(result, params.collect::<Result<_, _>>()?)
+        })
+    }
+}
+
+/// A function's `"target-cpu"` and `"target-features"`.
+type Processor<'a> = [Option<&'a str>; 2];
+
+pub(crate) struct Describer<'a> {
+    text: &'a str,
+    tree: &'a Tree,
+    options: &'a Options,
+    vocabulary: &'a mut Vocabulary,
+    diagnostics: &'a mut Vec<Diagnostic>,
+    /// By where a group starts.
+    processors: FxHashMap<u32, Processor<'a>>,
+    target_indices: FxHashMap<Processor<'a>, u32>,
+    targets: Vec<Target>,
+}
+
+impl<'a> Describer<'a> {
+    pub fn new(
+        text: &'a str,
+        tree: &'a Tree,
+        options: &'a Options,
+        vocabulary: &'a mut Vocabulary,
+        diagnostics: &'a mut Vec<Diagnostic>,
+    ) -> Self {
+        let (processors, target_indices) = Default::default();
+        Self {
+            text,
+            tree,
+            options,
+            vocabulary,
+            diagnostics,
+            processors,
+            target_indices,
+            targets: Vec::new(),
+        }
+    }
+
+    pub fn describe(&mut self, function: &FunctionSyntax) -> Function {
+        let (head, text) = (&function.head, self.text);
+        self.vocabulary.learn(self.tree, head);
+        let values: Vec<_> = Value::all(self.tree, head).collect();
+        let name = name_of(&text[head.name.range()][1..]).into_owned();
+        let kind = match head.convention {
+            _ if name.starts_with("llvm.") => FunctionKind::Intrinsic,
+            Some(other) if !Module::is_c_convention(text, head) => {
+                FunctionKind::OtherConvention(text[other.range()].to_owned())
+            }
+            _ => FunctionKind::C,
+        };
+        let shapes = &mut self.vocabulary.shapes;
+        let params = self.tree.operands(head).iter().map(|param| Param {
+            name: text[param.value().range()].get(1..).map(|name| name_of(name).into_owned()),
+            span: param.span(),
+            type_text: shapes.text(param.ty).as_ref().to_owned(),
+        });
+        let params = params.collect();
+        let result_type_text = shapes.text(head.result).as_ref().to_owned();
+        let target_index = self.target_index(head);
+        Function {
+            name,
+            span: function.span,
+            name_span: head.name,
+            is_definition: function.body_start.is_some(),
+            result_span: head.type_span,
+            result_type_text,
+            params,
+            target: self.targets[target_index as usize].clone(),
+            kind,
+            written: self.vocabulary.written(&values, head),
+            naive: self.vocabulary.naive(&values, head),
+            target_index,
+        }
+    }
+
+    fn processor(&mut self, head: &Head) -> Processor<'a> {
+        let text = self.text;
+        let named_in = |list| {
+            let value =
+                |key| Attribute::all(text, list).find(|a| a.name == key).map(|a| a.argument);
+            ["\"target-cpu\"", "\"target-features\""].map(value)
+        };
+        let mut found = [None, None];
+        for attribute in Attribute::all(text, head.suffix) {
+            let named = match self.tree.group(&attribute) {
+                Some(group) => {
+                    *self.processors.entry(group.start).or_insert_with(|| named_in(group))
+                }
+                None if attribute.name.starts_with('"') => named_in(attribute.span),
+                None => continue,
+            };
+            found = [named[0].or(found[0]), named[1].or(found[1])];
+        }
+        found
+    }
+
+    fn target_index(&mut self, head: &Head) -> u32 {
+        let [cpu, features] = self.processor(head);
+        *self.target_indices.entry([cpu, features]).or_insert_with(|| {
+            let mut target = self.vocabulary.types.target().clone();
+            if let Some(Err(error)) = cpu.map(|cpu| target.set_cpu(cpu)) {
+                let message =
+                    format!("{error}, so only \"target-features\" decides the vector registers");
+                self.diagnostics.push(Diagnostic::warning(head.name, message));
+            }
+            target.apply_features(features.unwrap_or_default());
+            self.options.features.iter().for_each(|feature| target.apply_features(feature));
+            self.targets.push(target);
+            self.targets.len() as u32 - 1
+        })
+    }
+}

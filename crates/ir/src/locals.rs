@@ -1,0 +1,259 @@
+//! The values and blocks of one function: who defines each, and who uses it.
+
+use std::borrow::Cow;
+
+use eightbyte_report::Span;
+use rustc_hash::FxHashMap;
+
+use crate::syntax::{
+    Call, Cursor, FunctionSyntax, Instruction, Kind, Opcode, Tree, Ty, is_type_word, name_of,
+    number_of, span,
+};
+
+/// An index into [`Locals`].
+pub(crate) type Local = usize;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Name<'a> {
+    Number(u32),
+    Text(Cow<'a, str>),
+}
+
+impl<'a> Name<'a> {
+    /// From a spelling with no sigil or colon.
+    pub fn new(spelling: &'a str) -> Self {
+        number_of(spelling).map_or_else(|| Self::Text(name_of(spelling)), Self::Number)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Definition {
+    Param(usize),
+    /// The index of the instruction.
+    Instruction(usize),
+    /// The index of the block's label or first instruction.
+    Block(usize),
+    /// Used but never defined, which is LLVM's to report.
+    Missing,
+}
+
+pub(crate) struct LocalInfo<'a> {
+    pub name: Name<'a>,
+    pub definition: Definition,
+    /// The token that names it where it is defined. Empty if its number is implicit.
+    pub token: Span,
+    last_use: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Use {
+    pub local: Local,
+    /// The index of the instruction, or of the label whose `; preds =` comment this is in.
+    pub at: usize,
+    pub span: Span,
+    previous: Option<u32>,
+}
+
+pub(crate) struct Locals<'a> {
+    pub instructions: &'a [Instruction],
+    pub infos: Vec<LocalInfo<'a>>,
+    /// In the order of the text.
+    pub uses: Vec<Use>,
+    /// For each instruction, its block and its result.
+    sites: Vec<(Local, Option<Local>)>,
+    calls: &'a [Call],
+    first_instruction: u32,
+    by_name: FxHashMap<Name<'a>, Local>,
+    next_number: u32,
+}
+
+impl<'a> Locals<'a> {
+    /// The parameters come first, so a parameter's index is its `Local`.
+    pub fn new(text: &'a str, tree: &'a Tree, function: &FunctionSyntax) -> Self {
+        let (params, instructions) = (tree.operands(&function.head), tree.instructions(function));
+        let count = params.len() + instructions.len();
+        let mut locals = Self {
+            instructions,
+            infos: Vec::with_capacity(count),
+            uses: Vec::with_capacity(count * 2),
+            sites: Vec::with_capacity(instructions.len()),
+            calls: tree.calls(function),
+            first_instruction: function.instructions.start,
+            by_name: FxHashMap::with_capacity_and_hasher(count, Default::default()),
+            next_number: 0,
+        };
+        for (index, param) in params.iter().enumerate() {
+            locals.define(text, param.value(), Definition::Param(index));
+        }
+        locals.define_body(text);
+        for (at, instruction) in instructions.iter().enumerate() {
+            for_each_use(text, instruction, |token| locals.add_use(text, token, at));
+        }
+        locals
+    }
+
+    fn define_body(&mut self, text: &'a str) {
+        let mut block = None;
+        for (at, instruction) in self.instructions.iter().enumerate() {
+            let is_label = instruction.opcode == Opcode::Label;
+            let current = match block {
+                Some(current) if !is_label => current,
+                _ => {
+                    let token = if is_label { instruction.span() } else { Span::default() };
+                    self.define(text, token, Definition::Block(at))
+                }
+            };
+            let result = self
+                .has_result(at)
+                .then(|| self.define(text, instruction.name(), Definition::Instruction(at)));
+            self.sites.push((current, result));
+            block = (!instruction.opcode.is_terminator()).then_some(current);
+        }
+    }
+
+    /// An instruction with a result takes a number even if it is not given one in the text.
+    fn has_result(&self, at: usize) -> bool {
+        use Opcode::*;
+        match self.instructions[at].opcode {
+            Label | DebugRecord | UseListOrder | Store | Fence | Ret | Branch => false,
+            Call | Invoke | CallBr => {
+                self.call(at).is_some_and(|call| call.head.result != Ty::VOID)
+            }
+            _ => true,
+        }
+    }
+
+    fn define(&mut self, text: &'a str, token: Span, definition: Definition) -> Local {
+        let name = match &text[token.range()] {
+            "" => Name::Number(self.next_number),
+            spelling => {
+                Name::new(spelling.strip_prefix('%').unwrap_or(&spelling[..spelling.len() - 1]))
+            }
+        };
+        if let Name::Number(number) = name {
+            self.next_number = number.saturating_add(1);
+        }
+        self.by_name.insert(name.clone(), self.infos.len());
+        self.infos.push(LocalInfo { name, definition, token, last_use: None });
+        self.infos.len() - 1
+    }
+
+    fn add_use(&mut self, text: &'a str, token: Span, at: usize) {
+        let known = self.find(&Name::new(&text[token.range()][1..]));
+        let local = known.unwrap_or_else(|| self.define(text, token, Definition::Missing));
+        let previous = self.infos[local].last_use.replace(self.uses.len() as u32);
+        self.uses.push(Use { local, at, span: token, previous });
+    }
+
+    pub fn find(&self, name: &Name) -> Option<Local> {
+        let by_name: &FxHashMap<Name, Local> = &self.by_name;
+        by_name.get(name).copied()
+    }
+
+    /// The uses of a local, last first.
+    pub fn uses_of(&self, local: Local) -> impl Iterator<Item = &Use> {
+        let at = |index: Option<u32>| index.map(|index| &self.uses[index as usize]);
+        std::iter::successors(at(self.infos[local].last_use), move |each| at(each.previous))
+    }
+
+    pub fn only_use(&self, local: Local) -> Option<&Use> {
+        self.uses_of(local).next().filter(|only| only.previous.is_none())
+    }
+
+    /// The uses from `start` in the text on.
+    pub fn uses_from(&self, start: u32) -> &[Use] {
+        &self.uses[self.uses.partition_point(|each| each.span.start < start)..]
+    }
+
+    /// The local that an operand names, unless it is a constant.
+    pub fn named_by(&self, operand: Span) -> Option<Local> {
+        let first = self.uses_from(operand.start).first();
+        first.filter(|first| first.span == operand).map(|first| first.local)
+    }
+
+    pub fn block(&self, at: usize) -> Local {
+        self.sites[at].0
+    }
+
+    pub fn result(&self, at: usize) -> Option<Local> {
+        self.sites[at].1
+    }
+
+    /// The index of the instruction that defines a local, if it has this opcode.
+    pub fn defined_by(&self, local: Local, opcode: Opcode) -> Option<usize> {
+        match self.infos[local].definition {
+            Definition::Instruction(at) if self.instructions[at].opcode == opcode => Some(at),
+            _ => None,
+        }
+    }
+
+    pub fn call(&self, at: usize) -> Option<&'a Call> {
+        let instruction = self.first_instruction + at as u32;
+        let index = self.calls.binary_search_by_key(&instruction, |call| call.instruction).ok()?;
+        Some(&self.calls[index])
+    }
+
+    /// The pointer that a `getelementptr` or a `bitcast` starts from. If that is a constant this
+    /// may give an index, which leads to no `alloca`.
+    pub fn base_of(&self, pointer: Local) -> Option<Local> {
+        let at = self.defined_by(pointer, Opcode::Address)?;
+        let first = self.uses_from(self.instructions[at].start).first();
+        Some(first.filter(|base| base.at == at)?.local)
+    }
+}
+
+/// Visits the tokens that name a value or a block.
+///
+/// Types are spelled alike, and `%0` may be both. But a value always follows its type, except as
+/// the second operand of a binary operation, in a `phi`, and after `within` or `from`.
+fn for_each_use(text: &str, instruction: &Instruction, mut visit: impl FnMut(Span)) {
+    if instruction.opcode == Opcode::Label {
+        return for_each_predecessor(text, instruction.end, visit);
+    }
+    let mut cursor = Cursor::within(text, instruction.operands());
+    // One bit for each open bracket, the lowest for the innermost: has a type been read?
+    let mut has_type = 0_u64;
+    let (mut depth, mut has_only_values) = (0_u32, false);
+    while !cursor.at_end() {
+        let word = cursor.word();
+        let token = cursor.advance();
+        match token.kind {
+            Kind::Local if has_type & 1 == 1 || (has_only_values && depth <= 1) => {
+                visit(token.span())
+            }
+            Kind::Local => has_type |= 1,
+            Kind::Word => match word {
+                "blockaddress" => drop(cursor.skip_item()),
+                "to" | "metadata" | "catch" | "filter" => has_type &= !1,
+                _ => has_type |= u64::from(matches!(word, "within" | "from") || is_type_word(word)),
+            },
+            Kind::Punct(b',') if depth == 0 && instruction.opcode == Opcode::Binary => {
+                has_type |= 1
+            }
+            Kind::Punct(b',') => has_type &= !1,
+            Kind::Punct(bracket) if token.opens() => {
+                let follows_type = bracket == b'[' && depth == 0 && has_type & 1 == 1;
+                has_only_values |= follows_type && instruction.opcode == Opcode::Phi;
+                (has_type, depth) = (has_type << 1, depth + 1);
+            }
+            Kind::Punct(bracket) if token.closes() => {
+                has_type = has_type >> 1 | u64::from(bracket != b')');
+                depth = depth.saturating_sub(1);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Visits the blocks in the `; preds = %a, %b` comment after a label.
+fn for_each_predecessor(text: &str, label_end: u32, mut visit: impl FnMut(Span)) {
+    let rest = text[label_end as usize..].trim_start_matches([' ', '\t']);
+    let Some(list) = rest.strip_prefix("; preds =") else { return };
+    let start = (text.len() - list.len()) as u32;
+    let end = start + list.find('\n').unwrap_or(list.len()) as u32;
+    let mut cursor = Cursor::within(text, span(start, end));
+    while cursor.token.kind == Kind::Local {
+        visit(cursor.advance().span());
+        cursor.eat(b',');
+    }
+}

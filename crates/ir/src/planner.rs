@@ -1,0 +1,389 @@
+//! Finds the C signature of a function or a call, and asks the convention for its plan.
+
+use std::borrow::Cow;
+
+use eightbyte_abi::{
+    Classifier, Extension, Kind, Passing, Plan, Role, Signature, Target, TypeId, Types, Wire,
+};
+use eightbyte_report::Diagnostic;
+use rustc_hash::FxHashMap;
+
+use crate::function::{FunctionKind, Value};
+use crate::module::Module;
+use crate::syntax::{Flag, Ty, Type};
+
+/// A C function that IR may define, declare or call.
+#[derive(Clone, Debug)]
+pub struct Prototype {
+    pub symbol: String,
+    pub param_names: Vec<Option<String>>,
+    pub signature: Signature,
+    /// Present if the function has features of its own.
+    pub target: Option<Target>,
+}
+
+/// What IR cannot say: signedness, unions, bit-fields, `_Complex` and over-alignment.
+#[derive(Clone, Copy, Debug)]
+pub struct Header<'a> {
+    pub types: &'a Types,
+    pub prototypes: &'a [Prototype],
+}
+
+/// Plans the functions of one module.
+pub struct Planner<'a> {
+    module: &'a Module,
+    has_header: bool,
+    types: Cow<'a, Types>,
+    prototypes: FxHashMap<&'a str, &'a Prototype>,
+    /// The C type of each named IR type, where the prototypes agree on one. It holds for callbacks
+    /// and indirect calls too, or they would not match the functions that they stand in for.
+    named: FxHashMap<Ty, Option<TypeId>>,
+}
+
+/// A function or a call, to be planned.
+pub(crate) struct Subject<'a> {
+    /// The result, and then the operands.
+    pub values: &'a [Value],
+    pub fixed: Option<u32>,
+    /// The function that it is or calls; for an indirect call, the one that it is in.
+    pub function: usize,
+    /// Whether that function's prototype speaks for it.
+    pub has_prototype: bool,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(module: &'a Module, header: Option<&Header<'a>>) -> Self {
+        let prototypes = header.iter().flat_map(|header| header.prototypes.iter().rev());
+        let mut planner = Self {
+            module,
+            has_header: header.is_some(),
+            types: Cow::Borrowed(header.map_or(module.types(), |header| header.types)),
+            prototypes: prototypes
+                .map(|prototype| (symbol(&prototype.symbol), prototype))
+                .collect(),
+            named: FxHashMap::default(),
+        };
+        if header.is_some() {
+            (0..module.functions().len()).for_each(|function| planner.learn_names(function));
+        }
+        planner
+    }
+
+    /// The types of [`Self::signature`], which may add to them.
+    pub fn types(&self) -> &Types {
+        &self.types
+    }
+
+    /// The header's prototype for a function.
+    pub fn prototype(&self, function: usize) -> Option<&'a Prototype> {
+        let function = &self.module.functions()[function];
+        self.prototypes
+            .get(symbol(&function.name))
+            .copied()
+            .filter(|_| function.kind == FunctionKind::C)
+    }
+
+    /// The target that a function is classified for.
+    pub fn target(&self, function: usize) -> &'a Target {
+        let own = self.prototype(function).and_then(|prototype| prototype.target.as_ref());
+        own.unwrap_or(&self.module.functions()[function].target)
+    }
+
+    /// Like [`crate::Function::naive`], with the header's types where it has them.
+    ///
+    /// # Errors
+    /// As for [`Self::plan`].
+    pub fn signature(&mut self, function: usize) -> Result<Signature, Diagnostic> {
+        self.with_function(function, |this, subject| Ok(this.describe(subject)?.0))
+    }
+
+    /// The plan that [`crate::lower`] applies to a function, with one passing for each of its IR
+    /// parameters. One written `sret`, `byval` or `byref` has that passing, and one written `nest`
+    /// is `Ignore`; the rewriter leaves them alone.
+    ///
+    /// # Errors
+    /// A type cannot be passed by value, or the prototype does not fit the function.
+    pub fn plan(&mut self, function: usize) -> Result<Plan, Diagnostic> {
+        self.with_function(function, Self::plan_subject)
+    }
+
+    fn with_function<T>(
+        &mut self,
+        function: usize,
+        work: impl FnOnce(&mut Self, &Subject) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        self.module.functions()[function].naive.as_ref().map_err(Clone::clone)?;
+        let head = &self.module.tree.functions[function].head;
+        let values: Vec<_> = Value::all(&self.module.tree, head).collect();
+        work(self, &Subject { values: &values, fixed: head.fixed, function, has_prototype: true })
+    }
+
+    fn learn_names(&mut self, function: usize) {
+        let module = self.module;
+        let pairs = self.with_function(function, |this, subject| {
+            Ok(subject
+                .values
+                .iter()
+                .map(|value| value.ty)
+                .zip(this.stated_types(subject)?)
+                .collect::<Vec<_>>())
+        });
+        for (ty, stated) in pairs.into_iter().flatten() {
+            if let (Type::Named(_), Some(stated)) = (module.vocabulary.shapes.types.get(ty), stated)
+            {
+                let plain = Some(self.types.plain(stated));
+                self.named
+                    .entry(ty)
+                    .and_modify(|known| *known = known.filter(|_| *known == plain))
+                    .or_insert(plain);
+            }
+        }
+    }
+
+    /// For each value, the type that the prototype gives it.
+    fn stated_types(&self, subject: &Subject) -> Result<Vec<Option<TypeId>>, Diagnostic> {
+        let mut stated = vec![None; subject.values.len()];
+        let Some(prototype) = self.prototype(subject.function).filter(|_| subject.has_prototype)
+        else {
+            return Ok(stated);
+        };
+        let Signature { result, params, variadic, .. } = &prototype.signature;
+        let named =
+            &subject.values[..subject.fixed.map_or(stated.len(), |fixed| fixed as usize + 1)];
+        let sret = named.iter().position(|value| value.attributes.has(Flag::Sret));
+        let is_param =
+            |index: &usize| Some(*index) != sret && !named[*index].is_outside_signature();
+        let positions: Vec<_> = (1..named.len()).filter(is_param).collect();
+        // `f()` says nothing about the parameters.
+        let is_unprototyped = *variadic && params.is_empty();
+        if !is_unprototyped
+            && (positions.len(), subject.fixed.is_some()) != (params.len(), *variadic)
+        {
+            let list =
+                |count, variadic| format!("{count}{}", if variadic { " and `...`" } else { "" });
+            let function = &self.module.functions()[subject.function];
+            let (here, there) =
+                (list(positions.len(), subject.fixed.is_some()), list(params.len(), *variadic));
+            let message = format!(
+                "the parameters of `{}` number {here} here, but {there} in the header",
+                function.name
+            );
+            return Err(Diagnostic::error(function.name_span, message));
+        }
+        for (position, &ty) in
+            std::iter::once((sret.unwrap_or(0), result)).chain(positions.into_iter().zip(params))
+        {
+            self.check_fit(&subject.values[position], ty)?;
+            stated[position] = Some(ty);
+        }
+        Ok(stated)
+    }
+
+    /// Whether an IR value can be the bytes of a C value.
+    fn check_fit(&self, value: &Value, ty: TypeId) -> Result<(), Diagnostic> {
+        let (types, shapes) = (&*self.types, &self.module.vocabulary.shapes);
+        let own = value.attributes.pointee.unwrap_or(value.ty);
+        let is_void = types.plain_kind(ty) == Kind::Void;
+        if let (Err(cause), false) = (types.layout(ty), is_void) {
+            let message =
+                format!("the header's `{}` cannot be passed by value: {cause}", types.spell(ty));
+            return Err(Diagnostic::error(value.span, message));
+        }
+        let fits = match shapes.answer(own) {
+            Err(_) => own == Ty::VOID && data_size(types, ty) == 0,
+            Ok(_) if is_void => false,
+            Ok((Wire::Pointer { .. }, _))
+                if types.body(ty).is_some_and(|b| b.non_trivial_for_calls) =>
+            {
+                true
+            }
+            Ok((wire, shape)) => {
+                shape.store_size <= types.size(ty)
+                    && shape.size >= data_size(types, ty)
+                    && is_same_sort(&wire, &types.value_type(ty))
+            }
+        };
+        if fits {
+            return Ok(());
+        }
+        let size = shapes.answer(own).map_or(0, |(_, shape)| shape.size);
+        let message = format!(
+            "`{}` ({size} bytes) does not match the header's `{}` ({} bytes)",
+            shapes.types.text(own),
+            types.spell(ty),
+            types.size(ty)
+        );
+        Err(Diagnostic::error(value.span, message))
+    }
+
+    fn plain_type(&mut self, value: &Value) -> Result<TypeId, Diagnostic> {
+        let vocabulary = &self.module.vocabulary;
+        let naive = vocabulary.known_c_type(value)?;
+        match (self.named.get(&value.ty), vocabulary.shapes.answer(value.ty)) {
+            _ if !self.has_header => Ok(naive),
+            (Some(Some(named)), _) => Ok(*named),
+            (_, Ok((wire, _))) => (self.types.to_mut().from_wire(&wire))
+                .map_err(|cause| vocabulary.refusal(value.ty, value, &cause.to_string())),
+            (_, Err(_)) => Ok(self.types.void()),
+        }
+    }
+
+    fn describe(
+        &mut self,
+        subject: &Subject,
+    ) -> Result<(Signature, Vec<Option<TypeId>>), Diagnostic> {
+        let stated = self.stated_types(subject)?;
+        let mut types = Vec::with_capacity(stated.len());
+        for (value, stated) in subject.values.iter().zip(&stated) {
+            types.push(match stated {
+                Some(ty) if !value.attributes.has(Flag::Sret) => *ty,
+                None if value.takes_no_register() => self.types.void(),
+                _ => self.plain_type(value)?,
+            });
+        }
+        let result = types.remove(0);
+        let fixed = subject.fixed.map_or(types.len(), |fixed| fixed as usize);
+        Ok((Signature { result, params: types, variadic: subject.fixed.is_some(), fixed }, stated))
+    }
+
+    pub(crate) fn plan_subject(&mut self, subject: &Subject) -> Result<Plan, Diagnostic> {
+        let (signature, stated) = self.describe(subject)?;
+        let own = &self.module.functions()[subject.function].target;
+        let target = if subject.has_prototype { self.target(subject.function) } else { own };
+        let mut classifier = Classifier::with_target(&self.types, target);
+        let mut classify = |signature: &Signature| {
+            classifier.plan(signature).map_err(|error| {
+                Diagnostic::error(
+                    subject.values[error.param.map_or(0, |i| i + 1)].span,
+                    error.to_string(),
+                )
+            })
+        };
+        let mut plan = classify(&signature)?;
+        let passings = std::iter::once(&mut plan.result).chain(&mut plan.params);
+        for ((passing, value), stated) in passings.zip(subject.values).zip(stated) {
+            match stated {
+                Some(result) if value.attributes.has(Flag::Sret) => {
+                    *passing = classify(&Signature::new(result, Vec::new()))?.result;
+                }
+                Some(_) => {}
+                None => keep_written_extension(passing, value),
+            }
+            if value.has_role() {
+                *passing = self.written_passing(value, stated.map(|_| &*passing))?;
+            }
+        }
+        Ok(plan)
+    }
+
+    /// The passing that a value's attributes spell out. A prototype's has to agree with it.
+    fn written_passing(
+        &self,
+        value: &Value,
+        stated: Option<&Passing>,
+    ) -> Result<Passing, Diagnostic> {
+        let (passing, name) = match self.module.vocabulary.role(value)? {
+            Role::Sret { ty, align } => (Passing::Sret { ty, align }, "sret"),
+            Role::Byval { ty, align } => (Passing::Byval { ty, align }, "byval"),
+            Role::Byref { ty, align } => (Passing::Byref { ty, align, in_place: false }, "byref"),
+            Role::Plain | Role::Nest | Role::Other(_) => (Passing::Ignore, "inalloca"),
+        };
+        if stated
+            .is_none_or(|stated| std::mem::discriminant(stated) == std::mem::discriminant(&passing))
+        {
+            return Ok(passing);
+        }
+        let message =
+            format!("this is written `{name}`, but that is not how the header's type travels");
+        Err(Diagnostic::error(value.span, message)
+            .with_help("write it as a plain value, and it will be lowered"))
+    }
+
+    /// A note for each function that has narrow integers whose extension nothing states.
+    pub fn notes(&self) -> Vec<Diagnostic> {
+        let functions = self.module.functions().iter().enumerate();
+        let unstated =
+            functions.filter(|&(i, f)| f.kind == FunctionKind::C && self.prototype(i).is_none());
+        unstated
+            .filter_map(|(index, function)| {
+                let name = |param: usize| {
+                    function.params[param].name.as_ref().map(|name| format!("`%{name}`"))
+                };
+                let head = &self.module.tree.functions[index].head;
+                self.module.unstated_extensions(head, || format!("`{}`", function.name), name)
+            })
+            .collect()
+    }
+}
+
+impl Module {
+    /// IR has no signedness, so a narrow integer with no attribute has upper bits that C code
+    /// compiled by clang may wrongly rely on.
+    pub(crate) fn unstated_extensions(
+        &self,
+        head: &crate::syntax::Head,
+        owner: impl FnOnce() -> String,
+        param_name: impl Fn(usize) -> Option<String>,
+    ) -> Option<Diagnostic> {
+        let types = &self.vocabulary.shapes.types;
+        let mut narrow = Value::all(&self.tree, head)
+            .enumerate()
+            .filter(|(_, value)| {
+                matches!(types.get(value.ty), Type::Int(2..32)) && value.extension().is_none()
+            })
+            .peekable();
+        let span = narrow.peek()?.1.span;
+        let names: Vec<_> = narrow
+            .map(|(index, _)| match index {
+                0 => "the result".to_owned(),
+                _ => param_name(index - 1).unwrap_or_else(|| format!("parameter {index}")),
+            })
+            .collect();
+        let message = format!("in {}, no extension is stated for {}", owner(), names.join(", "));
+        Some(
+            Diagnostic::note(span, message)
+                .with_help("add `signext` or `zeroext`, or give the C prototype with --header"),
+        )
+    }
+}
+
+/// A leading `\01` only tells LLVM not to decorate the name.
+fn symbol(name: &str) -> &str {
+    name.trim_start_matches('\u{1}')
+}
+
+/// With no prototype, only `i1` is known to be unsigned.
+fn keep_written_extension(passing: &mut Passing, value: &Value) {
+    if let Passing::Extend { wire, .. } = passing {
+        let wire = wire.clone();
+        *passing = match value.extension().or((wire == Wire::Int(1)).then_some(Extension::Zero)) {
+            Some(extension) => Passing::Extend { wire, extension },
+            None => Passing::direct(wire),
+        };
+    }
+}
+
+/// The bytes up to the end of the last member. An IR type may leave out the rest.
+fn data_size(types: &Types, ty: TypeId) -> u64 {
+    let Some(body) = types.body(ty) else {
+        let is_bit_int =
+            matches!(types.underlying_kind(ty), Kind::BitInt { .. } | Kind::Vector { .. });
+        let layout = types.target().data_layout();
+        return if is_bit_int { layout.store_size(&types.value_type(ty)) } else { types.size(ty) };
+    };
+    let ends = body.fields().map(|(field, bits)| match field.bit_width {
+        Some(_) if field.name.is_none() => 0,
+        Some(width) => (bits + u64::from(width)).div_ceil(8),
+        None => bits / 8 + types.size(field.ty),
+    });
+    ends.max().unwrap_or(0)
+}
+
+/// Two scalars must agree on being a float, and on its format. An aggregate is just bytes.
+fn is_same_sort(own: &Wire, stated: &Wire) -> bool {
+    match (own, stated) {
+        (Wire::Float(_), Wire::Float(_) | Wire::Int(_) | Wire::Pointer { .. })
+        | (Wire::Int(_) | Wire::Pointer { .. }, Wire::Float(_)) => own == stated,
+        _ => true,
+    }
+}

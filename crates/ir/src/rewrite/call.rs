@@ -1,0 +1,219 @@
+//! Rewrites one `call` or `invoke`.
+
+use eightbyte_report::{SlotKind, Span, ValueRef};
+
+use super::body::{Body, slot_suffix};
+use super::builder::Place;
+use super::editor::Purpose;
+use super::head::{Side, Wires};
+use super::strategy::{Decision, Home, Site};
+use crate::locals::Local;
+use crate::passing::{Lowering, Moved, Passing, Route};
+use crate::syntax::{Attribute, Instruction, Opcode, Tail, span};
+
+/// Attachments that describe the result.
+const RESULT_FACTS: [&str; 7] = [
+    "!range",
+    "!fpmath",
+    "!noundef",
+    "!nonnull",
+    "!align",
+    "!dereferenceable",
+    "!dereferenceable_or_null",
+];
+/// Attachments that describe what memory the call touches.
+const MEMORY_FACTS: [&str; 5] =
+    ["!tbaa", "!alias.scope", "!noalias", "!llvm.access.group", "!llvm.mem.parallel_loop_access"];
+
+impl Site<'_> {
+    fn purpose(&self, kind: SlotKind, value: ValueRef) -> Purpose {
+        Purpose { kind, function: self.callee, value }
+    }
+}
+
+impl<'a> Body<'_, 'a> {
+    pub fn rewrite_call(&mut self, site: &Site<'a>) {
+        let instruction = &self.locals.instructions[site.at];
+        let result = self.locals.result(site.at);
+        let decided = result.and_then(|local| Some((local, *self.strategy.values.get(&local)?)));
+        self.locate(instruction);
+        let mut wires = Wires { result: String::new(), params: self.pass_arguments(site) };
+        let sret = decided.and_then(|(local, decision)| self.sret_place(site, local, &decision));
+        if let Some((place, (_, decision))) = sret.as_ref().zip(decided) {
+            wires.result = self.pointer(place, decision.moved);
+        }
+        self.cast_callee(site);
+        self.flush_before(instruction);
+
+        self.builder.job.rewrite_head(
+            &site.call.head,
+            site.lowering,
+            Side::Call(site.callee),
+            &wires,
+        );
+        self.drop_false_tail(site, decided.map(|(_, decision)| decision.home));
+        self.drop_false_attachments(instruction, site.lowering);
+        if site.lowering.result == Passing::Ignore || sret.is_some() {
+            self.builder.job.editor.edit(span(instruction.start, instruction.operation));
+        }
+        if let Some((local, decision)) = decided {
+            self.receive_result(site, local, &decision);
+        }
+    }
+
+    fn pointer(&mut self, place: &Place, moved: &Moved) -> String {
+        let Route::Pointer { pointee } = moved.route else { return String::new() };
+        self.builder.address(place, 0, pointee).1.to_string()
+    }
+
+    fn serve_argument(&mut self, site: &Site, index: usize, value: Span, moved: &Moved) {
+        let purpose = site.purpose(moved.kind, ValueRef::Param(index as u32));
+        self.serve(self.stem_of(value, "arg"), purpose);
+    }
+
+    fn pass_arguments(&mut self, site: &Site) -> Vec<Vec<String>> {
+        let arguments = self.builder.job.tree.operands(&site.call.head);
+        let mut wires = vec![Vec::new(); arguments.len()];
+        let mut handed_on = Vec::new();
+        for (index, (argument, passing)) in arguments.iter().zip(&site.lowering.params).enumerate()
+        {
+            let (Some(moved), value) = (passing.moved(), argument.value()) else { continue };
+            self.serve_argument(site, index, value, moved);
+            if !moved.is_indirect() {
+                wires[index] = self.load_pieces(value, moved);
+            } else if site.call.tail == Tail::Must {
+                let is_own = self.locals.named_by(value) == Some(index);
+                handed_on.push((
+                    index,
+                    value,
+                    moved,
+                    (!is_own).then(|| self.copy_of(value, moved)),
+                ));
+            } else {
+                // A byref callee may write to its argument, so it never gets the original.
+                let place = match moved.kind {
+                    SlotKind::Byref if moved.is_pinned => self.built_in_place(value, moved),
+                    SlotKind::Byref => self.copy_of(value, moved),
+                    _ => self.readable(value, moved),
+                };
+                wires[index] = vec![self.pointer(&place, moved)];
+            }
+        }
+        // This frame is gone when a `musttail` callee runs, so its arguments go where ours came:
+        // but only once all of them have been read.
+        for (index, value, moved, copy) in handed_on {
+            self.serve_argument(site, index, value, moved);
+            let Some(own) = self.incoming(ValueRef::Param(index as u32)) else { continue };
+            if let Some(copy) = copy {
+                self.builder.copy(&own, &copy, moved.value.store_size);
+            }
+            wires[index] = vec![self.pointer(&own, moved)];
+        }
+        wires
+    }
+
+    /// The temporary that a non-trivial class was built in, which is the only place it may be.
+    fn built_in_place(&mut self, value: Span, moved: &Moved) -> Place {
+        let decision =
+            self.locals.named_by(value).and_then(|local| self.strategy.values.get(&local));
+        if let Some(Decision { home: Home::Source(load), .. }) = decision {
+            let source = self.locals.named_by(load.pointer);
+            if source.is_some_and(|source| self.locals.defined_by(source, Opcode::Alloca).is_some())
+            {
+                return self.accessed(load, moved);
+            }
+        }
+        self.refuse_copy(
+            value,
+            "load it from the `alloca` that it was built in, just before the call",
+        );
+        self.copy_of(value, moved)
+    }
+
+    fn sret_place(&mut self, site: &Site, local: Local, decision: &Decision) -> Option<Place> {
+        let moved = Some(decision.moved).filter(|moved| moved.is_indirect())?;
+        self.serve(self.builder.names.stem(local), site.purpose(moved.kind, ValueRef::Result));
+        match decision.home {
+            Home::Result => self.incoming(ValueRef::Result),
+            Home::Nowhere => Some(self.builder.slot(slot_suffix(moved), moved)),
+            _ => self.home(local),
+        }
+    }
+
+    /// With typed pointers, a callee that is not the rewritten function itself has the old type.
+    fn cast_callee(&mut self, site: &Site) {
+        let (head, job) = (&site.call.head, &mut *self.builder.job);
+        if !job.dialect.has_typed_pointers || site.is_exact {
+            return;
+        }
+        let Some((old, new)) = job.function_pointer_types(head, site.lowering) else { return };
+        let callee = self.operand(head.name);
+        self.builder.stem = self.stem_of(head.name, "callee");
+        let cast = self.builder.define(".cast", format_args!("bitcast {old} {callee} to {new}"));
+        self.builder.job.editor.edit(head.name).push(&cast);
+    }
+
+    /// `tail` promises that the callee uses nothing in this frame.
+    fn drop_false_tail(&mut self, site: &Site, result: Option<Home>) {
+        let lends_result =
+            site.lowering.result.is_indirect() && !matches!(result, Some(Home::Result));
+        let lends = lends_result || site.lowering.params.iter().any(Passing::is_indirect);
+        if site.call.tail == Tail::May && lends {
+            self.builder.job.editor.edit(site.call.keyword).push("call");
+        }
+    }
+
+    fn drop_false_attachments(&mut self, instruction: &Instruction, lowering: &Lowering) {
+        let job = &mut *self.builder.job;
+        let mut start = instruction.attachments().start;
+        for Attribute { name, span: attachment, .. } in
+            Attribute::all(job.text, instruction.attachments())
+        {
+            if (RESULT_FACTS.contains(&name) && lowering.result.changes_type())
+                || (MEMORY_FACTS.contains(&name) && lowering.has_indirect())
+            {
+                job.editor.edit(span(start, attachment.end));
+            }
+            start = attachment.end;
+        }
+    }
+
+    /// Puts the wire result in its slot, and rebuilds the value if it is needed.
+    fn receive_result(&mut self, site: &Site, local: Local, decision: &Decision) {
+        let (instruction, moved) = (&self.locals.instructions[site.at], decision.moved);
+        let has_code =
+            matches!(decision.home, Home::Slot) && (decision.is_kept || !moved.is_indirect());
+        let Some(home) = has_code.then(|| self.home(local)).flatten() else { return };
+        self.serve(self.builder.names.stem(local), site.purpose(moved.kind, ValueRef::Result));
+        // The result exists on the normal edge only, whose block may have other predecessors.
+        let is_invoke = instruction.opcode == Opcode::Invoke;
+        let edge = is_invoke
+            .then(|| self.builder.names.split_normal_edge(site.at, &self.builder.stem))
+            .flatten();
+        if let Some((block, _)) = &edge {
+            self.builder.lines.push(self.builder.purpose, format_args!("{}:", &block[1..]));
+        }
+        let name = self.builder.names.defined(local);
+        if let Some(piece) = moved.pieces().first() {
+            let wire =
+                if decision.is_kept { self.rename_call(instruction) } else { name.to_string() };
+            self.builder.store(&home, piece.offset, piece.shape.ty, &wire);
+        }
+        if decision.is_kept {
+            self.builder.reload(&name, &home, moved.value);
+        }
+        if let Some((_, normal)) = &edge {
+            self.builder.emit(format_args!("br label {normal}"));
+        }
+        self.builder.job.editor.lines_after(instruction.span(), &self.builder.lines);
+        self.builder.lines.clear();
+    }
+
+    /// The rebuilt value takes the call's name, so that its uses stay as they are.
+    fn rename_call(&mut self, instruction: &Instruction) -> String {
+        let wire = self.builder.fresh(".wire");
+        let editor = self.builder.job.editor.edit(span(instruction.start, instruction.operation));
+        editor.push(&wire).push(" = ");
+        wire
+    }
+}

@@ -1,0 +1,155 @@
+//! Keeps function attributes true once a signature has new pointers and new positions.
+//!
+//! A group may be shared with functions that do not change, so it is copied, never edited.
+
+use eightbyte_report::Span;
+use rustc_hash::FxHashMap;
+
+use super::Job;
+use super::head::Side;
+use crate::passing::{Lowering, Passing};
+use crate::syntax::{Attribute, Head, Kind, Type, span};
+
+/// The groups that the rewriter adds.
+#[derive(Default)]
+pub(super) struct NewGroups {
+    numbers: FxHashMap<String, u32>,
+    pub definitions: Vec<String>,
+    /// For each of the module's groups, by where it starts: could anything in it become false?
+    is_fragile: FxHashMap<u32, bool>,
+}
+
+/// What has changed about a signature, as far as attributes care.
+struct Change<'a> {
+    lowering: &'a Lowering,
+    /// A pointer that was inside an aggregate is now an argument.
+    has_pointer_piece: bool,
+}
+
+impl Change<'_> {
+    /// What an attribute has to become, if it cannot stay. Empty text drops it.
+    fn adjust(&self, attribute: &Attribute) -> Option<String> {
+        let is_indirect = self.lowering.has_indirect();
+        match attribute.name {
+            "memory" if is_indirect || self.has_pointer_piece => {
+                widen_argument_memory(attribute.argument, is_indirect)
+            }
+            "readnone" if is_indirect => Some("argmemonly".to_owned()),
+            "readonly" | "writeonly" | "speculatable" if is_indirect => Some(String::new()),
+            "inaccessiblememonly" if is_indirect => Some(String::new()),
+            "allocsize" => {
+                let new = self.allocsize(attribute.argument).unwrap_or_default();
+                (new != format!("allocsize({})", attribute.argument)).then_some(new)
+            }
+            _ => None,
+        }
+    }
+
+    fn allocsize(&self, indices: &str) -> Option<String> {
+        let moved = |index: &str| self.lowering.wire_index(index.trim().parse().ok()?);
+        let indices: Option<Vec<_>> =
+            indices.split(',').map(|i| Some(moved(i)?.to_string())).collect();
+        Some(format!("allocsize({})", indices?.join(",")))
+            .filter(|_| !self.lowering.result.changes_type())
+    }
+}
+
+fn is_fragile(attribute: &Attribute) -> bool {
+    matches!(
+        attribute.name,
+        "memory"
+            | "readnone"
+            | "readonly"
+            | "writeonly"
+            | "speculatable"
+            | "inaccessiblememonly"
+            | "allocsize"
+    )
+}
+
+/// Lets `memory(...)` reach new pointer arguments: wholly if they are slots, else as far as it
+/// reached other memory, which is what a pointer inside an aggregate pointed to.
+fn widen_argument_memory(effects: &str, is_indirect: bool) -> Option<String> {
+    const ACCESS: [&str; 4] = ["none", "read", "write", "readwrite"];
+    let bits = |access: &str| ACCESS.iter().position(|&known| known == access.trim()).unwrap_or(3);
+    let (mut default, mut arguments, mut others) = (0, None, Vec::new());
+    for effect in effects.split(',').map(str::trim) {
+        match effect.split_once(':') {
+            Some(("argmem", access)) => arguments = Some(bits(access)),
+            Some(_) => others.push(effect),
+            None => default = bits(effect),
+        }
+    }
+    let old = arguments.unwrap_or(default);
+    let new = if is_indirect { 3 } else { old | default };
+    let arguments = format!("argmem: {}", ACCESS[new]);
+    let leading = [ACCESS[default], &arguments];
+    let list = [&leading[usize::from(default == 0)..], &others].concat();
+    (new != old).then(|| format!("memory({})", list.join(", ")))
+}
+
+impl Job<'_> {
+    pub fn adjust_function_attributes(&mut self, head: &Head, lowering: &Lowering, side: Side) {
+        let pieces = lowering.params.iter().filter_map(Passing::moved).flat_map(|m| m.pieces());
+        let mut types = pieces.map(|piece| self.shapes.types.get(piece.shape.ty));
+        let has_pointer_piece = types.any(|ty| matches!(ty, Type::Pointer { .. }));
+        let change = Change { lowering, has_pointer_piece };
+        self.adjust_list(head.suffix, &change);
+        if let Side::Definition(function) | Side::Declaration(function) = side {
+            self.adjust_list(head.prefix, &change);
+            if let Some(comment) = self.attribute_comment(function as usize) {
+                self.adjust_list(comment, &change);
+            }
+        }
+    }
+
+    /// The list in the `; Function Attrs:` line above a function.
+    fn attribute_comment(&self, function: usize) -> Option<Span> {
+        let start = self.editor.line_start(self.tree.functions[function].span.start)?;
+        let before = self.text[..start as usize].strip_suffix('\n')?;
+        let line = &before[before.rfind('\n').map_or(0, |newline| newline + 1)..];
+        let list = line.strip_prefix("; Function Attrs:")?;
+        Some(span((before.len() - list.len()) as u32, before.len() as u32))
+    }
+
+    fn adjust_list(&mut self, list: Span, change: &Change) {
+        for attribute in Attribute::all(self.text, list) {
+            let replacement = match attribute.kind {
+                Kind::Group => self.adjust_group(&attribute, change),
+                // It names parameters by position, the callback's too.
+                Kind::Metadata => (attribute.name == "!callback").then(String::new),
+                _ => change.adjust(&attribute),
+            };
+            match replacement.as_deref() {
+                Some("") => self.editor.remove_word(attribute.span),
+                Some(text) => drop(self.editor.edit(attribute.span).push(text)),
+                None => {}
+            }
+        }
+    }
+
+    fn adjust_group(&mut self, reference: &Attribute, change: &Change) -> Option<String> {
+        let (text, group) = (self.text, self.tree.group(reference)?);
+        let fragile = || Attribute::all(text, group).any(|attribute| is_fragile(&attribute));
+        if !*self.groups.is_fragile.entry(group.start).or_insert_with(fragile) {
+            return None;
+        }
+        let (mut contents, mut differs) = (String::new(), false);
+        for attribute in Attribute::all(text, group) {
+            let new = change.adjust(&attribute);
+            differs |= new.is_some();
+            let kept = new.as_deref().unwrap_or(&text[attribute.span.range()]);
+            contents.extend([kept, if kept.is_empty() { "" } else { " " }]);
+        }
+        if !differs || contents.is_empty() {
+            return differs.then_some(contents);
+        }
+        let NewGroups { numbers, definitions, .. } = &mut self.groups;
+        let number = numbers.entry(contents).or_insert_with_key(|contents| {
+            let number = self.tree.seen.groups.saturating_add(definitions.len() as u32);
+            definitions.push(format!("attributes #{number} = {{ {contents}}}"));
+            number
+        });
+        Some(format!("#{number}"))
+    }
+}

@@ -1,0 +1,237 @@
+//! Applies lowerings to the text. It knows no target: all that it needs is in [`Lowering`].
+//!
+//! Only spans that have to change are edited, and each new span is marked with the value that it
+//! serves. [`strategy`] decides where values live; [`body`], [`call`] and [`head`] write.
+//!
+//! [`Lowering`]: crate::passing::Lowering
+
+mod body;
+mod builder;
+mod call;
+mod constants;
+mod editor;
+mod effects;
+mod flow;
+mod head;
+mod names;
+mod preamble;
+mod strategy;
+
+use std::ops::Range;
+
+use eightbyte_abi::Plan;
+use eightbyte_report::{Diagnostic, Mark, Severity, Span};
+use memchr::memmem;
+
+use self::body::Body;
+use self::editor::Editor;
+pub(crate) use self::editor::Purpose;
+use self::effects::NewGroups;
+use self::strategy::Site;
+use crate::dialect::Dialect;
+use crate::evidence::existing_marks;
+use crate::locals::Locals;
+use crate::lowerings::Lowerings;
+use crate::module::{Callee, Module, Reading};
+use crate::planner::Header;
+use crate::shapes::Shapes;
+use crate::syntax::{Head, Tree, Ty, Type};
+
+/// Functions that return twice, whether or not the module says so.
+const RETURNS_TWICE: [&str; 7] =
+    ["setjmp", "sigsetjmp", "savectx", "vfork", "getcontext", "swapcontext", "llvm.eh.sjlj.setjmp"];
+
+/// A module that follows the C convention.
+#[derive(Clone, Debug, Default)]
+pub struct Lowered {
+    pub text: String,
+    /// [`Mark::function`] indexes [`Module::functions`], and a parameter that function's `params`.
+    pub marks: Vec<Mark>,
+    /// Each change in order: the range of the input, and the range of the output that replaces it.
+    pub edits: Vec<(Range<u32>, Range<u32>)>,
+    /// Warnings and notes, other than those of [`Module::diagnostics`].
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Rewrites a naive module. One that is lowered already comes back as it is, with marks.
+///
+/// # Errors
+/// Every reason why the module cannot be lowered rightly, those from reading it included.
+pub fn lower(module: &Module, header: Option<&Header>) -> Result<Lowered, Vec<Diagnostic>> {
+    lower_with_plans(module, header, &[])
+}
+
+/// Like [`lower`], but with the given plans for some of [`Module::functions`] and their direct calls.
+///
+/// # Errors
+/// As for [`lower`], or a plan does not fit its function.
+pub fn lower_with_plans(
+    module: &Module,
+    header: Option<&Header>,
+    plans: &[(usize, Plan)],
+) -> Result<Lowered, Vec<Diagnostic>> {
+    refuse_on_errors(module.diagnostics())?;
+    match module.reading() {
+        (Some(Reading::Naive), _) => rewrite(module, header, plans),
+        (Some(Reading::Lowered), _) => Ok(as_written(module)),
+        (None, _) => {
+            let message =
+                "this fragment may be a compiler's output, and lowering that again would break it";
+            let help = "say which it is with --assume naive or --assume lowered";
+            Err(vec![Diagnostic::new(Severity::Error, None, message).with_help(help)])
+        }
+    }
+}
+
+/// The text as it is, with marks on the slots that it has. It never fails, so it also serves to
+/// show a module that cannot be lowered.
+pub fn as_written(module: &Module) -> Lowered {
+    Lowered { text: module.text.clone(), marks: existing_marks(module), ..Lowered::default() }
+}
+
+fn refuse_on_errors(diagnostics: &[Diagnostic]) -> Result<(), Vec<Diagnostic>> {
+    let errors: Vec<_> =
+        diagnostics.iter().filter(|d| d.severity == Severity::Error).cloned().collect();
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+fn rewrite(
+    module: &Module,
+    header: Option<&Header>,
+    plans: &[(usize, Plan)],
+) -> Result<Lowered, Vec<Diagnostic>> {
+    let lowerings = Lowerings::new(module, header, plans);
+    refuse_on_errors(&lowerings.diagnostics)?;
+    let changes_calls = lowerings.changes_text();
+    let mut job = Job::new(module, &lowerings);
+    if changes_calls {
+        job.rewrite_functions();
+    }
+    // With no marker, a later `lower` comes to the same plans unless it is told less than this one.
+    let needs_marker = changes_calls || header.is_some() || module.has_options || !plans.is_empty();
+    if changes_calls || !module.is_fragment {
+        job.write_settings();
+        job.write_additions(needs_marker);
+    }
+    if job.editor.overflows() {
+        job.errors.push(Diagnostic::new(
+            Severity::Error,
+            None,
+            "the rewritten module is larger than 4 GiB",
+        ));
+    }
+    refuse_on_errors(&job.errors)?;
+    let output = job.editor.finish(existing_marks(module));
+    Ok(Lowered {
+        text: output.text,
+        marks: output.marks,
+        edits: output.changes,
+        diagnostics: lowerings.diagnostics,
+    })
+}
+
+/// The state of one rewrite.
+struct Job<'a> {
+    module: &'a Module,
+    text: &'a str,
+    tree: &'a Tree,
+    dialect: Dialect,
+    lowerings: &'a Lowerings,
+    shapes: Shapes,
+    editor: Editor<'a>,
+    groups: NewGroups,
+    /// The intrinsics that new code calls: each name, and a declaration.
+    intrinsics: Vec<(String, String)>,
+    /// New spellings of parts of constants, in order.
+    constants: Vec<(Span, String)>,
+    /// Whether the module could put poison in memory on purpose.
+    spells_poison: bool,
+    /// Whether it has either of the attributes that `can_be_reentered` looks for.
+    spells_reentry: bool,
+    errors: Vec<Diagnostic>,
+}
+
+impl<'a> Job<'a> {
+    fn new(module: &'a Module, lowerings: &'a Lowerings) -> Self {
+        let spells = |word: &str| memmem::find(module.text.as_bytes(), word.as_bytes()).is_some();
+        Self {
+            module,
+            text: &module.text,
+            tree: &module.tree,
+            dialect: module.dialect,
+            lowerings,
+            shapes: lowerings.shapes.clone(),
+            editor: Editor::new(&module.text),
+            groups: NewGroups::default(),
+            intrinsics: Vec::new(),
+            constants: Vec::new(),
+            spells_poison: spells("poison"),
+            spells_reentry: spells("returns_twice") || spells("presplit"),
+            errors: Vec::new(),
+        }
+    }
+
+    fn rewrite_functions(&mut self) {
+        self.respell_constants();
+        for (index, function) in self.tree.functions.iter().enumerate() {
+            let (own, sites) = (self.lowerings.function(index), self.sites(index));
+            match (own, function.body_start) {
+                (Some(own), None) => self.rewrite_declaration(index, own),
+                (None, _) if sites.is_empty() => {}
+                _ => {
+                    let locals = Locals::new(self.text, self.tree, function);
+                    Body::new(self, &locals, index, &sites).write();
+                }
+            }
+        }
+        for (part, new) in &self.constants {
+            self.editor.edit(*part).push(new);
+        }
+        // They list a value's uses, whose number has changed. They never affect meaning.
+        self.tree.use_list_orders.iter().for_each(|&order| self.editor.remove_line(order));
+    }
+
+    /// The calls in a function that have to change.
+    fn sites(&self, function: usize) -> Vec<Site<'a>> {
+        let syntax = &self.tree.functions[function];
+        let calls = (syntax.calls.start as usize..).zip(self.tree.calls(syntax));
+        let sites = calls.filter_map(|(index, call)| {
+            let callee = self.module.callees[index];
+            Some(Site {
+                at: (call.instruction - syntax.instructions.start) as usize,
+                call,
+                lowering: self.lowerings.call(index)?,
+                callee: callee.function(),
+                is_exact: matches!(callee, Callee::Exact(_)),
+            })
+        });
+        sites.collect()
+    }
+
+    /// Whether a frame is resumed after `longjmp` or as a coroutine.
+    fn can_be_reentered(&self, function: usize) -> bool {
+        let syntax = &self.tree.functions[function];
+        let has = |head: &Head, word: &str| {
+            self.spells_reentry
+                && self.tree.function_attributes(self.text, head).any(|a| a.name.contains(word))
+        };
+        has(&syntax.head, "presplit")
+            || self.tree.calls(syntax).iter().any(|call| {
+                let name = self.text[call.head.name.range()].trim_start_matches(['@', '"', '_']);
+                let callee = || self.module.function_named(call.head.name);
+                RETURNS_TWICE.contains(&name.trim_end_matches('"'))
+                    || has(&call.head, "returns_twice")
+                    || (self.spells_reentry
+                        && callee()
+                            .is_some_and(|f| has(&self.tree.functions[f].head, "returns_twice")))
+            })
+    }
+
+    fn pointer_to(&mut self, pointee: Ty, address_space: u32) -> Ty {
+        let pointee = self.dialect.has_typed_pointers.then_some(pointee);
+        match (pointee, address_space) {
+            (None, 0) => Ty::POINTER,
+            _ => self.shapes.types.intern(Type::Pointer { address_space, pointee }),
+        }
+    }
+}

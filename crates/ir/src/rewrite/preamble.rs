@@ -1,0 +1,89 @@
+//! What a rewritten module gains at its top and at its end.
+
+use super::Job;
+use crate::syntax::{Tree, span};
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+impl Job<'_> {
+    /// Writes the data layout and the triple that were assumed. Without them LLVM would lay out
+    /// the slots differently.
+    pub fn write_settings(&mut self) {
+        let (tree, target, newline) = (self.tree, self.module.target(), self.editor.newline);
+        // LLVM does not read past one.
+        let start =
+            if self.text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() as u32 } else { 0 };
+        if start > 0 {
+            self.editor.edit(span(0, start));
+        }
+        let is_other_triple = tree.triple.is_none_or(|own| {
+            let own = eightbyte_abi::Target::parse(&self.text[own.value.range()]);
+            !own.is_ok_and(|own| own.triple() == target.triple())
+        });
+        let settings = [
+            (
+                "datalayout",
+                tree.data_layout,
+                self.module.replaces_layout,
+                target.data_layout().as_str(),
+            ),
+            ("triple", tree.triple, is_other_triple, target.triple()),
+        ];
+        let mut missing = String::new();
+        for (name, written, is_replaced, value) in settings {
+            match written {
+                Some(written) if is_replaced => drop(self.editor.edit(written.value).push(value)),
+                Some(_) => {}
+                None => missing.push_str(&format!("target {name} = \"{value}\"{newline}")),
+            }
+        }
+        if !missing.is_empty() {
+            let beside = tree.triple.or(tree.data_layout).map(|setting| setting.line.start);
+            let at = beside.unwrap_or_else(|| self.top_of_first_entity().max(start));
+            self.editor.insert_first(at).push(&missing).push(if beside.is_none() {
+                newline
+            } else {
+                ""
+            });
+        }
+    }
+
+    /// Where the first entity starts, with the comment lines that stand right above it.
+    fn top_of_first_entity(&self) -> u32 {
+        let Some(entity) = self.tree.first_entity else { return 0 };
+        let Some(mut top) = self.editor.line_start(entity) else { return entity };
+        for line in self.text[..top as usize].split_inclusive('\n').rev() {
+            if !line.starts_with(';') || line.starts_with("; ModuleID") {
+                break;
+            }
+            top -= line.len() as u32;
+        }
+        top
+    }
+
+    /// Adds the intrinsics, the attribute groups and the marker.
+    pub fn write_additions(&mut self, needs_marker: bool) {
+        let newline = self.editor.newline;
+        let is_declared =
+            |name: &str| self.module.functions().iter().any(|function| function.name == name);
+        let declarations = self.intrinsics.iter().filter(|(name, _)| !is_declared(name));
+        let marker = format!("{} = !{{}}", Tree::MARKER);
+        let sections: [Vec<&String>; 3] = [
+            declarations.map(|(_, declaration)| declaration).collect(),
+            self.groups.definitions.iter().collect(),
+            (needs_marker && !self.tree.has_marker).then_some(&marker).into_iter().collect(),
+        ];
+        let mut text = String::new();
+        for section in sections.iter().filter(|section| !section.is_empty()) {
+            text.push_str(newline);
+            section.iter().for_each(|line| text.extend([line, newline]));
+        }
+        if !text.is_empty() {
+            let ends_line = self.text.is_empty() || self.text.ends_with('\n');
+            self.editor
+                .insert(self.text.len() as u32)
+                .push(if ends_line { "" } else { newline })
+                .push(&text);
+        }
+    }
+}

@@ -1,0 +1,323 @@
+//! Decides where each moved value lives in one function.
+//!
+//! A value that arrives in memory, or is loaded from it, has a *home*. Whoever needs it in memory
+//! again (a call, a `ret`, a `store`) copies from the home, and the first-class value is only made
+//! if some other use remains. That keeps large values out of registers, and keeps the bytes of a
+//! union that its IR type counts as padding.
+
+use eightbyte_report::{SlotKind, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Job;
+use super::flow::Flow;
+use crate::locals::{Local, Locals, Use};
+use crate::operations::{Access, Alloca, returned};
+use crate::passing::{Lowering, Moved, Passing};
+use crate::shapes::Shape;
+use crate::syntax::{Call, Opcode, Tail};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Home {
+    /// None is needed.
+    Nowhere,
+    /// A parameter's or a call's own slot, or the memory that a parameter points to.
+    Slot,
+    /// The memory that it is loaded from, which nothing writes before the last consumer.
+    Source(Access),
+    /// A copy of that memory, made at the load.
+    Snapshot(Access),
+    /// A parameter's memory takes the place of the `alloca` that it was stored to.
+    Replaces(Local),
+    /// A call builds it where it was going to be stored.
+    Destination(Access),
+    /// It is returned, and is in the result's memory or wire type already.
+    Result,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Decision<'a> {
+    pub home: Home,
+    /// How it arrives or, for a load, how its first consumer takes it.
+    pub moved: &'a Moved,
+    /// Whether the first-class value is still needed.
+    pub is_kept: bool,
+    /// Whether the home may hold poison that a piece would spread.
+    pub may_hold_poison: bool,
+}
+
+/// A call that has to change.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'a> {
+    pub at: usize,
+    pub call: &'a Call,
+    pub lowering: &'a Lowering,
+    pub callee: Option<u32>,
+    /// Whether it names a function of its own type and convention.
+    pub is_exact: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Strategy<'a> {
+    pub values: FxHashMap<Local, Decision<'a>>,
+    /// The stores that become copies from a home.
+    pub copies: FxHashMap<usize, (Local, Access)>,
+    /// The instructions that have nothing left to do.
+    pub deleted: FxHashSet<usize>,
+    /// The `alloca` whose place the sret pointer takes.
+    pub result_alloca: Option<Local>,
+    /// What each `ret` returns, if the result changes.
+    pub returns: FxHashMap<usize, Span>,
+}
+
+pub(super) struct Strategist<'j, 'a> {
+    job: &'j mut Job<'a>,
+    locals: &'j Locals<'j>,
+    flow: Flow<'j>,
+    own: Option<&'a Lowering>,
+    /// False where control can come back to a frame in a way that branches do not show.
+    may_share_memory: bool,
+    /// The operands of calls and `ret`s that are wanted in memory, by where they start.
+    consumers: FxHashMap<u32, &'a Moved>,
+    strategy: Strategy<'a>,
+}
+
+impl<'j, 'a> Strategist<'j, 'a> {
+    pub fn decide(
+        job: &'j mut Job<'a>,
+        locals: &'j Locals<'j>,
+        function: usize,
+        sites: &[Site<'a>],
+    ) -> Strategy<'a> {
+        let mut this = Self {
+            flow: Flow::new(job.text, locals),
+            own: job.lowerings.function(function),
+            may_share_memory: !job.can_be_reentered(function),
+            consumers: FxHashMap::default(),
+            strategy: Strategy::default(),
+            job,
+            locals,
+        };
+        this.find_consumers(sites);
+        this.build_result_in_place();
+        for (index, passing) in this.own.into_iter().flat_map(|own| own.params.iter().enumerate()) {
+            if let Some(moved) = passing.moved() {
+                this.decide_param(index, moved);
+            }
+        }
+        for site in sites {
+            if let (Some(moved), Some(local)) =
+                (site.lowering.result.moved(), locals.result(site.at))
+            {
+                this.decide_call_result(site, local, moved);
+            }
+        }
+        this.decide_loads();
+        this.strategy
+    }
+
+    fn find_consumers(&mut self, sites: &[Site<'a>]) {
+        for site in sites {
+            let arguments = self.job.tree.operands(&site.call.head);
+            for (argument, passing) in arguments.iter().zip(&site.lowering.params) {
+                self.consumers.extend(passing.moved().map(|moved| (argument.value().start, moved)));
+            }
+        }
+        let Some(result) = self.own.map(|own| &own.result).filter(|r| r.changes_type()) else {
+            return;
+        };
+        for (at, ret) in self.locals.instructions.iter().enumerate() {
+            if ret.opcode == Opcode::Ret
+                && let Ok((_, value)) = returned(self.job.text, &mut self.job.shapes.types, ret)
+            {
+                self.strategy.returns.insert(at, value);
+                self.consumers.extend(result.moved().map(|moved| (value.start, moved)));
+            }
+        }
+    }
+
+    fn access(&mut self, at: usize) -> Option<Access> {
+        Access::parse(self.job.text, &mut self.job.shapes.types, &self.locals.instructions[at])
+    }
+
+    /// The plain store of which this use is the value.
+    fn store_of(&mut self, each: &Use) -> Option<Access> {
+        let is_store = self.locals.instructions[each.at].opcode == Opcode::Store;
+        is_store.then(|| self.access(each.at))?.filter(|store| store.value == each.span)
+    }
+
+    /// The entry block's `alloca` that an operand names, with its type's shape and its alignment.
+    fn alloca(&mut self, pointer: Span) -> Option<(Local, Shape, u64)> {
+        let local = self.locals.named_by(pointer)?;
+        let at = self.locals.defined_by(local, Opcode::Alloca)?;
+        let instruction = self.flow.is_in_entry_block(at).then(|| &self.locals.instructions[at])?;
+        let alloca = Alloca::parse(self.job.text, &mut self.job.shapes.types, instruction)?;
+        let shape = self.job.shapes.shape(alloca.ty).ok()?;
+        Some((local, shape, alloca.align.unwrap_or(shape.align)))
+    }
+
+    /// The `alloca` at `pointer`, if the memory that `moved` points to could take its place.
+    fn replaceable_alloca(&mut self, pointer: Span, moved: &Moved) -> Option<Local> {
+        let (local, shape, align) = self.alloca(pointer)?;
+        let has_same_type = moved.route == crate::passing::Route::Pointer { pointee: shape.ty };
+        let fits = moved.is_indirect()
+            && shape.size <= moved.size
+            && align <= moved.align
+            && (has_same_type || !self.job.dialect.has_typed_pointers);
+        (fits && self.may_share_memory && !self.flow.usage(local).is_pinned).then_some(local)
+    }
+
+    /// Lifetime markers go too: LLVM allows them on an `alloca` only.
+    fn delete_alloca(&mut self, alloca: Local) {
+        self.strategy.deleted.extend(self.locals.defined_by(alloca, Opcode::Alloca));
+        self.strategy.deleted.extend(&self.flow.usage(alloca).lifetime_markers);
+    }
+
+    /// If every `ret` returns a fresh load of one `alloca`, the sret pointer takes its place.
+    fn build_result_in_place(&mut self) -> Option<()> {
+        let moved = self.own?.result.moved().filter(|moved| !moved.value.has_odd_int)?;
+        let returns: Vec<_> = self.strategy.returns.iter().map(|(&at, &v)| (at, v)).collect();
+        let (mut loads, mut shared) = (Vec::new(), None);
+        for (ret, value) in returns {
+            let local = self.locals.named_by(value)?;
+            let at = self.locals.defined_by(local, Opcode::Load)?;
+            let load = self.access(at).filter(|_| self.flow.only_lifetimes_between(at, ret))?;
+            let alloca = self.replaceable_alloca(load.pointer, moved)?;
+            self.locals.only_use(local).filter(|_| *shared.get_or_insert(alloca) == alloca)?;
+            loads.push(local);
+        }
+        self.delete_alloca(shared?);
+        self.strategy.result_alloca = shared;
+        for local in loads {
+            self.settle(local, Home::Result, moved);
+        }
+        Some(())
+    }
+
+    /// Records a home that leaves no use for the first-class value.
+    fn settle(&mut self, local: Local, home: Home, moved: &'a Moved) {
+        let decision = Decision { home, moved, is_kept: false, may_hold_poison: false };
+        self.strategy.values.insert(local, decision);
+    }
+
+    fn decide_param(&mut self, param: Local, moved: &'a Moved) {
+        match self.alloca_for_param(param, moved) {
+            Some((store, alloca)) => {
+                self.strategy.deleted.insert(store);
+                self.delete_alloca(alloca);
+                self.settle(param, Home::Replaces(alloca), moved);
+            }
+            None => self.give_slot(param, moved),
+        }
+    }
+
+    /// The store and the `alloca`, if all that happens to a parameter is that it initialises one.
+    fn alloca_for_param(&mut self, param: Local, moved: &Moved) -> Option<(usize, Local)> {
+        let only =
+            self.locals.only_use(param).filter(|only| self.flow.is_in_entry_block(only.at))?;
+        let store = self.store_of(only).filter(|_| !moved.value.has_odd_int)?;
+        let alloca = self.replaceable_alloca(store.pointer, moved)?;
+        let is_first = self.flow.usage(alloca).first_access == only.at;
+        (is_first && self.strategy.result_alloca != Some(alloca)).then_some((only.at, alloca))
+    }
+
+    fn give_slot(&mut self, local: Local, moved: &'a Moved) {
+        let is_copyable = moved.value.is_aggregate && !moved.value.has_odd_int;
+        let (mut home, mut is_kept) = (Home::Nowhere, false);
+        for each in self.locals.uses_of(local) {
+            home = Home::Slot;
+            match self.store_of(each).filter(|_| is_copyable) {
+                Some(store) => drop(self.strategy.copies.insert(each.at, (local, store))),
+                None => is_kept |= !self.consumers.contains_key(&each.span.start),
+            }
+        }
+        self.strategy
+            .values
+            .insert(local, Decision { home, moved, is_kept, may_hold_poison: false });
+    }
+
+    fn decide_call_result(&mut self, site: &Site, local: Local, moved: &'a Moved) {
+        if site.call.tail == Tail::Must {
+            return self.settle(local, Home::Result, moved);
+        }
+        let is_call = self.locals.instructions[site.at].opcode == Opcode::Call;
+        let next = self.flow.next(site.at).filter(|_| is_call);
+        let Some(only) = self.locals.only_use(local).filter(|only| Some(only.at) == next) else {
+            return self.give_slot(local, moved);
+        };
+        if self.strategy.returns.contains_key(&only.at) && self.is_returned_alike(moved) {
+            self.settle(local, Home::Result, moved);
+        } else if let Some(store) = self.destination(site, only, moved) {
+            self.strategy.deleted.insert(only.at);
+            self.settle(local, Home::Destination(store), moved);
+        } else {
+            self.give_slot(local, moved);
+        }
+    }
+
+    fn is_returned_alike(&self, moved: &Moved) -> bool {
+        self.own.is_some_and(|own| own.result.moved() == Some(moved))
+    }
+
+    /// The store after a call, if the callee can build the result there unobserved.
+    ///
+    /// The frame is left if the call unwinds, so a half-built value is never seen.
+    fn destination(&mut self, site: &Site, only: &Use, moved: &Moved) -> Option<Access> {
+        let is_plain = moved.is_indirect() && !moved.value.has_odd_int && self.may_share_memory;
+        let mut store = self.store_of(only).filter(|_| is_plain)?;
+        let root = self.flow.root(self.locals.named_by(store.pointer)?)?;
+        let declared = self.alloca(store.pointer).map_or(1, |(_, _, align)| align);
+        store.align = Some(store.align.unwrap_or(moved.value.align).max(declared));
+        let fits = store.align >= Some(moved.align)
+            && moved.size <= moved.value.store_size
+            && self.job.shapes.types.address_space(store.pointer_type) == 0;
+        (fits && self.flow.is_private_at(root, site.at) && !self.is_read_byval(site, root))
+            .then_some(store)
+    }
+
+    /// Whether a byval argument might be handed over straight from `root`.
+    fn is_read_byval(&mut self, site: &Site, root: Local) -> bool {
+        let arguments = self.job.tree.operands(&site.call.head);
+        arguments.iter().zip(&site.lowering.params).any(|(argument, passing)| {
+            let is_byval = matches!(passing, Passing::Moved(m) if m.kind == SlotKind::Byval);
+            let local = self.locals.named_by(argument.value()).filter(|_| is_byval);
+            let load = local.and_then(|local| self.locals.defined_by(local, Opcode::Load));
+            let source = load.and_then(|at| self.locals.named_by(self.access(at)?.pointer));
+            // A pointer with no root may be the end of a chain too long to follow.
+            source.is_some_and(|pointer| match self.flow.root(pointer) {
+                Some(other) => other == root,
+                None => self.locals.defined_by(pointer, Opcode::Address).is_some(),
+            })
+        })
+    }
+
+    fn decide_loads(&mut self) {
+        for at in 0..self.locals.instructions.len() {
+            if self.locals.instructions[at].opcode == Opcode::Load
+                && let Some(local) = self.locals.result(at)
+                && !self.strategy.values.contains_key(&local)
+                && let Some(decision) = self.decide_load(at, local)
+            {
+                self.strategy.values.insert(local, decision);
+            }
+        }
+    }
+
+    fn decide_load(&mut self, at: usize, local: Local) -> Option<Decision<'a>> {
+        let (mut first, mut is_kept, mut is_fresh, mut merges) = (None, false, true, false);
+        for each in self.locals.uses_of(local) {
+            let Some(&moved) = self.consumers.get(&each.span.start) else {
+                is_kept = true;
+                continue;
+            };
+            first = Some(moved);
+            is_fresh &= self.flow.is_unwritten_between(at, each.at);
+            merges |= moved.merges_members();
+        }
+        let moved = first.filter(|moved| !moved.value.has_odd_int)?;
+        let may_hold_poison = merges && self.job.spells_poison;
+        // With no padding, the first-class value has every byte.
+        let load = self.access(at).filter(|_| !(may_hold_poison && moved.value.is_dense))?;
+        let home = if is_fresh { Home::Source(load) } else { Home::Snapshot(load) };
+        Some(Decision { home, moved, is_kept: is_kept || may_hold_poison, may_hold_poison })
+    }
+}

@@ -1,0 +1,264 @@
+//! Sizes, alignments and members of the module's types, by its data layout.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use eightbyte_abi::{DataLayout, FloatFormat, MAX_DEPTH, MAX_SIZE, Wire};
+
+use crate::syntax::{Ty, Type, TypeTable};
+
+/// A value with more members than this is never taken apart one member at a time.
+const MAX_LEAVES: u64 = 64;
+
+const FLOATS: [FloatFormat; 7] = {
+    use FloatFormat::*;
+    [Half, BFloat, Single, Double, X87, Quad, DoubleDouble]
+};
+
+/// What the rewriter needs to know of a sized type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub ty: Ty,
+    /// The bytes that an `alloca` takes, and those that a store writes.
+    pub size: u64,
+    pub store_size: u64,
+    pub align: u64,
+    /// How many scalars and vectors it holds; then the same with each vector's lanes counted.
+    pub leaves: u64,
+    pub lanes: u64,
+    depth: u32,
+    pub is_aggregate: bool,
+    /// It has no padding.
+    pub is_dense: bool,
+    /// It is an integer that does not fill its last byte, or is small and holds one such as `i1`.
+    pub has_odd_int: bool,
+    pub has_i128: bool,
+}
+
+/// A scalar or a vector inside an aggregate.
+pub(crate) struct Leaf {
+    /// Its indices, each after a comma.
+    pub path: String,
+    pub offset: u64,
+    pub shape: Shape,
+}
+
+/// Why a type cannot be passed by value, to follow the type's name in a message.
+pub(crate) type Unsized = Arc<str>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Shapes {
+    pub types: TypeTable,
+    pub layout: DataLayout,
+    known: Vec<Option<Result<(Wire, Shape), Unsized>>>,
+    texts: Vec<Option<Arc<str>>>,
+}
+
+fn entry<T: Clone>(table: &mut Vec<Option<T>>, ty: Ty) -> &mut Option<T> {
+    if table.len() <= ty.index() {
+        table.resize(ty.index() + 1, None);
+    }
+    &mut table[ty.index()]
+}
+
+impl Shapes {
+    pub fn new(types: TypeTable, layout: DataLayout) -> Self {
+        Self { types, layout, known: Vec::new(), texts: Vec::new() }
+    }
+
+    pub fn text(&mut self, ty: Ty) -> Arc<str> {
+        entry(&mut self.texts, ty).get_or_insert_with(|| self.types.text(ty).into()).clone()
+    }
+
+    pub fn shape(&mut self, ty: Ty) -> Result<Shape, Unsized> {
+        match self.known.get(ty.index()) {
+            Some(Some(Ok((_, shape)))) => Ok(*shape),
+            _ => Ok(self.measure(ty, 0)?.1),
+        }
+    }
+
+    pub fn wire(&mut self, ty: Ty) -> Result<Wire, Unsized> {
+        Ok(self.measure(ty, 0)?.0)
+    }
+
+    /// The answer for a type that has been asked about.
+    pub fn answer(&self, ty: Ty) -> Result<(Wire, Shape), Unsized> {
+        let known = self.known.get(ty.index()).cloned().flatten();
+        known.unwrap_or_else(|| Err("it has no size".into()))
+    }
+
+    fn measure(&mut self, ty: Ty, depth: u32) -> Result<(Wire, Shape), Unsized> {
+        let too_deep = || format!("it holds itself, or nests more than {MAX_DEPTH} deep").into();
+        if let Some(known) = entry(&mut self.known, ty) {
+            return known.clone();
+        }
+        if depth > MAX_DEPTH {
+            return Err(too_deep());
+        }
+        let answer = self.measure_anew(ty, depth).and_then(|(wire, shape)| match shape {
+            Shape { size: MAX_SIZE.., .. } => {
+                Err(format!("it is larger than 2^{} bytes", MAX_SIZE.ilog2()).into())
+            }
+            _ if shape.depth > MAX_DEPTH => Err(too_deep()),
+            _ => Ok((wire, shape)),
+        });
+        // An inner type may be fine when it is asked about from less deep.
+        if answer.is_ok() || depth == 0 {
+            *entry(&mut self.known, ty) = Some(answer.clone());
+        }
+        answer
+    }
+
+    fn measure_anew(&mut self, ty: Ty, depth: u32) -> Result<(Wire, Shape), Unsized> {
+        let not_c = |this: &mut Self| format!("C has nothing like `{}`", this.text(ty)).into();
+        let wire = match self.types.get(ty).clone() {
+            Type::Int(bits) => Wire::Int(bits),
+            Type::Pointer { address_space, .. } => Wire::Pointer { address_space },
+            Type::Keyword(word) => Wire::Float(
+                FLOATS.into_iter().find(|f| f.keyword() == word).ok_or_else(|| not_c(self))?,
+            ),
+            Type::Vector { scalable: false, length: length @ 1..=0xFFFF_FFFF, element } => {
+                Wire::vector(length as u32, self.measure(element, depth + 1)?.0)
+            }
+            Type::Array { length, element } => {
+                let (wire, member) = self.measure(element, depth + 1)?;
+                if member.size.saturating_mul(length) >= MAX_SIZE {
+                    return Ok((wire, Shape { size: MAX_SIZE, ..member }));
+                }
+                return Ok(self.aggregate(ty, Wire::array(length, wire), &[member], length));
+            }
+            Type::Struct { .. } => return self.measure_struct(ty, ty, None, depth),
+            Type::Named(index) => {
+                let named = self.types.named(index).clone();
+                let cause = if named.is_defined { "is opaque" } else { "is not defined" };
+                let body = named.body.ok_or_else(|| format!("`{}` {cause}", named.spelling))?;
+                return self.measure_struct(ty, body, Some(named.spelling[1..].to_owned()), depth);
+            }
+            _ => return Err(not_c(self)),
+        };
+        let shape = self.scalar(ty, &wire);
+        Ok((wire, shape))
+    }
+
+    fn measure_struct(
+        &mut self,
+        ty: Ty,
+        body: Ty,
+        name: Option<String>,
+        depth: u32,
+    ) -> Result<(Wire, Shape), Unsized> {
+        let Type::Struct { packed, fields } = self.types.get(body).clone() else {
+            return self.measure(body, depth + 1);
+        };
+        let measured: Result<(Vec<_>, Vec<_>), _> =
+            fields.iter().map(|&field| self.measure(field, depth + 1)).collect();
+        let (wires, members) = measured?;
+        Ok(self.aggregate(ty, self.layout.structure(name, wires, packed), &members, 1))
+    }
+
+    fn scalar(&self, ty: Ty, wire: &Wire) -> Shape {
+        Shape {
+            ty,
+            size: self.layout.size(wire),
+            store_size: self.layout.store_size(wire),
+            align: self.layout.align(wire),
+            leaves: 1,
+            lanes: if let Wire::Vector(lanes, _) = *wire { lanes.into() } else { 1 },
+            depth: 0,
+            is_aggregate: false,
+            is_dense: self.layout.bits(wire) == self.layout.size(wire).saturating_mul(8),
+            has_odd_int: matches!(wire, Wire::Int(bits) if bits % 8 != 0),
+            has_i128: *wire == Wire::Int(128),
+        }
+    }
+
+    /// `members`, so many times over.
+    fn aggregate(&self, ty: Ty, wire: Wire, members: &[Shape], times: u64) -> (Wire, Shape) {
+        let total = |count: fn(&Shape) -> u64| {
+            members.iter().map(count).fold(0, u64::saturating_add).saturating_mul(times)
+        };
+        let (plain, leaves) = (self.scalar(ty, &wire), total(|member| member.leaves));
+        let is_odd =
+            |member: &Shape| member.has_odd_int && (member.is_aggregate || member.size == 1);
+        let shape = Shape {
+            leaves,
+            lanes: total(|member| member.lanes),
+            depth: members.iter().map(|member| member.depth + 1).max().unwrap_or(0),
+            is_aggregate: true,
+            is_dense: members.iter().all(|m| m.is_dense) && total(|m| m.size) == plain.size,
+            has_odd_int: (1..=MAX_LEAVES).contains(&leaves) && members.iter().any(is_odd),
+            has_i128: members.iter().any(|member| member.has_i128),
+            ..plain
+        };
+        (wire, shape)
+    }
+
+    /// The scalars and vectors in a small aggregate.
+    pub fn leaves(&self, shape: Shape) -> Vec<Leaf> {
+        let mut leaves = Vec::new();
+        self.collect_leaves(shape.ty, 0, &mut String::new(), &mut leaves);
+        leaves
+    }
+
+    fn collect_leaves(&self, ty: Ty, offset: u64, path: &mut String, leaves: &mut Vec<Leaf>) {
+        let Some((wire, shape)) = self.answer(ty).ok().filter(|(_, shape)| shape.leaves > 0) else {
+            return;
+        };
+        let length = path.len();
+        let mut visit = |index: u64, member: Ty, at: u64, leaves: &mut Vec<Leaf>| {
+            let _ = write!(path, ", {index}");
+            self.collect_leaves(member, offset + at, path, leaves);
+            path.truncate(length);
+        };
+        match (self.types.body(ty), wire) {
+            (&Type::Array { length, element }, _) => {
+                (0..length).for_each(|i| visit(i, element, shape.size / length * i, leaves));
+            }
+            (Type::Struct { fields, .. }, Wire::Struct(body)) => {
+                for (index, (&field, &at)) in fields.iter().zip(&body.offsets).enumerate() {
+                    visit(index as u64, field, at, leaves);
+                }
+            }
+            _ => leaves.push(Leaf { path: path.clone(), offset, shape }),
+        }
+    }
+
+    pub fn int(&mut self, bits: u32) -> Ty {
+        self.types.intern(Type::Int(bits))
+    }
+
+    pub fn bytes(&mut self, length: u64) -> Ty {
+        let element = self.int(8);
+        self.types.intern(Type::Array { length, element })
+    }
+
+    /// `i8` for `i1`, and so on. Other types are unchanged.
+    pub fn whole_bytes(&mut self, ty: Ty) -> Ty {
+        match *self.types.get(ty) {
+            Type::Int(bits) if bits % 8 != 0 => self.int(bits.next_multiple_of(8)),
+            _ => ty,
+        }
+    }
+
+    /// A plan's type, with no names, since the module may not have them. Its pointers point to
+    /// `pointee` if they are typed.
+    pub fn intern(&mut self, wire: &Wire, pointee: Option<Ty>) -> Ty {
+        let ty = match wire {
+            &Wire::Int(bits) => Type::Int(bits),
+            Wire::Float(format) => Type::Keyword(format.keyword()),
+            &Wire::Pointer { address_space } => Type::Pointer { address_space, pointee },
+            Wire::Vector(length, element) => {
+                let element = self.intern(element, pointee);
+                Type::Vector { scalable: false, length: (*length).into(), element }
+            }
+            Wire::Array(length, element) => {
+                Type::Array { length: *length, element: self.intern(element, pointee) }
+            }
+            Wire::Struct(body) => {
+                let fields = body.fields.iter().map(|field| self.intern(field, pointee)).collect();
+                Type::Struct { packed: body.packed, fields }
+            }
+        };
+        self.types.intern(ty)
+    }
+}

@@ -1,0 +1,23 @@
+//! Textual IR, read just far enough to know every signature and call.
+//!
+//! Nothing here copies the text: the tree holds spans, so whatever is not edited comes back
+//! byte for byte. As in LLVM, a line end is white space like any other. The reader only uses
+//! line starts to notice stray text and to recover after an error.
+
+mod attributes;
+mod body;
+mod cursor;
+mod lexer;
+mod module;
+mod opcode;
+mod signature;
+mod types;
+
+pub(crate) use attributes::{Attribute, Attributes, Flag};
+pub(crate) use body::Instruction;
+pub(crate) use cursor::{Cursor, Parsed};
+pub(crate) use lexer::{Kind, name_of, number_of, quoted, span};
+pub(crate) use module::{FunctionSyntax, Tree};
+pub(crate) use opcode::Opcode;
+pub(crate) use signature::{Call, Head, Operand, Tail};
+pub(crate) use types::{Ty, Type, TypeTable, is_type_word};
