@@ -49,7 +49,7 @@ impl Moved {
 
     /// Whether one piece carries several members, so that poison in one would spread to the rest.
     pub fn merges_members(&self) -> bool {
-        let carried: u64 = self.pieces().iter().map(|piece| piece.shape.leaves).sum();
+        let carried: u64 = self.pieces().iter().map(|piece| piece.shape.lanes).sum();
         self.kind == SlotKind::Coercion && self.value.lanes > carried
     }
 

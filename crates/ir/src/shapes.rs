@@ -30,9 +30,16 @@ pub(crate) struct Shape {
     pub is_aggregate: bool,
     /// It has no padding.
     pub is_dense: bool,
-    /// It is an integer that does not fill its last byte, or is small and holds one such as `i1`.
+    /// It is an integer that does not fill its last byte, or holds one such as `i1`.
     pub has_odd_int: bool,
     pub has_i128: bool,
+}
+
+impl Shape {
+    /// Whether it is an aggregate small enough to be taken member by member.
+    pub fn is_separable(self) -> bool {
+        self.is_aggregate && (1..=MAX_LEAVES).contains(&self.leaves)
+    }
 }
 
 /// A scalar or a vector inside an aggregate.
@@ -177,16 +184,16 @@ impl Shapes {
         let total = |count: fn(&Shape) -> u64| {
             members.iter().map(count).fold(0, u64::saturating_add).saturating_mul(times)
         };
-        let (plain, leaves) = (self.scalar(ty, &wire), total(|member| member.leaves));
+        let plain = self.scalar(ty, &wire);
         let is_odd =
             |member: &Shape| member.has_odd_int && (member.is_aggregate || member.size == 1);
         let shape = Shape {
-            leaves,
+            leaves: total(|member| member.leaves),
             lanes: total(|member| member.lanes),
             depth: members.iter().map(|member| member.depth + 1).max().unwrap_or(0),
             is_aggregate: true,
             is_dense: members.iter().all(|m| m.is_dense) && total(|m| m.size) == plain.size,
-            has_odd_int: (1..=MAX_LEAVES).contains(&leaves) && members.iter().any(is_odd),
+            has_odd_int: members.iter().any(is_odd),
             has_i128: members.iter().any(|member| member.has_i128),
             ..plain
         };

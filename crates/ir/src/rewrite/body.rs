@@ -261,17 +261,13 @@ impl<'j, 'a> Body<'j, 'a> {
 
     /// Puts an operand's bytes in `place`.
     pub fn fill(&mut self, place: &Place, operand: Span, moved: &Moved) {
-        let how = match self.home_of(operand) {
-            Some((home, may_hold_poison)) => {
-                self.builder.copy(place, &home, moved.value.store_size);
-                if !(may_hold_poison && moved.merges_members()) {
-                    return;
-                }
-                Spill::FrozenMembers
+        if let Some((home, may_hold_poison)) = self.home_of(operand) {
+            self.builder.copy(place, &home, moved.value.store_size);
+            if !(may_hold_poison && moved.merges_members()) {
+                return;
             }
-            None if moved.merges_members() => Spill::Frozen,
-            None => Spill::Plain,
-        };
+        }
+        let how = if moved.merges_members() { Spill::Frozen } else { Spill::Plain };
         let value = self.operand(operand);
         self.builder.spill(place, moved.value, &value, how);
     }

@@ -33,10 +33,8 @@ impl Place {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Spill {
     Plain,
-    /// With poison made harmless first.
+    /// Member by member, each with its poison made harmless, and leaving the padding as it is.
     Frozen,
-    /// The same, and leaving the padding as it is.
-    FrozenMembers,
 }
 
 pub(super) struct Builder<'j, 'a> {
@@ -148,22 +146,27 @@ impl Builder<'_, '_> {
         if matches!(value, "undef" | "poison") {
             return;
         }
-        let (text, mut value) = (self.text(shape.ty), Cow::Borrowed(value));
-        if how != Spill::Plain && (value.starts_with('%') || value.contains("poison")) {
-            value = self.define(".frozen", format_args!("freeze {text} {value}")).into();
+        let freezes = how == Spill::Frozen && (value.starts_with('%') || value.contains("poison"));
+        // The optimiser sees through a frozen member, but not through a frozen aggregate.
+        if !(shape.is_separable() && (shape.has_odd_int || freezes)) {
+            return self.store_frozen(place, 0, shape.ty, value, freezes);
         }
-        if !shape.is_aggregate || !(shape.has_odd_int || how == Spill::FrozenMembers) {
-            return self.store(place, 0, shape.ty, &value);
-        }
+        let text = self.text(shape.ty);
         for Leaf { path, offset, shape } in self.job.shapes.leaves(shape) {
             let member = self.define(".member", format_args!("extractvalue {text} {value}{path}"));
-            self.store(place, offset, shape.ty, &member);
+            self.store_frozen(place, offset, shape.ty, &member, freezes);
         }
+    }
+
+    fn store_frozen(&mut self, place: &Place, offset: u64, ty: Ty, value: &str, freezes: bool) {
+        let text = self.text(ty);
+        let frozen = freezes.then(|| self.define(".frozen", format_args!("freeze {text} {value}")));
+        self.store(place, offset, ty, frozen.as_deref().unwrap_or(value));
     }
 
     /// The inverse of `spill`.
     pub fn reload(&mut self, name: &str, place: &Place, shape: Shape) {
-        if !(shape.is_aggregate && shape.has_odd_int) {
+        if !(shape.is_separable() && shape.has_odd_int) {
             return self.load(name, place, 0, shape.ty);
         }
         let (text, leaves) = (self.text(shape.ty), self.job.shapes.leaves(shape));

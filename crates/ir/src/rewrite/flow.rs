@@ -68,13 +68,14 @@ impl<'a> Flow<'a> {
         Self { text, locals, effects, writes_before, is_in_loop, usages: FxHashMap::default() }
     }
 
-    pub fn is_debug(&self, at: usize) -> bool {
-        self.effects[at] == Effect::Debug
+    /// Whether an instruction is debug information or a lifetime marker.
+    pub fn is_marker(&self, at: usize) -> bool {
+        matches!(self.effects[at], Effect::Debug | Effect::Lifetime)
     }
 
     /// The next instruction that is not debug information.
     pub fn next(&self, at: usize) -> Option<usize> {
-        (at + 1..self.effects.len()).find(|&next| !self.is_debug(next))
+        (at + 1..self.effects.len()).find(|&next| self.effects[next] != Effect::Debug)
     }
 
     fn follows_in_block(&self, first: usize, second: usize) -> bool {

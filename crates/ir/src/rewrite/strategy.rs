@@ -78,6 +78,10 @@ pub(super) struct Strategist<'j, 'a> {
     may_share_memory: bool,
     /// The operands of calls and `ret`s that are wanted in memory, by where they start.
     consumers: FxHashMap<u32, &'a Moved>,
+    /// The parameters and call results that arrive in another form.
+    arrivals: FxHashSet<Local>,
+    /// The answers of `is_only_relayed`.
+    relays: FxHashMap<Local, bool>,
     strategy: Strategy<'a>,
 }
 
@@ -88,29 +92,27 @@ impl<'j, 'a> Strategist<'j, 'a> {
         function: usize,
         sites: &[Site<'a>],
     ) -> Strategy<'a> {
+        let own = job.lowerings.function(function);
+        let params = own.into_iter().flat_map(|own| own.params.iter().enumerate());
+        let params = params.filter_map(|(param, passing)| Some((param, passing.moved()?)));
+        let results = (sites.iter()).filter_map(|site| {
+            Some((locals.result(site.at)?, site.lowering.result.moved()?, site))
+        });
         let mut this = Self {
             flow: Flow::new(job.text, locals),
-            own: job.lowerings.function(function),
+            own,
             may_share_memory: !job.can_be_reentered(function),
             consumers: FxHashMap::default(),
+            arrivals: params.clone().map(|p| p.0).chain(results.clone().map(|r| r.0)).collect(),
+            relays: FxHashMap::default(),
             strategy: Strategy::default(),
             job,
             locals,
         };
         this.find_consumers(sites);
         this.build_result_in_place();
-        for (index, passing) in this.own.into_iter().flat_map(|own| own.params.iter().enumerate()) {
-            if let Some(moved) = passing.moved() {
-                this.decide_param(index, moved);
-            }
-        }
-        for site in sites {
-            if let (Some(moved), Some(local)) =
-                (site.lowering.result.moved(), locals.result(site.at))
-            {
-                this.decide_call_result(site, local, moved);
-            }
-        }
+        params.for_each(|(param, moved)| this.decide_param(param, moved));
+        results.for_each(|(local, moved, site)| this.decide_call_result(site, local, moved));
         this.decide_loads();
         this.strategy
     }
@@ -174,7 +176,7 @@ impl<'j, 'a> Strategist<'j, 'a> {
 
     /// If every `ret` returns a fresh load of one `alloca`, the sret pointer takes its place.
     fn build_result_in_place(&mut self) -> Option<()> {
-        let moved = self.own?.result.moved().filter(|moved| !moved.value.has_odd_int)?;
+        let moved = self.own?.result.moved()?;
         let returns: Vec<_> = self.strategy.returns.iter().map(|(&at, &v)| (at, v)).collect();
         let (mut loads, mut shared) = (Vec::new(), None);
         for (ret, value) in returns {
@@ -214,18 +216,18 @@ impl<'j, 'a> Strategist<'j, 'a> {
     fn alloca_for_param(&mut self, param: Local, moved: &Moved) -> Option<(usize, Local)> {
         let only =
             self.locals.only_use(param).filter(|only| self.flow.is_in_entry_block(only.at))?;
-        let store = self.store_of(only).filter(|_| !moved.value.has_odd_int)?;
+        let store = self.store_of(only)?;
         let alloca = self.replaceable_alloca(store.pointer, moved)?;
         let is_first = self.flow.usage(alloca).first_access == only.at;
         (is_first && self.strategy.result_alloca != Some(alloca)).then_some((only.at, alloca))
     }
 
     fn give_slot(&mut self, local: Local, moved: &'a Moved) {
-        let is_copyable = moved.value.is_aggregate && !moved.value.has_odd_int;
         let (mut home, mut is_kept) = (Home::Nowhere, false);
         for each in self.locals.uses_of(local) {
             home = Home::Slot;
-            match self.store_of(each).filter(|_| is_copyable) {
+            let store = self.store_of(each).filter(|_| moved.value.is_aggregate);
+            match store.filter(|store| self.suits_bytes(store, moved)) {
                 Some(store) => drop(self.strategy.copies.insert(each.at, (local, store))),
                 None => is_kept |= !self.consumers.contains_key(&each.span.start),
             }
@@ -262,8 +264,8 @@ impl<'j, 'a> Strategist<'j, 'a> {
     ///
     /// The frame is left if the call unwinds, so a half-built value is never seen.
     fn destination(&mut self, site: &Site, only: &Use, moved: &Moved) -> Option<Access> {
-        let is_plain = moved.is_indirect() && !moved.value.has_odd_int && self.may_share_memory;
-        let mut store = self.store_of(only).filter(|_| is_plain)?;
+        let mut store =
+            self.store_of(only).filter(|_| moved.is_indirect() && self.may_share_memory)?;
         let root = self.flow.root(self.locals.named_by(store.pointer)?)?;
         let declared = self.alloca(store.pointer).map_or(1, |(_, _, align)| align);
         store.align = Some(store.align.unwrap_or(moved.value.align).max(declared));
@@ -313,11 +315,47 @@ impl<'j, 'a> Strategist<'j, 'a> {
             is_fresh &= self.flow.is_unwritten_between(at, each.at);
             merges |= moved.merges_members();
         }
-        let moved = first.filter(|moved| !moved.value.has_odd_int)?;
-        let may_hold_poison = merges && self.job.spells_poison;
+        let (moved, load) = (first?, self.access(at)?);
+        let may_hold_poison = merges && self.job.spells_poison && !self.is_only_relayed(&load);
         // With no padding, the first-class value has every byte.
-        let load = self.access(at).filter(|_| !(may_hold_poison && moved.value.is_dense))?;
+        if !self.suits_bytes(&load, moved) || (may_hold_poison && moved.value.is_dense) {
+            return None;
+        }
         let home = if is_fresh { Home::Source(load) } else { Home::Snapshot(load) };
         Some(Decision { home, moved, is_kept: is_kept || may_hold_poison, may_hold_poison })
+    }
+
+    /// SROA cannot remove an `alloca` that is written as `i1` and read as bytes.
+    fn suits_bytes(&mut self, access: &Access, moved: &Moved) -> bool {
+        let root = self.locals.named_by(access.pointer).and_then(|pointer| self.flow.root(pointer));
+        !moved.value.has_odd_int
+            || (moved.value.is_aggregate
+                && (moved.is_indirect() || root.is_none() || self.is_only_relayed(access)))
+    }
+
+    /// Whether memory is an `alloca` that only holds values on their way from wire to wire.
+    fn is_only_relayed(&mut self, access: &Access) -> bool {
+        let locals = self.locals;
+        let alloca = locals.named_by(access.pointer);
+        let Some(alloca) = alloca.filter(|&local| self.flow.root(local) == Some(local)) else {
+            return false;
+        };
+        if let Some(&known) = self.relays.get(&alloca) {
+            return known;
+        }
+        let answer = locals.uses_of(alloca).all(|each| self.is_relay(each));
+        self.relays.insert(alloca, answer);
+        answer
+    }
+
+    fn is_relay(&mut self, pointer: &Use) -> bool {
+        let locals = self.locals;
+        let Some(access) = self.access(pointer.at) else { return self.flow.is_marker(pointer.at) };
+        if let Some(loaded) = locals.result(pointer.at) {
+            return locals
+                .uses_of(loaded)
+                .all(|each| self.consumers.contains_key(&each.span.start));
+        }
+        locals.named_by(access.value).is_some_and(|value| self.arrivals.contains(&value))
     }
 }

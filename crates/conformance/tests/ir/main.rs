@@ -1,0 +1,9 @@
+//! The IR rewriter, judged by LLVM's verifier, by clang and gcc, and by running its output.
+
+mod corpus;
+mod program;
+mod quality;
+mod random;
+mod support;
+mod traps;
+mod types;
