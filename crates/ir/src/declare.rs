@@ -1,7 +1,4 @@
 //! IR for C prototypes: naive text is generated, and the rewriter lowers it like any other.
-//!
-//! The stubs of `f` hand every value over by address, so they can be used from any language:
-//! `f_caller` calls `f`, and `f_callee`, which has the signature of `f`, calls `f_body`.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -11,8 +8,9 @@ use eightbyte_report::{Diagnostic, Severity};
 use rustc_hash::FxHashSet;
 
 use crate::module::{Options, Reading, read};
-use crate::planner::{Header, Prototype};
+use crate::planner::{Header, Prototype, is_non_trivial};
 use crate::rewrite::{Lowered, lower};
+use crate::stubs::{Slot, Slots};
 use crate::syntax::quoted;
 
 /// A module for a header, before and after lowering.
@@ -37,6 +35,7 @@ pub fn declare(
     let mut writer = Writer {
         types: header.types,
         has_typed_pointers: llvm.is_some_and(|version| version < 15),
+        has_stubs: stubs,
         symbols: header.prototypes.iter().map(|prototype| prototype.symbol.clone()).collect(),
         defined: FxHashSet::default(),
         definitions: String::new(),
@@ -46,8 +45,7 @@ pub fn declare(
     let (mut owners, mut bound, mut declared) = (Vec::new(), Vec::new(), FxHashSet::default());
     for (index, prototype) in header.prototypes.iter().enumerate() {
         if declared.insert(&prototype.symbol) {
-            let callee =
-                writer.prototype(prototype, prototype.target.as_ref().unwrap_or(target), stubs);
+            let callee = writer.prototype(prototype, prototype.target.as_ref().unwrap_or(target));
             owners.extend(std::iter::repeat_n(index as u32, if stubs { 4 } else { 1 }));
             bound.extend(
                 callee.into_iter().flat_map(|symbol| {
@@ -94,6 +92,7 @@ fn check_layouts(Header { types, prototypes }: &Header) -> Result<(), Vec<Diagno
 struct Writer<'a> {
     types: &'a Types,
     has_typed_pointers: bool,
+    has_stubs: bool,
     symbols: FxHashSet<String>,
     /// The structs that have been visited, by address.
     defined: FxHashSet<usize>,
@@ -101,141 +100,14 @@ struct Writer<'a> {
     functions: String,
 }
 
-/// A parameter or the result, as the stubs handle it.
-struct Slot {
-    name: String,
-    /// The value's type, the type that it has in memory, and that of a pointer to it.
-    ty: String,
-    stored: String,
-    pointer: String,
-    align: u64,
-    /// How the value is widened to be stored, if it is.
-    widening: &'static str,
-}
-
-impl Slot {
-    fn local(&self, suffix: &str) -> String {
-        format!("%{}", quoted(&[&self.name, suffix].concat()))
-    }
-
-    fn load(&self, out: &mut String, from: &str) {
-        let Self { ty, stored, pointer, align, .. } = self;
-        let (value, from) = (self.local(".value"), self.local(from));
-        let loaded = if ty == stored { &value } else { &self.local(".stored") };
-        let _ = writeln!(out, "  {loaded} = load {stored}, {pointer} {from}, align {align}");
-        if ty != stored {
-            let _ = writeln!(out, "  {value} = trunc {stored} {loaded} to {ty}");
-        }
-    }
-
-    fn store(&self, out: &mut String, value: &str, to: &str) {
-        let Self { ty, stored, pointer, align, widening, .. } = self;
-        let (value, to) = (self.local(value), self.local(to));
-        let wide = if ty == stored { &value } else { &self.local(".stored") };
-        if ty != stored {
-            let _ = writeln!(out, "  {wide} = {widening} {ty} {value} to {stored}");
-        }
-        let _ = writeln!(out, "  store {stored} {wide}, {pointer} {to}, align {align}");
-    }
-}
-
-/// The values of one prototype.
-struct Slots {
-    result: Option<Slot>,
-    params: Vec<Slot>,
-    ellipsis: Option<&'static str>,
-    /// Function attributes, after a space.
-    attributes: String,
-}
-
-impl Slots {
-    fn result_type(&self) -> &str {
-        self.result.as_ref().map_or("void", |result| &result.ty)
-    }
-
-    fn list(&self, item: impl Fn(&Slot) -> String) -> String {
-        let items = self.params.iter().map(item).chain(self.ellipsis.map(str::to_owned));
-        items.collect::<Vec<_>>().join(", ")
-    }
-
-    fn all(&self) -> impl Iterator<Item = &Slot> {
-        self.result.iter().chain(&self.params)
-    }
-
-    fn addresses(&self, suffix: &str) -> String {
-        self.all()
-            .map(|slot| format!("{} {}", slot.pointer, slot.local(suffix)))
-            .collect::<Vec<_>>()
-            .join(", ")
-    }
-
-    fn write_caller(&self, out: &mut String, name: &str, function: &str) {
-        let _ =
-            writeln!(out, "\ndefine void @{name}({}){} {{", self.addresses(""), self.attributes);
-        self.params.iter().for_each(|param| param.load(out, ""));
-        let arguments: Vec<_> =
-            self.params.iter().map(|p| format!("{} {}", p.ty, p.local(".value"))).collect();
-        let assignment =
-            self.result.as_ref().map_or(String::new(), |result| result.local(".value") + " = ");
-        let ty = self
-            .ellipsis
-            .map_or(String::new(), |_| format!(" ({})", self.list(|param| param.ty.clone())));
-        let _ = writeln!(
-            out,
-            "  {assignment}call {}{ty} @{function}({})",
-            self.result_type(),
-            arguments.join(", ")
-        );
-        self.result.iter().for_each(|result| result.store(out, ".value", ""));
-        out.push_str("  ret void\n}\n");
-    }
-
-    fn write_callee(&self, out: &mut String, name: &str, body: &str) {
-        let params = self.list(|param| format!("{} {}", param.ty, param.local("")));
-        let _ = writeln!(
-            out,
-            "\ndefine {} @{name}({params}){} {{",
-            self.result_type(),
-            self.attributes
-        );
-        for slot in self.all() {
-            let _ = writeln!(
-                out,
-                "  {} = alloca {}, align {}",
-                slot.local(".addr"),
-                slot.stored,
-                slot.align
-            );
-        }
-        self.params.iter().for_each(|param| param.store(out, "", ".addr"));
-        let _ = writeln!(out, "  call void @{body}({})", self.addresses(".addr"));
-        self.result.iter().for_each(|result| result.load(out, ".addr"));
-        let value = self
-            .result
-            .as_ref()
-            .map_or(String::new(), |result| format!(" {}", result.local(".value")));
-        let _ = writeln!(out, "  ret {}{value}\n}}", self.result_type());
-        // Weak, so that the module links as it is and a real body takes this one's place.
-        let _ =
-            writeln!(out, "\ndefine weak void @{body}({}) {{\n  ret void\n}}", self.addresses(""));
-    }
-}
-
 impl Writer<'_> {
     /// Writes one prototype, and gives the symbol of its callee stub.
-    fn prototype(&mut self, prototype: &Prototype, target: &Target, stubs: bool) -> Option<String> {
+    fn prototype(&mut self, prototype: &Prototype, target: &Target) -> Option<String> {
         let (slots, name) = (self.slots(prototype, target), quoted(&prototype.symbol));
         let has_names = prototype.param_names.iter().any(Option::is_some);
-        let params = slots
-            .list(|p| if has_names { format!("{} {}", p.ty, p.local("")) } else { p.ty.clone() });
-        let gap = if stubs || self.functions.is_empty() { "\n" } else { "" };
-        let _ = writeln!(
-            self.functions,
-            "{gap}declare {} @{name}({params}){}",
-            slots.result_type(),
-            slots.attributes
-        );
-        stubs.then(|| {
+        let gap = if self.has_stubs || self.functions.is_empty() { "\n" } else { "" };
+        let _ = writeln!(self.functions, "{gap}declare {}", slots.head(&name, has_names));
+        self.has_stubs.then(|| {
             let [caller, callee, body] = ["caller", "callee", "body"].map(|role| {
                 unique(
                     &mut self.symbols,
@@ -263,7 +135,7 @@ impl Writer<'_> {
             result: has_result
                 .then(|| self.slot(unique(&mut names, "result".to_owned()), signature.result)),
             params,
-            ellipsis: signature.variadic.then_some("..."),
+            is_variadic: signature.variadic,
             attributes: features
                 .map_or(String::new(), |list| format!(" \"target-features\"=\"{list}\"")),
         }
@@ -287,6 +159,7 @@ impl Writer<'_> {
             ty: text,
             stored,
             align: self.types.layout(ty).map_or(1, |layout| layout.align),
+            is_pinned: self.has_stubs && is_non_trivial(self.types, ty),
             widening: if is_signed { "sext" } else { "zext" },
         }
     }

@@ -170,7 +170,7 @@ impl Finder<'_> {
         let length =
             (allocas.count() + count * ENTRY_STEPS_PER_PARAM).min(function.instructions.len());
         let instructions = function.instructions.start..function.instructions.start + length as u32;
-        let locals = Locals::new(text, tree, &FunctionSyntax { instructions, ..function.clone() });
+        let locals = Locals::new(self.module, &FunctionSyntax { instructions, ..function.clone() });
         for store in locals.instructions.iter().filter(|i| i.opcode == Opcode::Store) {
             let Some(access) = Access::parse(text, &mut self.types, store) else { continue };
             let Some(param) = locals.named_by(access.value).filter(|&local| local < count) else {

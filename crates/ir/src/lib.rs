@@ -24,6 +24,7 @@ mod passing;
 mod planner;
 mod rewrite;
 mod shapes;
+mod stubs;
 mod syntax;
 mod translate;
 

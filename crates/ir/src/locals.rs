@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use eightbyte_report::Span;
 use rustc_hash::FxHashMap;
 
+use crate::module::Module;
 use crate::syntax::{
-    Call, Cursor, FunctionSyntax, Instruction, Kind, Opcode, Tree, Ty, is_type_word, name_of,
-    number_of, span,
+    Call, Cursor, FunctionSyntax, Instruction, Kind, Opcode, Ty, bare_name_end, is_type_word,
+    name_of, number_of, span,
 };
 
 /// An index into [`Locals`].
@@ -33,8 +34,6 @@ pub(crate) enum Definition {
     Instruction(usize),
     /// The index of the block's label or first instruction.
     Block(usize),
-    /// Used but never defined, which is LLVM's to report.
-    Missing,
 }
 
 pub(crate) struct LocalInfo<'a> {
@@ -69,7 +68,8 @@ pub(crate) struct Locals<'a> {
 
 impl<'a> Locals<'a> {
     /// The parameters come first, so a parameter's index is its `Local`.
-    pub fn new(text: &'a str, tree: &'a Tree, function: &FunctionSyntax) -> Self {
+    pub fn new(module: &'a Module, function: &FunctionSyntax) -> Self {
+        let (text, tree) = (module.text(), &module.tree);
         let (params, instructions) = (tree.operands(&function.head), tree.instructions(function));
         let count = params.len() + instructions.len();
         let mut locals = Self {
@@ -86,10 +86,31 @@ impl<'a> Locals<'a> {
             locals.define(text, param.value(), Definition::Param(index));
         }
         locals.define_body(text);
-        for (at, instruction) in instructions.iter().enumerate() {
-            for_each_use(text, instruction, |token| locals.add_use(text, token, at));
-        }
+        locals.find_uses(module);
         locals
+    }
+
+    fn find_uses(&mut self, module: &'a Module) {
+        let (text, types) = (module.text(), &module.vocabulary.shapes.types);
+        let shares_names = self.infos.iter().any(|info| match &info.name {
+            Name::Number(_) => types.has_numbered_name,
+            Name::Text(name) => types.has_name(name),
+        });
+        // A string, a comment or a `blockaddress` may hold a `%` that is none of ours.
+        let is_plain = |instruction: &Instruction| {
+            let operands = &text.as_bytes()[instruction.operands().range()];
+            !module.has_block_address && memchr::memchr3(b'"', b';', b'/', operands).is_none()
+        };
+        for (at, instruction) in self.instructions.iter().enumerate() {
+            let visit = |token| self.add_use(text, token, at);
+            match instruction.opcode {
+                Opcode::Label => for_each_predecessor(text, instruction.end, visit),
+                _ if shares_names || !is_plain(instruction) => {
+                    for_each_use(text, instruction, visit)
+                }
+                _ => for_each_percent(text, instruction.operands(), visit),
+            }
+        }
     }
 
     fn define_body(&mut self, text: &'a str) {
@@ -139,8 +160,8 @@ impl<'a> Locals<'a> {
     }
 
     fn add_use(&mut self, text: &'a str, token: Span, at: usize) {
-        let known = self.find(&Name::new(&text[token.range()][1..]));
-        let local = known.unwrap_or_else(|| self.define(text, token, Definition::Missing));
+        // Anything else is a type, or an undefined value, which is LLVM's to report.
+        let Some(local) = self.find(&Name::new(&text[token.range()][1..])) else { return };
         let previous = self.infos[local].last_use.replace(self.uses.len() as u32);
         self.uses.push(Use { local, at, span: token, previous });
     }
@@ -202,21 +223,27 @@ impl<'a> Locals<'a> {
     }
 }
 
+/// Visits every `%name`, in text where a `%` can start nothing else.
+fn for_each_percent(text: &str, range: Span, mut visit: impl FnMut(Span)) {
+    let bytes = text.as_bytes();
+    for offset in memchr::memchr_iter(b'%', &bytes[range.range()]) {
+        let start = range.start + offset as u32;
+        visit(span(start, bare_name_end(bytes, start as usize + 1) as u32));
+    }
+}
+
 /// Visits the tokens that name a value or a block.
 ///
 /// Types are spelled alike, and `%0` may be both. But a value always follows its type, except as
 /// the second operand of a binary operation, in a `phi`, and after `within` or `from`.
 fn for_each_use(text: &str, instruction: &Instruction, mut visit: impl FnMut(Span)) {
-    if instruction.opcode == Opcode::Label {
-        return for_each_predecessor(text, instruction.end, visit);
-    }
     let mut cursor = Cursor::within(text, instruction.operands());
     // One bit for each open bracket, the lowest for the innermost: has a type been read?
     let mut has_type = 0_u64;
     let (mut depth, mut has_only_values) = (0_u32, false);
     while !cursor.at_end() {
         let word = cursor.word();
-        let token = cursor.advance();
+        let token = cursor.bump();
         match token.kind {
             Kind::Local if has_type & 1 == 1 || (has_only_values && depth <= 1) => {
                 visit(token.span())
@@ -253,7 +280,7 @@ fn for_each_predecessor(text: &str, label_end: u32, mut visit: impl FnMut(Span))
     let end = start + list.find('\n').unwrap_or(list.len()) as u32;
     let mut cursor = Cursor::within(text, span(start, end));
     while cursor.token.kind == Kind::Local {
-        visit(cursor.advance().span());
+        visit(cursor.bump().span());
         cursor.eat(b',');
     }
 }

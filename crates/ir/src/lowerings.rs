@@ -158,7 +158,10 @@ impl Worker<'_> {
             && (self.given.contains_key(&function) || self.planner.prototype(function).is_some());
         let mut translator =
             Translator { shapes: &mut self.out.shapes, dialect: self.module.dialect, overrides };
-        let lowering = translator.lowering(&plan, &values, &written)?;
+        let mut lowering = translator.lowering(&plan, &values, &written)?;
+        if let Passing::Moved(result) = &mut lowering.result {
+            result.is_pinned = is_exact && self.planner.has_non_trivial_result(function);
+        }
         self.warn_of_old_i128(&lowering, &written);
         let changes_text = lowering.changes_text();
         self.out.distinct.push((lowering, changes_text));

@@ -11,7 +11,7 @@ use crate::function::{Describer, Function, FunctionKind, Vocabulary};
 use crate::lowerings::Lowerings;
 use crate::planner::{Header, Planner};
 use crate::shapes::Shapes;
-use crate::syntax::{Head, Tree, name_of};
+use crate::syntax::{Head, Setting, Tree, name_of};
 
 /// The longest input, so that every position in the output fits a [`Span`].
 pub const MAX_INPUT: usize = 1 << 30;
@@ -70,6 +70,7 @@ pub struct Module {
     /// Whether the options could make a difference to the plans.
     pub(crate) has_options: bool,
     pub(crate) is_fragment: bool,
+    pub(crate) has_block_address: bool,
     /// Whether the module's own layout is set aside, being for another target.
     pub(crate) replaces_layout: bool,
     target: Target,
@@ -105,6 +106,7 @@ pub fn read(text: &str, options: &Options) -> Module {
             || options.target.is_some(),
         callees: Vec::new(),
         is_fragment: false,
+        has_block_address: memchr::memmem::find(text.as_bytes(), b"blockaddress").is_some(),
         reading: (None, ""),
         tree,
         dialect,
@@ -140,7 +142,10 @@ fn choose_target(
     options: &Options,
     dialect: Dialect,
 ) -> Result<(Target, bool), Diagnostic> {
-    let own = tree.triple.filter(|triple| triple.value.start != triple.value.end).map(|triple| {
+    // The second is what llvmlite writes when it is told none.
+    let is_given =
+        |setting: &Setting| !matches!(&text[setting.value.range()], "" | "unknown-unknown-unknown");
+    let own = tree.triple.filter(is_given).map(|triple| {
         Target::parse(&text[triple.value.range()]).map_err(|error| {
             let help = "`eightbyte targets` lists the targets, and --target overrides the module's";
             Diagnostic::error(triple.value, error.to_string()).with_help(help)
@@ -153,8 +158,7 @@ fn choose_target(
     };
     let is_foreign =
         own.is_some_and(|own| !own.is_ok_and(|own| own.data_layout() == target.data_layout()));
-    let written =
-        tree.data_layout.filter(|layout| layout.value.start != layout.value.end && !is_foreign);
+    let written = tree.data_layout.filter(|layout| is_given(layout) && !is_foreign);
     let layout = match written {
         Some(written) => dialect.upgraded_layout(&text[written.value.range()]),
         None => dialect.own_layout(target.data_layout().as_str()),

@@ -17,7 +17,7 @@ pub(crate) struct Access {
 impl Access {
     pub fn parse(text: &str, types: &mut TypeTable, instruction: &Instruction) -> Option<Self> {
         let mut cursor = Cursor::within(text, instruction.operands());
-        cursor.advance();
+        cursor.bump();
         if !matches!(instruction.opcode, Opcode::Load | Opcode::Store) || !is_plain(&cursor) {
             return None;
         }
@@ -46,12 +46,16 @@ pub(crate) struct Alloca {
 impl Alloca {
     pub fn parse(text: &str, types: &mut TypeTable, instruction: &Instruction) -> Option<Self> {
         let mut cursor = Cursor::within(text, instruction.operands());
-        cursor.advance();
+        cursor.bump();
         let ty = types.parse(&mut cursor).ok()?;
         // The C API and llvmlite write the count even when it is one.
         let mut ahead = cursor;
-        if ahead.eat(b',') && types.parse(&mut ahead).is_ok() && ahead.spelling() == "1" {
-            ahead.advance();
+        if ahead.eat(b',')
+            && ahead.word() != "align"
+            && types.parse(&mut ahead).is_ok()
+            && ahead.spelling() == "1"
+        {
+            ahead.bump();
             cursor = ahead;
         }
         Some(Self { ty, align: final_alignment(cursor)? })
@@ -71,7 +75,7 @@ fn final_alignment(mut cursor: Cursor) -> Option<Option<u64>> {
 /// The type and the value of a `ret`.
 pub(crate) fn returned(text: &str, types: &mut TypeTable, ret: &Instruction) -> Parsed<(Ty, Span)> {
     let mut cursor = Cursor::within(text, ret.operands());
-    cursor.advance();
+    cursor.bump();
     let ty = types.parse(&mut cursor)?;
     Ok((ty, if ty == Ty::VOID { Span::default() } else { cursor.value()? }))
 }

@@ -76,6 +76,10 @@ impl Passing {
         }
     }
 
+    pub fn pieces(&self) -> &[Piece] {
+        self.moved().map_or(&[], Moved::pieces)
+    }
+
     pub fn changes_type(&self) -> bool {
         matches!(self, Self::Ignore | Self::Moved(_))
     }

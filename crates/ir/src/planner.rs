@@ -76,7 +76,7 @@ impl<'a> Planner<'a> {
 
     /// The header's prototype for a function.
     pub fn prototype(&self, function: usize) -> Option<&'a Prototype> {
-        let function = &self.module.functions()[function];
+        let function = self.has_header.then(|| &self.module.functions()[function])?;
         self.prototypes
             .get(symbol(&function.name))
             .copied()
@@ -105,6 +105,11 @@ impl<'a> Planner<'a> {
     /// A type cannot be passed by value, or the prototype does not fit the function.
     pub fn plan(&mut self, function: usize) -> Result<Plan, Diagnostic> {
         self.with_function(function, Self::plan_subject)
+    }
+
+    pub(crate) fn has_non_trivial_result(&self, function: usize) -> bool {
+        self.prototype(function)
+            .is_some_and(|own| is_non_trivial(&self.types, own.signature.result))
     }
 
     fn with_function<T>(
@@ -192,11 +197,7 @@ impl<'a> Planner<'a> {
         let fits = match shapes.answer(own) {
             Err(_) => own == Ty::VOID && data_size(types, ty) == 0,
             Ok(_) if is_void => false,
-            Ok((Wire::Pointer { .. }, _))
-                if types.body(ty).is_some_and(|b| b.non_trivial_for_calls) =>
-            {
-                true
-            }
+            Ok((Wire::Pointer { .. }, _)) if is_non_trivial(types, ty) => true,
             Ok((wire, shape)) => {
                 shape.store_size <= types.size(ty)
                     && shape.size >= data_size(types, ty)
@@ -345,6 +346,10 @@ impl Module {
                 .with_help("add `signext` or `zeroext`, or give the C prototype with --header"),
         )
     }
+}
+
+pub(crate) fn is_non_trivial(types: &Types, ty: TypeId) -> bool {
+    types.body(ty).is_some_and(|body| body.non_trivial_for_calls)
 }
 
 /// A leading `\01` only tells LLVM not to decorate the name.

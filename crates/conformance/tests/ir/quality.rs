@@ -5,6 +5,7 @@ use std::fmt::Write;
 use eightbyte_conformance::tools::clang_ir;
 use eightbyte_conformance::{Rng, scale};
 
+use crate::program::{Twins, generate};
 use crate::support::{Llvm, definition, lowered};
 use crate::types::{Pointers, Pool};
 
@@ -86,5 +87,31 @@ fn forwarding_functions_are_as_short_as_clangs() {
         let count: usize = (0..batches as u64).map(|seed| count_as_short(seed, style)).sum();
         println!("{style:?}: {count} of {} are no longer than clang's", batches * BATCH);
         assert!(count * 100 >= batches * BATCH * 95);
+    }
+}
+
+/// The coercion slots of a module, other than those that a later call takes as `byval`.
+fn coercion_slots(module: &str) -> Vec<&str> {
+    let is_lent = |name: &str| {
+        let mut calls = module.lines().filter(|line| line.contains(" byval("));
+        calls.any(|call| call.split([' ', ',', ')']).any(|word| word == name))
+    };
+    let is_slot = |name: &str| name.contains(".coerce") && !is_lent(name);
+    let slots = module.lines().map(str::trim);
+    slots
+        .filter(|line| line.split_once(" = alloca ").is_some_and(|(name, _)| is_slot(name)))
+        .collect()
+}
+
+#[test]
+fn sroa_removes_every_coercion_slot() {
+    for seed in 0..scale(3, 100) as u64 {
+        let module = lowered(&generate(3000 + seed, Pointers::Opaque, Twins::InC).ir);
+        assert!(!coercion_slots(&module).is_empty());
+        // As in clang's code, a copy of nothing but padding outlasts SROA until the next clean-up.
+        let split = Llvm(22).optimise(&module, "-passes=sroa");
+        let left = coercion_slots(&split);
+        assert!(left.iter().all(|slot| slot.contains(" x i8], ")), "seed {seed}: {left:?}");
+        assert_eq!(coercion_slots(&Llvm(22).optimise(&module, "-O1")), [""; 0], "seed {seed}");
     }
 }

@@ -271,7 +271,7 @@ fn allocsize_follows_its_parameter() {
 
 #[test]
 fn padding_is_not_noundef() {
-    // With no member stored in it, the second eightbyte's piece is undef, and the call unreachable.
+    // LLVM does not yet exploit undefined bits in part of a value, so only the text can tell.
     let module = lowered("declare void @f({ i8, i32 } noundef, { i32, i32 } noundef)");
     assert!(module.contains("@f(i64, i64 noundef)"), "{module}");
     Llvm(22).verify(&module);

@@ -45,7 +45,7 @@ impl<'j, 'a> Body<'j, 'a> {
             allocas: Lines::default(),
             lines: Lines::default(),
             purpose: Purpose { kind: SlotKind::Coercion, function: None, value: ValueRef::Result },
-            stem: String::new(),
+            stem: Cow::default(),
             location: "",
         };
         let (wires, homes) = (Wires::default(), FxHashMap::default());
@@ -70,8 +70,10 @@ impl<'j, 'a> Body<'j, 'a> {
             if self.locals.instructions[at].opcode == Opcode::Load || decision.moved.is_indirect() {
                 names.remove(local);
             }
-            // Only a debug record between a `musttail` call and its `ret` can still name it.
-            names.replace(local, "poison".to_owned());
+            // A debug record between a `musttail` call and its `ret` may still name it.
+            if matches!(decision.home, Home::Result) && self.locals.only_use(local).is_none() {
+                names.replace(local, "poison".to_owned());
+            }
         }
         for local in self.strategy.deleted.iter().filter_map(|&at| self.locals.result(at)) {
             names.remove(local);
@@ -79,10 +81,11 @@ impl<'j, 'a> Body<'j, 'a> {
     }
 
     pub fn write(mut self) {
+        let head = &self.builder.job.tree.functions[self.function].head;
+        let side = Side::Definition(self.function as u32);
+        self.builder.job.adjust_function_attributes(head, side, self.own, self.sites);
         if let Some(own) = self.own {
             self.name_wires(own);
-            let head = &self.builder.job.tree.functions[self.function].head;
-            let side = Side::Definition(self.function as u32);
             self.builder.job.rewrite_head(head, own, side, &self.wires);
             self.receive_params(own);
         }
@@ -146,7 +149,7 @@ impl<'j, 'a> Body<'j, 'a> {
     }
 
     /// Says what the next instructions are for.
-    pub fn serve(&mut self, stem: String, purpose: Purpose) {
+    pub fn serve(&mut self, stem: Cow<'j, str>, purpose: Purpose) {
         (self.builder.stem, self.builder.purpose) = (stem, purpose);
     }
 
@@ -302,9 +305,9 @@ impl<'j, 'a> Body<'j, 'a> {
         names
     }
 
-    pub fn stem_of(&self, operand: Span, otherwise: &str) -> String {
+    pub fn stem_of(&self, operand: Span, otherwise: &'static str) -> Cow<'j, str> {
         let local = self.locals.named_by(operand);
-        local.map_or_else(|| otherwise.to_owned(), |local| self.builder.names.stem(local))
+        local.map_or_else(|| otherwise.into(), |local| self.builder.names.stem(local))
     }
 
     pub fn flush_before(&mut self, instruction: &Instruction) {
@@ -376,6 +379,9 @@ impl<'j, 'a> Body<'j, 'a> {
             (Some(piece), None) => (piece.shape.ty, self.load_pieces(value, moved).concat()),
             (None, _) => {
                 if let Some(result) = self.incoming(ValueRef::Result).filter(|_| ready.is_none()) {
+                    if moved.is_pinned {
+                        self.refuse_copy(value, "have every `ret` return a fresh load of the one `alloca` that it is built in");
+                    }
                     self.fill(&result, value, moved);
                 }
                 (Ty::VOID, String::new())

@@ -45,7 +45,7 @@ pub(super) struct Builder<'j, 'a> {
     /// What the next instructions are for.
     pub purpose: Purpose,
     /// What their names start with.
-    pub stem: String,
+    pub stem: Cow<'j, str>,
     /// `, !dbg !0`, or nothing.
     pub location: &'a str,
 }

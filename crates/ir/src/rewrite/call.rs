@@ -133,6 +133,12 @@ impl<'a> Body<'_, 'a> {
     fn sret_place(&mut self, site: &Site, local: Local, decision: &Decision) -> Option<Place> {
         let moved = Some(decision.moved).filter(|moved| moved.is_indirect())?;
         self.serve(self.builder.names.stem(local), site.purpose(moved.kind, ValueRef::Result));
+        if moved.is_pinned && matches!(decision.home, Home::Slot) {
+            self.refuse_copy(
+                site.call.head.type_span,
+                "store it at once to an `alloca` that nothing else can reach",
+            );
+        }
         match decision.home {
             Home::Result => self.incoming(ValueRef::Result),
             Home::Nowhere => Some(self.builder.slot(slot_suffix(moved), moved)),

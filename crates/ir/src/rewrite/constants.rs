@@ -19,8 +19,7 @@ type Casts = FxHashMap<usize, (Arc<str>, Arc<str>)>;
 impl<'a> Job<'a> {
     pub fn respell_constants(&mut self) {
         let casts = self.casts();
-        if casts.is_empty() && memchr::memmem::find(self.text.as_bytes(), b"blockaddress").is_none()
-        {
+        if casts.is_empty() && !self.module.has_block_address {
             return;
         }
         let keep = self.names_with_new_type();
@@ -29,9 +28,9 @@ impl<'a> Job<'a> {
         while !cursor.at_end() {
             let (start, word) = (cursor.token.start, cursor.word());
             if matches!(word, "dso_local_equivalent" | "no_cfi") {
-                cursor.advance();
+                cursor.bump();
             }
-            let token = cursor.advance();
+            let token = cursor.bump();
             if word == "blockaddress" {
                 respelled.extend(self.respell_block(&mut cursor, &mut numberings));
             } else if token.kind == Kind::Global
@@ -77,8 +76,8 @@ impl<'a> Job<'a> {
         cursor: &mut Cursor,
         numberings: &mut FxHashMap<usize, FxHashMap<u32, u32>>,
     ) -> Option<(Span, String)> {
-        let function = cursor.eat(b'(').then(|| cursor.advance().span())?;
-        let label = cursor.eat(b',').then(|| cursor.advance().span())?;
+        let function = cursor.eat(b'(').then(|| cursor.bump().span())?;
+        let label = cursor.eat(b',').then(|| cursor.bump().span())?;
         let number = number_of(self.text[label.range()].strip_prefix('%')?)?;
         let function = self.module.function_named(function)?;
         let numbering = numberings.entry(function).or_insert_with(|| self.numbering(function));
@@ -88,7 +87,7 @@ impl<'a> Job<'a> {
     /// The new number of each numbered value and block of a function.
     fn numbering(&mut self, function: usize) -> FxHashMap<u32, u32> {
         let sites = self.sites(function);
-        let locals = Locals::new(self.text, self.tree, &self.tree.functions[function]);
+        let locals = Locals::new(self.module, &self.tree.functions[function]);
         let body = Body::new(self, &locals, function, &sites);
         let numbers = locals.infos.iter().filter_map(|info| match info.name {
             Name::Number(number) => Some((number, body.builder.names.new_number(number))),

@@ -1,7 +1,8 @@
-//! Collects replacements of spans, and applies them in one pass.
+//! Collects replacements of spans, and applies them in the order of the text.
 
 use std::cmp::Reverse;
 use std::fmt::{Arguments, Write};
+use std::iter::Peekable;
 use std::ops::Range;
 
 use eightbyte_report::{Mark, SlotKind, Span, ValueRef};
@@ -81,14 +82,25 @@ pub(super) struct Editor<'a> {
     buffer: String,
     marks: Vec<Mark>,
     edits: Vec<Edit>,
+    /// The output for the source up to `position`.
+    output: Output,
+    position: u32,
+    /// How far into the source the edits go.
+    reach: u32,
+    /// Marks on the source, which are kept where no edit touches them.
+    existing: Peekable<std::vec::IntoIter<Mark>>,
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(source: &'a str) -> Self {
+    pub fn new(source: &'a str, existing: Vec<Mark>) -> Self {
         let first_line_end = memchr::memchr(b'\n', source.as_bytes());
         let is_crlf = first_line_end.is_some_and(|end| source[..end].ends_with('\r'));
         let newline = if is_crlf { "\r\n" } else { "\n" };
-        Self { source, newline, buffer: String::new(), marks: Vec::new(), edits: Vec::new() }
+        let text = String::with_capacity(source.len() + source.len() / 2);
+        let output = Output { text, marks: Vec::new(), changes: Vec::new() };
+        let (buffer, marks, edits) = Default::default();
+        let existing = existing.into_iter().peekable();
+        Self { source, newline, buffer, marks, edits, output, position: 0, reach: 0, existing }
     }
 
     /// Starts a replacement, whose text `push` and `push_wire` then give.
@@ -97,6 +109,7 @@ impl<'a> Editor<'a> {
     pub fn edit(&mut self, range: Span) -> &mut Self {
         let (text, marks) = (self.buffer.len() as u32, self.marks.len() as u32);
         let sequence = self.edits.len() as u32 + 1;
+        self.reach = self.reach.max(range.end);
         self.edits.push(Edit { range, text: text..text, marks: marks..marks, sequence });
         self
     }
@@ -115,6 +128,7 @@ impl<'a> Editor<'a> {
         self
     }
 
+    #[inline]
     pub fn push(&mut self, text: &str) -> &mut Self {
         self.buffer.push_str(text);
         if let Some(edit) = self.edits.last_mut() {
@@ -216,49 +230,53 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// Whether the result would be too long for its spans.
-    pub fn overflows(&self) -> bool {
-        u32::try_from(self.source.len() + self.buffer.len()).is_err()
-    }
-
-    /// Applies the edits. `existing` marks the input, and is kept where no edit touches it.
-    pub fn finish(mut self, existing: Vec<Mark>) -> Output {
-        self.edits.sort_unstable_by_key(|Edit { range, sequence, .. }| {
+    /// Applies the edits so far if they all lie before `limit`, as no later one may. This keeps
+    /// the work in the cache.
+    pub fn commit(&mut self, limit: u32) {
+        if self.reach > limit {
+            return;
+        }
+        let mut edits = std::mem::take(&mut self.edits);
+        edits.sort_unstable_by_key(|Edit { range, sequence, .. }| {
             (range.start, range.start != range.end, Reverse(range.end), *sequence)
         });
-        let mut out = Output {
-            text: String::with_capacity(self.source.len() + self.buffer.len()),
-            marks: Vec::with_capacity(self.marks.len() + existing.len()),
-            changes: Vec::with_capacity(self.edits.len()),
-        };
-        let mut existing = existing.into_iter().peekable();
-        let mut copy = |out: &mut Output, from: u32, to: u32| {
-            let base = out.text.len() as u32;
-            while let Some(mark) = existing.next_if(|mark| mark.start < to) {
-                if mark.start >= from && mark.end <= to {
-                    out.marks.push(moved(mark, from, base));
-                }
-            }
-            out.text.push_str(&self.source[from as usize..to as usize]);
-        };
-        let mut position = 0;
-        for edit in &self.edits {
-            if edit.range.start < position {
+        for Edit { range, text, marks, .. } in edits.drain(..) {
+            if range.start < self.position {
                 continue;
             }
-            copy(&mut out, position, edit.range.start);
-            position = edit.range.end;
+            self.copy_source(range.start);
+            self.position = range.end;
+            let out = &mut self.output;
             let start = out.text.len() as u32;
-            out.text.push_str(&self.buffer[edit.text.start as usize..edit.text.end as usize]);
-            let marks = &self.marks[edit.marks.start as usize..edit.marks.end as usize];
-            out.marks.extend(marks.iter().map(|&mark| moved(mark, edit.text.start, start)));
-            out.changes.push((edit.range.start..edit.range.end, start..out.text.len() as u32));
+            out.text.push_str(&self.buffer[text.start as usize..text.end as usize]);
+            let marks = &self.marks[marks.start as usize..marks.end as usize];
+            out.marks.extend(marks.iter().map(|&mark| moved(mark, text.start, start)));
+            out.changes.push((range.start..range.end, start..out.text.len() as u32));
         }
-        copy(&mut out, position, self.source.len() as u32);
-        out
+        self.edits = edits;
+        self.buffer.clear();
+        self.marks.clear();
+    }
+
+    fn copy_source(&mut self, to: u32) {
+        let (from, base) = (self.position, self.output.text.len() as u32);
+        while let Some(mark) = self.existing.next_if(|mark| mark.start < to) {
+            if mark.start >= from && mark.end <= to {
+                self.output.marks.push(moved(mark, from, base));
+            }
+        }
+        self.output.text.push_str(&self.source[from as usize..to as usize]);
+    }
+
+    /// Nothing if the text is too long for its spans.
+    pub fn finish(mut self) -> Option<Output> {
+        self.commit(u32::MAX);
+        self.copy_source(self.source.len() as u32);
+        u32::try_from(self.output.text.len()).is_ok().then_some(self.output)
     }
 }
 
 fn moved(mark: Mark, from: u32, to: u32) -> Mark {
-    Mark { start: mark.start - from + to, end: mark.end - from + to, ..mark }
+    let shift = |at: u32| (at - from).wrapping_add(to);
+    Mark { start: shift(mark.start), end: shift(mark.end), ..mark }
 }

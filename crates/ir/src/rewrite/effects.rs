@@ -7,8 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::Job;
 use super::head::Side;
-use crate::passing::{Lowering, Passing};
+use super::strategy::Site;
+use crate::passing::{Lowering, Passing, Piece};
 use crate::syntax::{Attribute, Head, Kind, Type, span};
+
+/// LLVM splits a vector argument that is wider than this attribute allows.
+const VECTOR_WIDTH: &str = "\"min-legal-vector-width\"";
 
 /// The groups that the rewriter adds.
 #[derive(Default)]
@@ -21,15 +25,24 @@ pub(super) struct NewGroups {
 
 /// What has changed about a signature, as far as attributes care.
 struct Change<'a> {
-    lowering: &'a Lowering,
+    /// Absent if the signature keeps its types.
+    lowering: Option<&'a Lowering>,
     /// A pointer that was inside an aggregate is now an argument.
     has_pointer_piece: bool,
+    /// The widest vector among the pieces of the function and of its calls, in bits.
+    vector_width: u64,
 }
 
 impl Change<'_> {
     /// What an attribute has to become, if it cannot stay. Empty text drops it.
     fn adjust(&self, attribute: &Attribute) -> Option<String> {
-        let is_indirect = self.lowering.has_indirect();
+        if attribute.name == VECTOR_WIDTH {
+            let is_narrower =
+                attribute.argument.parse().is_ok_and(|old: u64| old.max(128) < self.vector_width);
+            return is_narrower.then(|| format!("{VECTOR_WIDTH}=\"{}\"", self.vector_width));
+        }
+        let lowering = self.lowering?;
+        let is_indirect = lowering.has_indirect();
         match attribute.name {
             "memory" if is_indirect || self.has_pointer_piece => {
                 widen_argument_memory(attribute.argument, is_indirect)
@@ -37,21 +50,21 @@ impl Change<'_> {
             "readnone" if is_indirect => Some("argmemonly".to_owned()),
             "readonly" | "writeonly" | "speculatable" if is_indirect => Some(String::new()),
             "inaccessiblememonly" if is_indirect => Some(String::new()),
+            // It names parameters by position, the callback's too.
+            "!callback" => Some(String::new()),
             "allocsize" => {
-                let new = self.allocsize(attribute.argument).unwrap_or_default();
+                let new = allocsize(lowering, attribute.argument).unwrap_or_default();
                 (new != format!("allocsize({})", attribute.argument)).then_some(new)
             }
             _ => None,
         }
     }
+}
 
-    fn allocsize(&self, indices: &str) -> Option<String> {
-        let moved = |index: &str| self.lowering.wire_index(index.trim().parse().ok()?);
-        let indices: Option<Vec<_>> =
-            indices.split(',').map(|i| Some(moved(i)?.to_string())).collect();
-        Some(format!("allocsize({})", indices?.join(",")))
-            .filter(|_| !self.lowering.result.changes_type())
-    }
+fn allocsize(lowering: &Lowering, indices: &str) -> Option<String> {
+    let moved = |index: &str| lowering.wire_index(index.trim().parse().ok()?);
+    let indices: Option<Vec<_>> = indices.split(',').map(|i| Some(moved(i)?.to_string())).collect();
+    Some(format!("allocsize({})", indices?.join(","))).filter(|_| !lowering.result.changes_type())
 }
 
 fn is_fragile(attribute: &Attribute) -> bool {
@@ -64,6 +77,7 @@ fn is_fragile(attribute: &Attribute) -> bool {
             | "speculatable"
             | "inaccessiblememonly"
             | "allocsize"
+            | VECTOR_WIDTH
     )
 }
 
@@ -89,11 +103,24 @@ fn widen_argument_memory(effects: &str, is_indirect: bool) -> Option<String> {
 }
 
 impl Job<'_> {
-    pub fn adjust_function_attributes(&mut self, head: &Head, lowering: &Lowering, side: Side) {
-        let pieces = lowering.params.iter().filter_map(Passing::moved).flat_map(|m| m.pieces());
-        let mut types = pieces.map(|piece| self.shapes.types.get(piece.shape.ty));
-        let has_pointer_piece = types.any(|ty| matches!(ty, Type::Pointer { .. }));
-        let change = Change { lowering, has_pointer_piece };
+    /// `sites` are the calls in a definition.
+    pub fn adjust_function_attributes(
+        &mut self,
+        head: &Head,
+        side: Side,
+        own: Option<&Lowering>,
+        sites: &[Site],
+    ) {
+        let lowering = own.filter(|own| own.changes_type());
+        let type_of = |piece: &Piece| self.shapes.types.get(piece.shape.ty);
+        let mut params = lowering.iter().flat_map(|own| &own.params).flat_map(Passing::pieces);
+        let has_pointer_piece = params.any(|piece| matches!(type_of(piece), Type::Pointer { .. }));
+        let all = sites.iter().map(|site| site.lowering).chain(lowering).flat_map(Lowering::values);
+        let vectors = all
+            .flat_map(Passing::pieces)
+            .filter(|piece| matches!(type_of(piece), Type::Vector { .. }));
+        let vector_width = vectors.map(|piece| piece.shape.size * 8).max().unwrap_or(0);
+        let change = Change { lowering, has_pointer_piece, vector_width };
         self.adjust_list(head.suffix, &change);
         if let Side::Definition(function) | Side::Declaration(function) = side {
             self.adjust_list(head.prefix, &change);
@@ -116,8 +143,7 @@ impl Job<'_> {
         for attribute in Attribute::all(self.text, list) {
             let replacement = match attribute.kind {
                 Kind::Group => self.adjust_group(&attribute, change),
-                // It names parameters by position, the callback's too.
-                Kind::Metadata => (attribute.name == "!callback").then(String::new),
+
                 _ => change.adjust(&attribute),
             };
             match replacement.as_deref() {

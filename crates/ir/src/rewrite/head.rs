@@ -57,10 +57,10 @@ impl Job<'_> {
             }
             format!("%{}", quoted(&name))
         };
-        let mut wires = Wires::default();
+        let (mut wires, changes_type) = (Wires::default(), lowering.changes_type());
         for ((param, passing), name) in params.iter().zip(&lowering.params).zip(&names) {
             // A declaration's numbers mean nothing, yet LLVM insists that they be in order.
-            if name.and_then(number_of).is_some() && lowering.changes_type() {
+            if name.and_then(number_of).is_some() && changes_type {
                 self.editor.remove_word(param.value());
             }
             let name = name.filter(|name| number_of(name).is_none());
@@ -82,8 +82,8 @@ impl Job<'_> {
     pub fn rewrite_head(&mut self, head: &Head, lowering: &Lowering, side: Side, wires: &Wires) {
         self.rewrite_result(head, lowering, side);
         self.rewrite_operands(head, lowering, side, wires);
-        if lowering.changes_type() {
-            self.adjust_function_attributes(head, lowering, side);
+        if !matches!(side, Side::Definition(_)) {
+            self.adjust_function_attributes(head, side, Some(lowering), &[]);
         }
     }
 
@@ -108,7 +108,9 @@ impl Job<'_> {
             return;
         }
         let result = self.shapes.text(result);
-        self.editor.edit(head.type_span);
+        let touches_word =
+            !self.text[..head.type_span.start as usize].ends_with(char::is_whitespace);
+        self.editor.edit(head.type_span).push(if touches_word { " " } else { "" });
         match lowering.result {
             Passing::Moved(_) => {
                 self.editor.push_wire(&result, side.purpose(kind, ValueRef::Result))
@@ -150,7 +152,7 @@ impl Job<'_> {
         let survives = |passing: &Passing| *passing != Passing::Ignore;
         if let Some(moved) = lowering.result.moved().filter(|moved| moved.is_indirect()) {
             let mut list = Cursor::new(self.text, head.name.end);
-            list.advance();
+            list.bump();
             let has_ellipsis = self.text[..head.list_end as usize - 1].trim_end().ends_with("...");
             let wire = self.wire_text(moved, 0, "", side, &wires.result);
             self.editor.insert(list.token.start);

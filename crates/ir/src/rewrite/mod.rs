@@ -24,8 +24,8 @@ use eightbyte_report::{Diagnostic, Mark, Severity, Span};
 use memchr::memmem;
 
 use self::body::Body;
-use self::editor::Editor;
 pub(crate) use self::editor::Purpose;
+use self::editor::{Editor, Output};
 use self::effects::NewGroups;
 use self::strategy::Site;
 use crate::dialect::Dialect;
@@ -104,30 +104,20 @@ fn rewrite(
     refuse_on_errors(&lowerings.diagnostics)?;
     let changes_calls = lowerings.changes_text();
     let mut job = Job::new(module, &lowerings);
-    if changes_calls {
-        job.rewrite_functions();
-    }
     // With no marker, a later `lower` comes to the same plans unless it is told less than this one.
     let needs_marker = changes_calls || header.is_some() || module.has_options || !plans.is_empty();
     if changes_calls || !module.is_fragment {
         job.write_settings();
+        if changes_calls {
+            job.rewrite_functions();
+        }
         job.write_additions(needs_marker);
     }
-    if job.editor.overflows() {
-        job.errors.push(Diagnostic::new(
-            Severity::Error,
-            None,
-            "the rewritten module is larger than 4 GiB",
-        ));
-    }
     refuse_on_errors(&job.errors)?;
-    let output = job.editor.finish(existing_marks(module));
-    Ok(Lowered {
-        text: output.text,
-        marks: output.marks,
-        edits: output.changes,
-        diagnostics: lowerings.diagnostics,
-    })
+    let Output { text, marks, changes } = job.editor.finish().ok_or_else(|| {
+        vec![Diagnostic::new(Severity::Error, None, "the rewritten module is larger than 4 GiB")]
+    })?;
+    Ok(Lowered { text, marks, edits: changes, diagnostics: lowerings.diagnostics })
 }
 
 /// The state of one rewrite.
@@ -161,7 +151,7 @@ impl<'a> Job<'a> {
             dialect: module.dialect,
             lowerings,
             shapes: lowerings.shapes.clone(),
-            editor: Editor::new(&module.text),
+            editor: Editor::new(&module.text, existing_marks(module)),
             groups: NewGroups::default(),
             intrinsics: Vec::new(),
             constants: Vec::new(),
@@ -173,22 +163,35 @@ impl<'a> Job<'a> {
 
     fn rewrite_functions(&mut self) {
         self.respell_constants();
-        for (index, function) in self.tree.functions.iter().enumerate() {
-            let (own, sites) = (self.lowerings.function(index), self.sites(index));
-            match (own, function.body_start) {
-                (Some(own), None) => self.rewrite_declaration(index, own),
-                (None, _) if sites.is_empty() => {}
-                _ => {
-                    let locals = Locals::new(self.text, self.tree, function);
-                    Body::new(self, &locals, index, &sites).write();
-                }
+        let (mut constants, mut orders) = (0, self.tree.use_list_orders.iter().peekable());
+        let ends = self.tree.functions.iter().map(|function| function.span.end);
+        for (index, end) in ends.chain([u32::MAX]).enumerate() {
+            if end != u32::MAX {
+                self.rewrite_function(index);
+            }
+            while let Some((part, new)) = self.constants.get(constants).filter(|c| c.0.end <= end) {
+                self.editor.edit(*part).push(new);
+                constants += 1;
+            }
+            // They list a value's uses, whose number has changed. They never affect meaning.
+            while let Some(&order) = orders.next_if(|order| order.end <= end) {
+                self.editor.remove_line(order);
+            }
+            self.editor.commit(end);
+        }
+    }
+
+    fn rewrite_function(&mut self, index: usize) {
+        let function = &self.tree.functions[index];
+        let (own, sites) = (self.lowerings.function(index), self.sites(index));
+        match (own, function.body_start) {
+            (Some(own), None) => self.rewrite_declaration(index, own),
+            (None, _) if sites.is_empty() => {}
+            _ => {
+                let locals = Locals::new(self.module, function);
+                Body::new(self, &locals, index, &sites).write();
             }
         }
-        for (part, new) in &self.constants {
-            self.editor.edit(*part).push(new);
-        }
-        // They list a value's uses, whose number has changed. They never affect meaning.
-        self.tree.use_list_orders.iter().for_each(|&order| self.editor.remove_line(order));
     }
 
     /// The calls in a function that have to change.

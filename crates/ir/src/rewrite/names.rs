@@ -3,9 +3,11 @@
 //! Every new value gets a name, so numbers only move when a numbered value disappears.
 
 use std::borrow::Cow;
+use std::fmt::Write;
+use std::hash::BuildHasher;
 
 use eightbyte_report::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::editor::Editor;
 use crate::locals::{Definition, Local, Locals, Name};
@@ -17,7 +19,8 @@ const MAX_STEM: usize = 200;
 pub(super) struct Names<'a> {
     text: &'a str,
     locals: &'a Locals<'a>,
-    made: FxHashSet<String>,
+    /// The hashes of the new names. Two that collide just cost one of them a suffix.
+    made: FxHashSet<u64>,
     clashes: u32,
     /// What the uses of a local say from now on.
     replacements: FxHashMap<Local, Replacement>,
@@ -39,7 +42,7 @@ impl<'a> Names<'a> {
         Self {
             text,
             locals,
-            made: FxHashSet::default(),
+            made: FxHashSet::with_capacity_and_hasher(28, FxBuildHasher),
             clashes: 0,
             replacements: FxHashMap::default(),
             replaced_uses: FxHashMap::default(),
@@ -49,27 +52,31 @@ impl<'a> Names<'a> {
     }
 
     /// What the names of the values that serve a local start with.
-    pub fn stem(&self, local: Local) -> String {
+    pub fn stem(&self, local: Local) -> Cow<'a, str> {
         let info = &self.locals.infos[local];
         match (&info.name, info.definition) {
-            (Name::Text(name), _) => name[..name.floor_char_boundary(MAX_STEM)].to_owned(),
-            (_, Definition::Param(index)) => format!("arg{index}"),
-            (Name::Number(number), _) => format!("v{number}"),
+            (Name::Text(name), _) => name[..name.floor_char_boundary(MAX_STEM)].into(),
+            (_, Definition::Param(index)) => format!("arg{index}").into(),
+            (Name::Number(number), _) => format!("v{number}").into(),
         }
     }
 
     /// An unused name, with its sigil.
     pub fn fresh(&mut self, stem: &str, suffix: &str) -> String {
-        let mut name = [stem, suffix].concat();
-        while self.made.contains(&name)
-            || self.locals.find(&Name::Text(Cow::Borrowed(&name))).is_some()
+        let mut spelling = String::with_capacity(stem.len() + suffix.len() + 8);
+        spelling.extend(["%", stem, suffix]);
+        let length = spelling.len();
+        while !self.made.insert(FxBuildHasher.hash_one(&spelling))
+            || self.locals.find(&Name::Text(Cow::Borrowed(&spelling[1..]))).is_some()
         {
             self.clashes += 1;
-            name = format!("{stem}{suffix}.{}", self.clashes);
+            spelling.truncate(length);
+            let _ = write!(spelling, ".{}", self.clashes);
         }
-        let spelling = ["%", &quoted(&name)].concat();
-        self.made.insert(name);
-        spelling
+        match quoted(&spelling[1..]) {
+            Cow::Borrowed(_) => spelling,
+            Cow::Owned(quoted) => ["%", &quoted].concat(),
+        }
     }
 
     pub fn is_numbered(&self, local: Local) -> bool {

@@ -126,10 +126,11 @@ impl<'a> Attribute<'a> {
 
     /// The attributes in a span that the reader has been through.
     pub fn all(text: &'a str, range: Span) -> impl Iterator<Item = Self> {
-        let mut cursor = Cursor::within(text, range);
+        let mut cursor = (range.start < range.end).then(|| Cursor::within(text, range));
         std::iter::from_fn(move || {
+            let cursor = cursor.as_mut()?;
             cursor.eat(b',');
-            if cursor.at_end() { None } else { Self::parse(&mut cursor).ok() }
+            if cursor.at_end() { None } else { Self::parse(cursor).ok() }
         })
     }
 }

@@ -128,6 +128,7 @@ fn skip_rest(cursor: &mut Cursor) -> Parsed<u32> {
             Kind::Local if cursor.at_assignment() => break,
             Kind::Word if at_opcode(cursor) => break,
             Kind::Word if cursor.token.starts_line && at_stray_word(cursor) => break,
+            Kind::Word | Kind::Local | Kind::Number => drop(cursor.bump()),
             Kind::Punct(b'=') | Kind::Ellipsis => return cursor.expected("an instruction"),
             _ => cursor.skip_item()?,
         }

@@ -29,8 +29,12 @@ pub(crate) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    #[inline]
     pub fn new(text: &'a str, at: u32) -> Self {
-        Self { text, token: token_at(text, at as usize), last_end: at, seen: Seen::default() }
+        let token = Token { kind: Kind::End, starts_line: false, start: at, end: at };
+        let mut cursor = Self { text, token, last_end: at, seen: Seen::default() };
+        cursor.jump(at);
+        cursor
     }
 
     /// A cursor that ends where `range` does.
@@ -49,12 +53,22 @@ impl<'a> Cursor<'a> {
         if self.token.kind == Kind::Word { self.spelling() } else { "" }
     }
 
+    #[inline]
     pub fn bump(&mut self) -> Token {
         let token = self.token;
+        self.jump(token.end);
+        token
+    }
+
+    /// Goes on from `to`. This is the one place where the lexer is inlined.
+    #[inline(never)]
+    pub fn jump(&mut self, to: u32) {
+        self.last_end = to;
+        self.token = token_at(self.text, to as usize);
         let count = |seen: u32, spelling: &str| {
             number_of(&spelling[1..]).map_or(seen, |number| seen.max(number.saturating_add(1)))
         };
-        match token.kind {
+        match self.token.kind {
             Kind::Word if !self.seen.opaque_pointer => {
                 self.seen.opaque_pointer = self.spelling() == "ptr";
             }
@@ -63,24 +77,12 @@ impl<'a> Cursor<'a> {
             Kind::Metadata => self.seen.nodes = count(self.seen.nodes, self.spelling()),
             _ => {}
         }
-        self.advance()
-    }
-
-    /// Like `bump`, for text that has been read before.
-    #[inline]
-    pub fn advance(&mut self) -> Token {
-        let token = self.token;
-        self.jump(token.end);
-        token
-    }
-
-    pub fn jump(&mut self, to: u32) {
-        self.last_end = to;
-        self.token = token_at(self.text, to as usize);
     }
 
     pub fn peek(&self) -> Token {
-        token_at(self.text, self.token.end as usize)
+        let mut ahead = *self;
+        ahead.bump();
+        ahead.token
     }
 
     /// From `start` to the end of the previous token; empty, at `start`, if nothing was read.
@@ -99,14 +101,19 @@ impl<'a> Cursor<'a> {
 
     /// Whether the current token is followed by `=`.
     pub fn at_assignment(&self) -> bool {
-        let rest = &self.text.as_bytes()[self.token.end as usize..];
-        !matches!(rest.first(), Some(b',' | b')')) && self.peek().kind == Kind::Punct(b'=')
+        match self.text.as_bytes()[self.token.end as usize..] {
+            [b' ', b'=', ..] => true,
+            [b',' | b')' | b'*', ..] | [b' ', b'%' | b'a'..=b'z', ..] => false,
+            _ => self.peek().kind == Kind::Punct(b'='),
+        }
     }
 
+    #[inline]
     pub fn eat(&mut self, punct: u8) -> bool {
         self.eat_kind(Kind::Punct(punct))
     }
 
+    #[inline]
     pub fn eat_kind(&mut self, kind: Kind) -> bool {
         let found = self.token.kind == kind;
         if found {
@@ -115,6 +122,7 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
         self.word() == word && self.eat_kind(Kind::Word)
     }
@@ -147,6 +155,9 @@ impl<'a> Cursor<'a> {
         let found = match (self.token.kind, spelling.chars().next()) {
             (_, None) => "the end of the text".to_owned(),
             (Kind::Stray, Some('"')) => "a string that is never closed".to_owned(),
+            (Kind::Stray, _) if spelling.starts_with("/*") => {
+                "a comment that is never closed".to_owned()
+            }
             (Kind::Stray, Some(c)) if !c.is_ascii_graphic() => {
                 format!("the character U+{:04X}", c as u32)
             }

@@ -76,7 +76,7 @@ const NAME: [bool; 256] =
 const NESTING: [bool; 256] = byte_set(b"()[]{}<>\";/\n");
 
 /// The first token at or after `from`.
-#[inline]
+#[inline(always)]
 pub(super) fn token_at(text: &str, from: usize) -> Token {
     let bytes = text.as_bytes();
     let (start, starts_line) = skip_trivia(bytes, from);
@@ -103,8 +103,11 @@ pub(super) fn token_at(text: &str, from: usize) -> Token {
             let (kind, end) = sigil_name(bytes, start, Kind::Comdat);
             labelled(bytes, kind, end)
         }
+        Some(b'/') if bytes.get(start + 1) == Some(&b'*') => (Kind::Stray, bytes.len()),
         Some(b'.') if bytes[start..].starts_with(b"...") => (Kind::Ellipsis, start + 3),
-        Some(&byte) if NAME[byte as usize] => labelled(bytes, Kind::Word, name_end(bytes, start)),
+        Some(&byte) if NAME[byte as usize] => {
+            labelled(bytes, Kind::Word, bare_name_end(bytes, start))
+        }
         Some(_) => (Kind::Stray, text.ceil_char_boundary(start + 1)),
     };
     Token { kind, starts_line, start: start as u32, end: end as u32 }
@@ -132,16 +135,13 @@ fn skip_trivia(bytes: &[u8], mut at: usize) -> (usize, bool) {
 fn comment_end(bytes: &[u8], at: usize) -> Option<usize> {
     match &bytes[at..] {
         [b';', rest @ ..] => Some(at + 1 + memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())),
-        // A comment that never ends takes the rest of the text, as it does in LLVM.
-        [b'/', b'*', rest @ ..] => {
-            Some(memmem::find(rest, b"*/").map_or(bytes.len(), |length| at + length + 4))
-        }
+        [b'/', b'*', rest @ ..] => memmem::find(rest, b"*/").map(|length| at + length + 4),
         _ => None,
     }
 }
 
 #[inline]
-fn name_end(bytes: &[u8], mut at: usize) -> usize {
+pub(crate) fn bare_name_end(bytes: &[u8], mut at: usize) -> usize {
     while at < bytes.len() && NAME[bytes[at] as usize] {
         at += 1;
     }
@@ -149,17 +149,17 @@ fn name_end(bytes: &[u8], mut at: usize) -> usize {
 }
 
 fn metadata_name_end(bytes: &[u8], at: usize) -> usize {
-    let mut end = name_end(bytes, at);
+    let mut end = bare_name_end(bytes, at);
     while bytes.get(end) == Some(&b'\\') {
-        end = name_end(bytes, end + 1);
+        end = bare_name_end(bytes, end + 1);
     }
     end
 }
 
 fn number_end(bytes: &[u8], start: usize) -> usize {
-    let end = name_end(bytes, start + 1);
+    let end = bare_name_end(bytes, start + 1);
     let has_exponent = bytes.get(end) == Some(&b'+') && matches!(bytes[end - 1], b'e' | b'E');
-    if has_exponent { name_end(bytes, end + 1) } else { end }
+    if has_exponent { bare_name_end(bytes, end + 1) } else { end }
 }
 
 fn string_end(bytes: &[u8], quote: usize) -> Option<usize> {
@@ -170,7 +170,7 @@ fn string_end(bytes: &[u8], quote: usize) -> Option<usize> {
 fn sigil_name(bytes: &[u8], sigil: usize, kind: Kind) -> (Kind, usize) {
     let end = match bytes.get(sigil + 1) {
         Some(b'"') => string_end(bytes, sigil + 1).unwrap_or(sigil + 1),
-        _ => name_end(bytes, sigil + 1),
+        _ => bare_name_end(bytes, sigil + 1),
     };
     (if end == sigil + 1 { Kind::Stray } else { kind }, end)
 }

@@ -1,6 +1,7 @@
 //! IR types as the module spells them, interned so that equal types have equal indices.
 
 use std::fmt::Write;
+use std::slice;
 
 use eightbyte_report::Span;
 use rustc_hash::FxHashMap;
@@ -70,9 +71,12 @@ pub(crate) struct NamedType {
 #[derive(Clone, Debug)]
 pub(crate) struct TypeTable {
     types: Vec<Type>,
+    /// How deeply each is nested, not counting what names stand for.
+    depths: Vec<u32>,
     indices: FxHashMap<Type, Ty>,
     named: Vec<NamedType>,
     by_name: FxHashMap<Box<str>, Ty>,
+    pub has_numbered_name: bool,
 }
 
 fn keyword(word: &str) -> Option<&'static str> {
@@ -107,9 +111,11 @@ impl Default for TypeTable {
     fn default() -> Self {
         let mut table = Self {
             types: Vec::new(),
+            depths: Vec::new(),
             indices: FxHashMap::default(),
             named: Vec::new(),
             by_name: FxHashMap::default(),
+            has_numbered_name: false,
         };
         table.intern(Type::Void);
         table.intern(Type::Pointer { address_space: 0, pointee: None });
@@ -134,6 +140,10 @@ impl TypeTable {
         }
     }
 
+    pub fn has_name(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
     pub fn has_undefined_name(&self) -> bool {
         self.named.iter().any(|named| !named.is_defined)
     }
@@ -143,6 +153,14 @@ impl TypeTable {
             return known;
         }
         let index = Ty(self.types.len() as u32);
+        let inner = match &ty {
+            Type::Pointer { pointee, .. } => pointee.as_slice(),
+            Type::Vector { element, .. } | Type::Array { element, .. } => slice::from_ref(element),
+            Type::Struct { fields, .. } => fields,
+            Type::Function { result, params, .. } => &[params, slice::from_ref(result)].concat(),
+            _ => &[],
+        };
+        self.depths.push(inner.iter().map(|ty| self.depths[ty.index()] + 1).max().unwrap_or(0));
         self.types.push(ty.clone());
         self.indices.insert(ty, index);
         index
@@ -154,8 +172,10 @@ impl TypeTable {
             return known;
         }
         let ty = Ty(self.types.len() as u32);
+        self.depths.push(0);
         self.types.push(Type::Named(self.named.len() as u32));
         self.named.push(NamedType { spelling: spelling.into(), is_defined: false, body: None });
+        self.has_numbered_name |= super::number_of(&name).is_some();
         self.by_name.insert(name.into(), ty);
         ty
     }
@@ -189,7 +209,7 @@ impl TypeTable {
         Ok((self.parse(cursor)?, cursor.since(start)))
     }
 
-    fn parse_nested(&mut self, cursor: &mut Cursor, mut depth: u32) -> Parsed<Ty> {
+    fn parse_nested(&mut self, cursor: &mut Cursor, depth: u32) -> Parsed<Ty> {
         let too_deep = || format!("this type nests more than {MAX_NESTING} levels deep");
         if depth > MAX_NESTING {
             return cursor.error(too_deep());
@@ -206,8 +226,7 @@ impl TypeTable {
                 return Ok(ty);
             };
             ty = self.intern(derived);
-            depth += 1;
-            if depth > MAX_NESTING {
+            if self.depths[ty.index()] > MAX_NESTING {
                 return cursor.error(too_deep());
             }
         }
