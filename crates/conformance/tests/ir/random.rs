@@ -20,8 +20,11 @@ fn check(seed: u64, pointers: Pointers, llvm: Llvm) {
     scratch.write("naive.ll", &naive);
     let expected = llvm.run(&scratch, &naive, "-O0", &["alone.o", "thrower.o"]);
     assert!(expected.lines().count() > 100, "seed {seed}: the program does too little");
-    for (program, object) in [(&alone, "alone.o"), (&mixed, "mixed.o")] {
-        let module = lowered(&program.ir);
+    // Optimising first adds inferred attributes, tail calls and `select`s of aggregates.
+    let optimised = llvm.optimise(&naive, "-O2");
+    for (text, object) in [(&alone.ir, "alone.o"), (&optimised, "alone.o"), (&mixed.ir, "mixed.o")]
+    {
+        let module = lowered(text);
         for level in LEVELS {
             let printed = llvm.run(&scratch, &module, level, &[object, "thrower.o"]);
             let difference = printed.lines().zip(expected.lines()).position(|(a, b)| a != b);

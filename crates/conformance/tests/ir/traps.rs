@@ -279,30 +279,30 @@ fn padding_is_not_noundef() {
 
 #[test]
 fn poison_in_one_member_spares_the_others() {
-    let ir = "define internal void @first(%Pair %p) {
-      %a = extractvalue %Pair %p, 0
-      %wide = zext i32 %a to i64
-      call void @show(i64 %wide)
-      ret void
-    }
-    define internal void @tag({ i8, i32 } %p) {
-      %a = extractvalue { i8, i32 } %p, 0
-      %wide = zext i8 %a to i64
-      call void @show(i64 %wide)
-      ret void
-    }
-    define i32 @main(i32 %count) {
-      %slot = alloca { i8, i32 }
-      %p = insertvalue %Pair poison, i32 %count, 0
+    let ir = "declare void @first(%Pair)
+    declare void @tag({ i8, i32 })
+    define void @by_value(i32 %a, i32 %b) {
+      %half = insertvalue %Pair undef, i32 %a, 0
+      %p = insertvalue %Pair %half, i32 %b, 1
       call void @first(%Pair %p)
-      %byte = trunc i32 %count to i8
-      %q = insertvalue { i8, i32 } poison, i8 %byte, 0
-      store { i8, i32 } %q, ptr %slot
-      %loaded = load { i8, i32 }, ptr %slot
-      call void @tag({ i8, i32 } %loaded)
+      ret void
+    }
+    define void @by_memory(i8 %a, i32 %b) {
+      %slot = alloca { i8, i32 }
+      store i8 %a, ptr %slot
+      %second = getelementptr { i8, i32 }, ptr %slot, i32 0, i32 1
+      store i32 %b, ptr %second
+      %p = load { i8, i32 }, ptr %slot
+      call void @tag({ i8, i32 } %p)
+      ret void
+    }
+    define i32 @main() {
+      call void @by_value(i32 41, i32 poison)
+      call void @by_memory(i8 42, i32 poison)
       ret i32 0
     }";
-    check(ir, "", "1 1");
+    let c = "void first(struct Pair p) { show(p.a); } void tag(struct Pair p) { show((char)p.a); }";
+    check(ir, c, "41 42");
 }
 
 #[test]
@@ -381,6 +381,17 @@ fn lowered_by_plan(ir: &str, functions: &[&str], result: Passing, params: Vec<Pa
         |name: &&str| module.functions().iter().position(|f| f.name == *name).expect("a function");
     let plans: Vec<_> = functions.iter().map(|name| (index(name), plan.clone())).collect();
     lower_with_plans(&module, None, &plans).expect("the plan fits").text
+}
+
+#[test]
+fn returned_goes_with_the_result() {
+    let params = vec![Passing::direct(Wire::Int(32))];
+    Llvm(22).verify(&lowered_by_plan(
+        "declare i32 @f(i32 returned)",
+        &["f"],
+        Passing::Ignore,
+        params,
+    ));
 }
 
 #[test]
