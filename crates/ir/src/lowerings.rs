@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::function::{FunctionKind, Value};
 use crate::module::{Callee, Module};
-use crate::passing::{Lowering, Moved, Passing};
+use crate::passing::{Lowering, Passing};
 use crate::planner::{Header, Planner, Subject};
 use crate::shapes::Shapes;
 use crate::syntax::{Attributes, Call, Head, Tail, Ty, Type};
@@ -273,67 +273,43 @@ impl Worker<'_> {
     }
 
     /// LLVM places a call's vectors by the caller's features, whatever the callee has.
+    /// As in clang, it is an error if the two could disagree.
     fn check_vector_registers(
-        &mut self,
+        &self,
         caller: usize,
         callee: usize,
         call: &Head,
         id: Id,
     ) -> Result<(), Diagnostic> {
-        let [ours, theirs] = [&self.module.functions()[caller].target, self.planner.target(callee)]
+        let functions = self.module.functions();
+        let [ours, theirs] = [&functions[caller].target, self.planner.target(callee)]
             .map(abi::Target::vector_register_size);
         if ours == theirs {
             return Ok(());
         }
-        let between = |size: u64| size > ours.min(theirs) && size <= ours.max(theirs);
-        let shapes = &self.out.shapes;
-        let is_vector = |ty: Ty| {
-            shapes.answer(ty).is_ok_and(|(w, s)| matches!(w, Wire::Vector(..)) && between(s.size))
+        let is_disputed = |ty: Ty| {
+            self.out.shapes.answer(ty).is_ok_and(|(_, shape)| {
+                let is_vector = shape.leaves == 1 && shape.lanes > 1;
+                is_vector && shape.size > ours.min(theirs) && shape.size <= ours.max(theirs)
+            })
         };
+        // Memory suits both sides, but a declaration may just have left its features out.
         let differs = |(value, passing): &(Value, &Passing)| match passing.moved() {
-            Some(moved) => moved.pieces().iter().any(|piece| is_vector(piece.shape.ty)),
-            None => is_vector(value.ty),
+            Some(moved) if moved.is_indirect() => {
+                !functions[callee].is_definition && is_disputed(value.ty)
+            }
+            Some(moved) => moved.pieces().iter().any(|piece| is_disputed(piece.shape.ty)),
+            None => is_disputed(value.ty),
         };
-        let Some((value, _)) =
-            Value::all(&self.module.tree, call).zip(self.out.get(id).values()).find(differs)
-        else {
-            return self.warn_of_plainer_callee(callee, call, id, between);
-        };
-        let name = &self.module.functions()[callee].name;
+        let mut values = Value::all(&self.module.tree, call).zip(self.out.get(id).values());
+        let Some((value, _)) = values.find(differs) else { return Ok(()) };
+        let (name, ours, theirs) = (&functions[callee].name, ours * 8, theirs * 8);
         let message = format!(
-            "this function has {}-bit vector registers and `{name}` has {}-bit ones, so they disagree on where this value goes",
-            ours * 8,
-            theirs * 8
+            "this function has {ours}-bit vector registers and `{name}` has {theirs}-bit ones, \
+             so they disagree on where this value goes"
         );
         Err(Diagnostic::error(value.span, message)
             .with_help("give both the same \"target-features\""))
-    }
-
-    /// A declaration often lacks the features that its definition was compiled with.
-    fn warn_of_plainer_callee(
-        &mut self,
-        callee: usize,
-        call: &Head,
-        id: Id,
-        between: impl Fn(u64) -> bool,
-    ) -> Result<(), Diagnostic> {
-        let is_wide = |moved: &Moved| {
-            moved.is_indirect()
-                && moved.value.leaves == 1
-                && moved.value.lanes > 1
-                && between(moved.size)
-        };
-        let function = &self.module.functions()[callee];
-        if !function.is_definition
-            && self.out.get(id).values().filter_map(Passing::moved).any(is_wide)
-        {
-            let message = format!(
-                "`{}` is declared without this function's vector features, so it gets its wide vector in memory",
-                function.name
-            );
-            self.out.diagnostics.push(Diagnostic::warning(call.name, message));
-        }
-        Ok(())
     }
 
     /// Some intrinsics call a function that they are given, with operands that they are given.

@@ -218,9 +218,12 @@ fn what_cannot_be_lowered_rightly_is_refused() {
         ("{ <8 x float> }", "disagree"),
     );
     check_error(
-        "declare void @g(<8 x float>) \"target-features\"=\"+avx\"
-         define void @f(<8 x float> %v, ptr %p) \"target-features\"=\"+avx\" { ret void }
-         define void @h([3 x i64] %v) { musttail call void @i([2 x i64] undef) ret void }
+        "declare void @g(<8 x float>)
+         define void @f() \"target-features\"=\"+avx\" { call void @g(<8 x float> undef) ret void }",
+        ("<8 x float>", "disagree"),
+    );
+    check_error(
+        "define void @h([3 x i64] %v) { musttail call void @i([2 x i64] undef) ret void }
          declare void @i([2 x i64])",
         ("musttail call", "lowered differently"),
     );

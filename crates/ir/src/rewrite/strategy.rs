@@ -82,6 +82,8 @@ pub(super) struct Strategist<'j, 'a> {
     arrivals: FxHashSet<Local>,
     /// The answers of `is_only_relayed`.
     relays: FxHashMap<Local, bool>,
+    /// The alignment of the memory that takes the place of an `alloca`.
+    replaced: FxHashMap<Local, u64>,
     strategy: Strategy<'a>,
 }
 
@@ -105,6 +107,7 @@ impl<'j, 'a> Strategist<'j, 'a> {
             consumers: FxHashMap::default(),
             arrivals: params.clone().map(|p| p.0).chain(results.clone().map(|r| r.0)).collect(),
             relays: FxHashMap::default(),
+            replaced: FxHashMap::default(),
             strategy: Strategy::default(),
             job,
             locals,
@@ -169,7 +172,8 @@ impl<'j, 'a> Strategist<'j, 'a> {
     }
 
     /// Lifetime markers go too: LLVM allows them on an `alloca` only.
-    fn delete_alloca(&mut self, alloca: Local) {
+    fn replace_alloca(&mut self, alloca: Local, by: &Moved) {
+        self.replaced.insert(alloca, by.align);
         self.strategy.deleted.extend(self.locals.defined_by(alloca, Opcode::Alloca));
         self.strategy.deleted.extend(&self.flow.usage(alloca).lifetime_markers);
     }
@@ -187,7 +191,7 @@ impl<'j, 'a> Strategist<'j, 'a> {
             self.locals.only_use(local).filter(|_| *shared.get_or_insert(alloca) == alloca)?;
             loads.push(local);
         }
-        self.delete_alloca(shared?);
+        self.replace_alloca(shared?, moved);
         self.strategy.result_alloca = shared;
         for local in loads {
             self.settle(local, Home::Result, moved);
@@ -205,7 +209,7 @@ impl<'j, 'a> Strategist<'j, 'a> {
         match self.alloca_for_param(param, moved) {
             Some((store, alloca)) => {
                 self.strategy.deleted.insert(store);
-                self.delete_alloca(alloca);
+                self.replace_alloca(alloca, moved);
                 self.settle(param, Home::Replaces(alloca), moved);
             }
             None => self.give_slot(param, moved),
@@ -264,16 +268,22 @@ impl<'j, 'a> Strategist<'j, 'a> {
     ///
     /// The frame is left if the call unwinds, so a half-built value is never seen.
     fn destination(&mut self, site: &Site, only: &Use, moved: &Moved) -> Option<Access> {
-        let mut store =
-            self.store_of(only).filter(|_| moved.is_indirect() && self.may_share_memory)?;
+        let store = self.store_of(only).filter(|_| moved.is_indirect() && self.may_share_memory)?;
         let root = self.flow.root(self.locals.named_by(store.pointer)?)?;
-        let declared = self.alloca(store.pointer).map_or(1, |(_, _, align)| align);
-        store.align = Some(store.align.unwrap_or(moved.value.align).max(declared));
+        let store = self.with_best_alignment(store, moved);
         let fits = store.align >= Some(moved.align)
             && moved.size <= moved.value.store_size
             && self.job.shapes.types.address_space(store.pointer_type) == 0;
         (fits && self.flow.is_private_at(root, site.at) && !self.is_read_byval(site, root))
             .then_some(store)
+    }
+
+    /// An `alloca`, or the memory that takes its place, may be better aligned than an access says.
+    fn with_best_alignment(&mut self, access: Access, moved: &Moved) -> Access {
+        let alloca = self.alloca(access.pointer);
+        let known =
+            alloca.map_or(1, |(local, _, align)| *self.replaced.get(&local).unwrap_or(&align));
+        Access { align: Some(access.align.unwrap_or(moved.value.align).max(known)), ..access }
     }
 
     /// Whether a byval argument might be handed over straight from `root`.
@@ -321,6 +331,7 @@ impl<'j, 'a> Strategist<'j, 'a> {
         if !self.suits_bytes(&load, moved) || (may_hold_poison && moved.value.is_dense) {
             return None;
         }
+        let load = if moved.is_indirect() { self.with_best_alignment(load, moved) } else { load };
         let home = if is_fresh { Home::Source(load) } else { Home::Snapshot(load) };
         Some(Decision { home, moved, is_kept: is_kept || may_hold_poison, may_hold_poison })
     }
