@@ -1,1 +1,46 @@
-//! Reads C declarations into types and signatures.
+//! Reads C declarations into the types and signatures of [`eightbyte_abi`].
+//!
+//! The input may be a whole library header or ten lines out of one. What cannot be known is never
+//! guessed: it makes just the functions that depend on it unanswerable, each with its cause.
+//! `docs/c.md` lists what is read. The crate does no I/O; included files come through [`Files`].
+//!
+//! ```
+//! use eightbyte_abi::Target;
+//! use eightbyte_c::{NoFiles, Options, read};
+//!
+//! let text = "struct P { double x; uint32_t y; }; void f(struct P p); void g(mystery_t m);";
+//! let unit = read("paste.h", text, &Target::default(), &Options::default(), &NoFiles);
+//! let f = unit.functions[0].signature.as_ref().unwrap();
+//! assert_eq!(unit.types.size(f.params[0]), 16);
+//! assert!(unit.functions[1].signature.as_ref().unwrap_err().message.contains("mystery_t"));
+//! ```
+
+mod builtin;
+mod lex;
+mod limits;
+mod literal;
+mod names;
+mod options;
+mod parse;
+mod platform;
+mod preprocess;
+mod token;
+mod unit;
+mod vocabulary;
+
+use eightbyte_abi::Target;
+pub use options::{Dialect, Edition, Files, MacroOption, NoFiles, Options, Standard};
+pub use unit::{Function, Kind, Param, RecordDecl, Source, Unit};
+
+/// Reads `text`, the contents of the file `name`, as clang would for `target`.
+///
+/// Quoted includes are looked for beside `name` first. Faults go to [`Unit::diagnostics`].
+pub fn read(name: &str, text: &str, target: &Target, options: &Options, files: &dyn Files) -> Unit {
+    let main = Source { name: name.into(), text: text.into() };
+    parse::run(preprocess::run(main, target, options, files), target, options)
+}
+
+/// The `#define` lines that are in force before the first line of input, without `-D` and `-U`.
+pub fn predefined_macros(target: &Target, standard: Standard) -> String {
+    preprocess::predefined_macros(target, standard)
+}

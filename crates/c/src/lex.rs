@@ -1,0 +1,473 @@
+//! Text to preprocessing tokens: translation phases 1 to 3 (C23 5.1.1.2).
+//!
+//! The text is never copied to splice its lines, so that places stay true. Lines may end in LF,
+//! CRLF or CR, and the spaces that web pages put into pasted code count as spaces.
+
+use std::borrow::Cow;
+
+use eightbyte_abi::Names;
+
+use crate::names::Name;
+use crate::token::{Kind, Token, flag};
+
+/// A position in one source, whose text is handed to each call.
+#[derive(Clone, Copy)]
+pub struct Lexer {
+    pub file: u16,
+    pub position: usize,
+    /// The flags that the next token has earned so far.
+    flags: u8,
+}
+
+const fn byte_set(bytes: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    let mut index = 0;
+    while index < bytes.len() {
+        set[bytes[index] as usize] = true;
+        index += 1;
+    }
+    set
+}
+
+static WORD: [bool; 256] =
+    byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$");
+/// The bytes that bear on where a logical line ends.
+static SHAPES_LINE: [bool; 256] = byte_set(b"\n\r/\"'\\");
+
+impl Lexer {
+    pub fn new(file: u16, position: usize) -> Self {
+        Self { file, position, flags: if position == 0 { flag::LINE_START } else { 0 } }
+    }
+
+    /// The next token, on whichever line.
+    #[inline]
+    pub fn next(&mut self, text: &str, names: &mut Names) -> Token {
+        self.skip_blank_lines(text);
+        self.token(text, names)
+    }
+
+    /// The next token of this line, or [`Kind::End`].
+    pub fn next_in_line(&mut self, text: &str, names: &mut Names) -> Token {
+        self.skip_blanks(text);
+        match text.as_bytes().get(self.position) {
+            Some(b'\n' | b'\r') => self.finish(Kind::End, Name(0), self.position),
+            _ => self.token(text, names),
+        }
+    }
+
+    /// Reads `<name>` or `"name"`, in which backslashes and slashes mean nothing (6.4.7).
+    pub fn header_name<'t>(&mut self, text: &'t str) -> Option<&'t str> {
+        self.skip_blanks(text);
+        let rest = &text[self.position..];
+        let close = match rest.as_bytes().first()? {
+            b'<' => b'>',
+            b'"' => b'"',
+            _ => return None,
+        };
+        let end = 1 + memchr::memchr3(close, b'\n', b'\r', &rest.as_bytes()[1..])?;
+        (rest.as_bytes()[end] == close).then(|| {
+            self.position += end + 1;
+            &rest[..=end]
+        })
+    }
+
+    /// The letters of a directive's name, without interning them.
+    pub fn directive_name<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
+        self.skip_blanks(text);
+        let start = self.position;
+        self.position = identifier_end(text, start);
+        spliced(&text[start..self.position])
+    }
+
+    /// Moves to the end of the logical line without making tokens.
+    pub fn skip_line(&mut self, text: &str) {
+        let bytes = text.as_bytes();
+        let mut at = self.position;
+        loop {
+            while at < bytes.len() && !SHAPES_LINE[bytes[at] as usize] {
+                at += 1;
+            }
+            at = match bytes.get(at) {
+                None | Some(b'\n' | b'\r') => break,
+                Some(b'\\') => splice_end(bytes, at).unwrap_or(at + 1),
+                Some(b'/') => match comment_end(bytes, at) {
+                    Comment::Ends(end) => end,
+                    Comment::None => at + 1,
+                    Comment::Open => break,
+                },
+                Some(b'\'') if is_digit_separator(bytes, at) => at + 1,
+                Some(&quote) => quotation_end(bytes, at + 1, quote).unwrap_or_else(|end| end),
+            };
+        }
+        self.position = at;
+    }
+
+    /// Moves past the `#` of the next directive. False at the end of the text.
+    pub fn skip_to_directive(&mut self, text: &str) -> bool {
+        loop {
+            self.skip_line(text);
+            self.skip_blank_lines(text);
+            match &text.as_bytes()[self.position..] {
+                [] | [b'/', b'*', ..] => return false,
+                [b'#', ..] => self.position += 1,
+                [b'%', b':', ..] => self.position += 2,
+                _ if matches!(comment_end(text.as_bytes(), self.position), Comment::Open) => {
+                    return false;
+                }
+                _ => continue,
+            }
+            self.flags = 0;
+            return true;
+        }
+    }
+
+    /// Whether only blanks and comments remain.
+    pub fn at_end(mut self, text: &str) -> bool {
+        self.skip_blank_lines(text);
+        self.position == text.len()
+    }
+
+    #[inline]
+    fn skip_blank_lines(&mut self, text: &str) {
+        loop {
+            self.skip_blanks(text);
+            if !matches!(text.as_bytes().get(self.position), Some(b'\n' | b'\r')) {
+                return;
+            }
+            self.position += 1;
+            self.flags |= flag::LINE_START | flag::SPACE;
+        }
+    }
+
+    #[inline]
+    fn skip_blanks(&mut self, text: &str) {
+        let bytes = text.as_bytes();
+        let mut at = self.position;
+        while let Some(&byte) = bytes.get(at) {
+            at = match byte {
+                b' ' | b'\t' | 0x0b | 0x0c | 0x1a | 0 => at + 1,
+                b'/' => match comment_end(bytes, at) {
+                    Comment::Ends(end) => end,
+                    Comment::None | Comment::Open => break,
+                },
+                b'\\' => match splice_end(bytes, at) {
+                    Some(end) => {
+                        at = end;
+                        continue;
+                    }
+                    None => break,
+                },
+                0x80.. => match text[at..].chars().next() {
+                    Some(c) if is_blank(c) => at + c.len_utf8(),
+                    _ => break,
+                },
+                _ => break,
+            };
+            self.flags |= flag::SPACE;
+        }
+        self.position = at;
+    }
+
+    #[inline]
+    fn token(&mut self, text: &str, names: &mut Names) -> Token {
+        let (bytes, start) = (text.as_bytes(), self.position);
+        let Some(&first) = bytes.get(start) else { return self.finish(Kind::End, Name(0), start) };
+        if WORD[first as usize] && !first.is_ascii_digit() {
+            let end = ascii_word_end(bytes, start + 1);
+            if !matches!(bytes.get(end), Some(b'\\' | b'"' | b'\'' | 0x80..)) {
+                return self.finish(Kind::Identifier, Name(names.intern(&text[start..end]).0), end);
+            }
+        } else if let Some((kind, end)) = punctuator(bytes, start) {
+            return self.finish(kind, Name(0), end);
+        }
+        let (kind, end) = other_token(text, start);
+        let spelling = spliced(&text[start..end]);
+        let name = match kind {
+            Kind::OpenComment => Name(0),
+            Kind::Identifier if spelling.contains('\\') => {
+                Name(names.intern(&decode_names(&spelling)).0)
+            }
+            _ => Name(names.intern(&spelling).0),
+        };
+        self.finish(kind, name, end)
+    }
+
+    #[inline]
+    fn finish(&mut self, kind: Kind, name: Name, end: usize) -> Token {
+        let (flags, start) = (std::mem::take(&mut self.flags), self.position as u32);
+        self.position = end;
+        Token { kind, flags, file: self.file, name, start, end: end as u32 }
+    }
+}
+
+/// Every token of a short text.
+pub fn tokens(text: &str, names: &mut Names) -> Vec<Token> {
+    let mut lexer = Lexer::new(0, 0);
+    std::iter::repeat_with(|| lexer.next(text, names)).take_while(|t| t.kind != Kind::End).collect()
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}')
+}
+
+/// Any script may be used in names; only the blocks of punctuation and symbols may not.
+fn is_name_character(c: char) -> bool {
+    let punctuation = matches!(c as u32,
+        0x80..=0xa9 | 0xab..=0xb4 | 0xb6 | 0xb8 | 0xb9 | 0xbb..=0xbf | 0xd7 | 0xf7 | 0x37e
+        | 0x2010..=0x206f | 0x2190..=0x2bff | 0x3001..=0x3003 | 0x3008..=0x3020
+        | 0xff01..=0xff0f | 0xff1a..=0xff20 | 0xff3b..=0xff3e | 0xff5b..=0xff64 | 0xfffd);
+    !c.is_ascii() && !punctuation && !is_blank(c)
+}
+
+/// The end of the backslash and newline at `at`. Blanks may stand between them, as in clang.
+fn splice_end(bytes: &[u8], at: usize) -> Option<usize> {
+    let blanks = bytes[at + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    match &bytes[at + 1 + blanks..] {
+        [b'\r', b'\n', ..] => Some(at + blanks + 3),
+        [b'\n' | b'\r', ..] => Some(at + blanks + 2),
+        _ => None,
+    }
+}
+
+/// The byte at `at` once lines are spliced, and the position after it. 0 at the end.
+#[inline]
+fn byte_at(bytes: &[u8], mut at: usize) -> (u8, usize) {
+    loop {
+        match bytes.get(at) {
+            Some(b'\\') => match splice_end(bytes, at) {
+                Some(end) => at = end,
+                None => return (b'\\', at + 1),
+            },
+            Some(&byte) => return (byte, at + 1),
+            None => return (0, at),
+        }
+    }
+}
+
+fn spliced(text: &str) -> Cow<'_, str> {
+    let bytes = text.as_bytes();
+    if !bytes.iter().any(|byte| matches!(byte, b'\n' | b'\r')) {
+        return text.into();
+    }
+    let (mut joined, mut kept) = (String::new(), 0);
+    for at in memchr::memchr_iter(b'\\', bytes) {
+        if let Some(end) = splice_end(bytes, at) {
+            joined.push_str(&text[kept..at]);
+            kept = end;
+        }
+    }
+    (joined + &text[kept..]).into()
+}
+
+enum Comment {
+    None,
+    Ends(usize),
+    Open,
+}
+
+/// Looks for a comment that starts with the slash at `at`.
+fn comment_end(bytes: &[u8], at: usize) -> Comment {
+    match (bytes[at], byte_at(bytes, at + 1)) {
+        (b'/', (b'*', body)) => memchr::memchr_iter(b'/', &bytes[body..])
+            .find(|&slash| ends_in_star(&bytes[body..body + slash]))
+            .map_or(Comment::Open, |slash| Comment::Ends(body + slash + 1)),
+        (b'/', (b'/', mut from)) => loop {
+            match memchr::memchr3(b'\n', b'\r', b'\\', &bytes[from..]).map(|found| from + found) {
+                None => return Comment::Ends(bytes.len()),
+                Some(end) if bytes[end] != b'\\' => return Comment::Ends(end),
+                Some(backslash) => from = splice_end(bytes, backslash).unwrap_or(backslash + 1),
+            }
+        },
+        _ => Comment::None,
+    }
+}
+
+fn ends_in_star(mut bytes: &[u8]) -> bool {
+    loop {
+        bytes = match bytes {
+            [.., b'*'] => return true,
+            [rest @ .., b'\\', b'\r', b'\n'] | [rest @ .., b'\\', b'\n' | b'\r'] => rest,
+            _ => return false,
+        }
+    }
+}
+
+/// The position after the closing quote, or else the end of the line.
+fn quotation_end(bytes: &[u8], mut at: usize, quote: u8) -> Result<usize, usize> {
+    let mut escaped = false;
+    loop {
+        let (byte, next) = byte_at(bytes, at);
+        match byte {
+            b'\n' | b'\r' => return Err(next - 1),
+            0 if next >= bytes.len() => return Err(bytes.len()),
+            _ if byte == quote && !escaped => return Ok(next),
+            _ => escaped = byte == b'\\' && !escaped,
+        }
+        at = next;
+    }
+}
+
+/// Whether the apostrophe at `at` is the one of `1'000`, not that of `u8'a'`.
+fn is_digit_separator(bytes: &[u8], at: usize) -> bool {
+    let word = bytes[..at].iter().rev().take_while(|&&byte| WORD[byte as usize]).count();
+    let start = at - word;
+    word > 0
+        && (bytes[start].is_ascii_digit() || (start > 0 && bytes[start - 1] == b'\''))
+        && bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric)
+}
+
+#[inline]
+fn ascii_word_end(bytes: &[u8], mut at: usize) -> usize {
+    while at < bytes.len() && WORD[bytes[at] as usize] {
+        at += 1;
+    }
+    at
+}
+
+fn identifier_end(text: &str, mut at: usize) -> usize {
+    let bytes = text.as_bytes();
+    loop {
+        at = ascii_word_end(bytes, at);
+        at = match byte_at(bytes, at) {
+            (byte, next) if WORD[byte as usize] => next,
+            (b'\\', next) if let Some((_, len)) = universal_name(&text[next - 1..]) => {
+                next - 1 + len
+            }
+            (0x80.., next) => match text[next - 1..].chars().next() {
+                Some(c) if is_name_character(c) => next - 1 + c.len_utf8(),
+                _ => return at,
+            },
+            _ => return at,
+        }
+    }
+}
+
+/// The character that a leading `\u00e9` or `\U0001F600` names, and that name's length (6.4.3).
+pub fn universal_name(text: &str) -> Option<(char, usize)> {
+    let len = match text.as_bytes() {
+        [b'\\', b'u', ..] => 6,
+        [b'\\', b'U', ..] => 10,
+        _ => return None,
+    };
+    Some((char::from_u32(u32::from_str_radix(text.get(2..len)?, 16).ok()?)?, len))
+}
+
+fn decode_names(mut text: &str) -> String {
+    let mut decoded = String::new();
+    while let Some(first) = text.chars().next() {
+        let (c, len) = universal_name(text).unwrap_or((first, first.len_utf8()));
+        decoded.push(c);
+        text = &text[len..];
+    }
+    decoded
+}
+
+/// A pp-number (6.4.8).
+fn number_end(bytes: &[u8], mut at: usize) -> usize {
+    let mut previous = 0_u8;
+    loop {
+        let (byte, next) = byte_at(bytes, at);
+        let belongs = match byte {
+            b'+' | b'-' => matches!(previous, b'e' | b'E' | b'p' | b'P'),
+            b'\'' => byte_at(bytes, next).0.is_ascii_alphanumeric(),
+            _ => byte == b'.' || WORD[byte as usize],
+        };
+        if !belongs {
+            return at;
+        }
+        (previous, at) = (byte, next);
+    }
+}
+
+/// Everything but plain ASCII names and punctuators.
+fn other_token(text: &str, start: usize) -> (Kind, usize) {
+    let bytes = text.as_bytes();
+    match bytes[start] {
+        b'0'..=b'9' | b'.' => return (Kind::Number, number_end(bytes, start)),
+        b'/' => return (Kind::OpenComment, bytes.len()),
+        _ => {}
+    }
+    let word = identifier_end(text, start);
+    match byte_at(bytes, word) {
+        (quote @ (b'"' | b'\''), body)
+            if matches!(&text[start..word], "" | "L" | "u" | "U" | "u8") =>
+        {
+            match quotation_end(bytes, body, quote) {
+                Ok(end) if quote == b'"' => (Kind::String, end),
+                Ok(end) => (Kind::Character, end),
+                Err(end) => (Kind::Other, end),
+            }
+        }
+        _ if word > start => (Kind::Identifier, word),
+        _ => (Kind::Other, start + text[start..].chars().next().map_or(1, char::len_utf8)),
+    }
+}
+
+#[inline]
+fn punctuator(bytes: &[u8], start: usize) -> Option<(Kind, usize)> {
+    let kind = match bytes[start] {
+        b'(' => Kind::LParen,
+        b')' => Kind::RParen,
+        b'[' => Kind::LBracket,
+        b']' => Kind::RBracket,
+        b'{' => Kind::LBrace,
+        b'}' => Kind::RBrace,
+        b',' => Kind::Comma,
+        b';' => Kind::Semicolon,
+        b'?' => Kind::Question,
+        b'~' => Kind::Tilde,
+        _ => return operator(bytes, start),
+    };
+    Some((kind, start + 1))
+}
+
+/// The longest operator at `start`, digraphs included (6.4.6).
+fn operator(bytes: &[u8], start: usize) -> Option<(Kind, usize)> {
+    let (second, two) = byte_at(bytes, start + 1);
+    let (third, three) = byte_at(bytes, two);
+    let one = start + 1;
+    Some(match (bytes[start], second, third) {
+        (b'.', b'.', b'.') => (Kind::Ellipsis, three),
+        (b'<', b'<', b'=') => (Kind::ShiftLeftEqual, three),
+        (b'>', b'>', b'=') => (Kind::ShiftRightEqual, three),
+        (b'%', b':', b'%') if let (b':', four) = byte_at(bytes, three) => (Kind::HashHash, four),
+        (b'.', b'0'..=b'9', _) | (b'/', b'*', _) => return None,
+        (b'-', b'>', _) => (Kind::Arrow, two),
+        (b'+', b'+', _) => (Kind::PlusPlus, two),
+        (b'-', b'-', _) => (Kind::MinusMinus, two),
+        (b'&', b'&', _) => (Kind::AmpAmp, two),
+        (b'|', b'|', _) => (Kind::PipePipe, two),
+        (b'<', b'<', _) => (Kind::ShiftLeft, two),
+        (b'>', b'>', _) => (Kind::ShiftRight, two),
+        (b'#', b'#', _) => (Kind::HashHash, two),
+        (b':', b':', _) => (Kind::ColonColon, two),
+        (b'<', b':', _) => (Kind::LBracket, two),
+        (b':', b'>', _) => (Kind::RBracket, two),
+        (b'<', b'%', _) => (Kind::LBrace, two),
+        (b'%', b'>', _) => (Kind::RBrace, two),
+        (b'%', b':', _) => (Kind::Hash, two),
+        (b'.', ..) => (Kind::Dot, one),
+        (b':', ..) => (Kind::Colon, one),
+        (b'#', ..) => (Kind::Hash, one),
+        (first, b'=', _) => (with_and_without_equal(first)?.0, two),
+        (first, ..) => (with_and_without_equal(first)?.1, one),
+    })
+}
+
+fn with_and_without_equal(byte: u8) -> Option<(Kind, Kind)> {
+    Some(match byte {
+        b'*' => (Kind::StarEqual, Kind::Star),
+        b'/' => (Kind::SlashEqual, Kind::Slash),
+        b'%' => (Kind::PercentEqual, Kind::Percent),
+        b'+' => (Kind::PlusEqual, Kind::Plus),
+        b'-' => (Kind::MinusEqual, Kind::Minus),
+        b'&' => (Kind::AmpEqual, Kind::Amp),
+        b'|' => (Kind::PipeEqual, Kind::Pipe),
+        b'^' => (Kind::CaretEqual, Kind::Caret),
+        b'<' => (Kind::LessEqual, Kind::Less),
+        b'>' => (Kind::GreaterEqual, Kind::Greater),
+        b'=' => (Kind::EqualEqual, Kind::Equal),
+        b'!' => (Kind::BangEqual, Kind::Bang),
+        _ => return None,
+    })
+}

@@ -1,0 +1,22 @@
+//! The sizes past which input is refused, so that time, memory and stack stay bounded.
+
+/// Bytes of source, all files together.
+pub const SOURCE_BYTES: usize = 256 << 20;
+/// Files read.
+pub const FILES: usize = 60_000;
+/// Bytes of source, counting a file each time that it is read again.
+pub const INCLUDED_BYTES: usize = 512 << 20;
+/// `#include`s carried out.
+pub const INCLUDES: usize = 1 << 18;
+/// `#include`s within one another.
+pub const INCLUDE_DEPTH: usize = 200;
+/// Tokens after preprocessing, and in any one macro expansion.
+pub const TOKENS: usize = 8 << 20;
+/// Tokens, and bytes of pasted or stringized text, that macro expansion may copy in all.
+pub const EXPANSION_WORK: usize = 32 << 20;
+/// Brackets, definitions, operators or macro arguments within one another.
+pub const NESTING: u32 = 128;
+/// Diagnostics that are kept. The rest are counted.
+pub const DIAGNOSTICS: usize = 1000;
+/// `#pragma clang attribute`s that bear on calls.
+pub const ATTRIBUTE_PRAGMAS: usize = 1024;

@@ -1,0 +1,140 @@
+//! Interned spellings. Keywords are interned first, so telling one is a comparison of numbers.
+
+use eightbyte_abi::Symbol;
+
+use crate::token::Token;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Name(pub u32);
+
+impl Name {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn symbol(self) -> Symbol {
+        Symbol(self.0)
+    }
+
+    pub fn keyword(self) -> Option<Keyword> {
+        KEYWORDS.get(self.index()).copied()
+    }
+}
+
+macro_rules! keywords {
+    ($($(#[$doc:meta])* $keyword:ident: $($text:literal)+;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Keyword { $($(#[$doc])* $keyword,)* }
+        const KEYWORDS: &[Keyword] = &[$($({ let _ = $text; Keyword::$keyword },)+)*];
+        const SPELLINGS: &[&str] = &[$($($text,)+)*];
+    };
+}
+
+// C23's new keywords are absent: older headers use `bool` or `alignas` as names of their own, so
+// the parser gives them their meaning only where nothing declares them.
+keywords! {
+    Void: "void";
+    Bool: "_Bool";
+    Char: "char" "__int8";
+    Short: "short" "__int16";
+    Int: "int" "__int32";
+    Long: "long";
+    Int64: "__int64";
+    Int128: "__int128";
+    BitInt: "_BitInt" "_ExtInt";
+    Signed: "signed" "__signed" "__signed__";
+    Unsigned: "unsigned";
+    Float: "float";
+    Double: "double";
+    Fp16: "__fp16";
+    Float16: "_Float16";
+    BFloat16: "__bf16";
+    Float128: "__float128";
+    Complex: "_Complex" "__complex" "__complex__";
+    /// Types that clang does not have on x86-64.
+    Unsupported: "_Decimal32" "_Decimal64" "_Decimal128" "_Imaginary" "__ibm128";
+    Struct: "struct";
+    Union: "union";
+    Enum: "enum";
+    Typeof: "typeof" "__typeof" "__typeof__";
+    TypeofUnqual: "typeof_unqual" "__typeof_unqual" "__typeof_unqual__";
+    AutoType: "__auto_type";
+    Atomic: "_Atomic";
+    Const: "const" "__const" "__const__";
+    Volatile: "volatile" "__volatile" "__volatile__";
+    Restrict: "restrict" "__restrict" "__restrict__";
+    /// Qualifiers and specifiers that have no bearing on a call.
+    Inert: "_Nonnull" "_Nullable" "_Nullable_result"
+        "_Null_unspecified" "__unaligned" "__w64" "_Noreturn" "_Thread_local" "__thread" "register";
+    Extension: "__extension__";
+    Typedef: "typedef";
+    Extern: "extern" "__private_extern__";
+    Static: "static";
+    Auto: "auto";
+    Inline: "inline" "__inline" "__inline__" "__forceinline";
+    Alignas: "_Alignas";
+    Attribute: "__attribute__" "__attribute";
+    Declspec: "__declspec";
+    /// Keywords that mean the attribute of the same name.
+    AttributeWord: "__cdecl" "__stdcall" "__fastcall" "__thiscall" "__pascal" "__vectorcall"
+        "__regcall" "__ptr32" "__ptr64" "__sptr" "__uptr";
+    Asm: "asm" "__asm" "__asm__";
+    StaticAssert: "_Static_assert";
+    Sizeof: "sizeof";
+    Alignof: "_Alignof" "__alignof" "__alignof__";
+    Generic: "_Generic";
+    Statement: "if" "else" "for" "while" "do" "switch" "case" "default" "return" "break" "continue"
+        "goto";
+}
+
+/// The unit's names while it is preprocessed, with the macro that each stands for.
+pub struct Names {
+    pub symbols: eightbyte_abi::Names,
+    /// By name, one more than the number of its macro; 0 or absent for none.
+    macros: Vec<u32>,
+}
+
+impl Names {
+    pub fn new() -> Self {
+        let mut symbols = eightbyte_abi::Names::default();
+        for spelling in SPELLINGS {
+            symbols.intern(spelling);
+        }
+        Self { symbols, macros: Vec::new() }
+    }
+
+    #[inline]
+    pub fn intern(&mut self, text: &str) -> Name {
+        Name(self.symbols.intern(text).0)
+    }
+
+    pub fn text(&self, name: Name) -> &str {
+        self.symbols.get(name.symbol())
+    }
+
+    pub fn spelling(&self, token: Token) -> &str {
+        token.spelling(&self.symbols)
+    }
+
+    #[inline]
+    pub fn macro_of(&self, name: Name) -> Option<usize> {
+        (*self.macros.get(name.index())? as usize).checked_sub(1)
+    }
+
+    pub fn set_macro(&mut self, name: Name, index: Option<usize>) {
+        *slot(&mut self.macros, name) = index.map_or(0, |index| index as u32 + 1);
+    }
+}
+
+/// The entry for `name` in a table that grows as names are added.
+pub fn slot<T: Default + Clone>(table: &mut Vec<T>, name: Name) -> &mut T {
+    if table.len() <= name.index() {
+        table.resize(name.index() + 256, T::default());
+    }
+    &mut table[name.index()]
+}
+
+/// Whether `word` is in a list of words that spaces separate.
+pub fn listed(list: &str, word: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
+}

@@ -1,0 +1,429 @@
+//! Attributes in all their spellings: GNU's, C23's, Microsoft's, `_Alignas` and well-known macros.
+//!
+//! One that changes a layout or a convention is honoured or refused by name. The rest are skipped.
+
+use eightbyte_abi::{Float, Int, Kind as Type, Target, TypeId};
+use eightbyte_report::{Diagnostic, Span};
+
+use super::fault::Fault;
+use super::{Parsed, Parser};
+use crate::literal;
+use crate::names::{Keyword, Name};
+use crate::token::{Kind, Token};
+use crate::vocabulary::{self, Effect};
+
+/// What `aligned` with no argument asks for.
+const DEFAULT_ALIGNMENT: u64 = 16;
+const MAX_ALIGNMENT: i128 = 1 << 32;
+const MAX_ELEMENTS: u64 = 1 << 20;
+
+#[derive(Clone, Copy)]
+enum Shape {
+    Bytes(u64),
+    Elements(u64),
+    Matrix(u64, u64),
+}
+
+/// How an attribute was written, where that changes what it applies to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    Gnu,
+    Declspec,
+    /// `__packed` or `__aligned(N)` with no definition.
+    Word,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Attributes {
+    pub packed: bool,
+    pub transparent: bool,
+    pub align: Option<u64>,
+    /// How the last `packed` or `aligned` was written.
+    pub layout_spelling: Option<Spelling>,
+    shape: Option<Shape>,
+    pub mode: Option<Name>,
+    /// The string of `target("...")`.
+    pub target: Option<Name>,
+    /// The function type that they apply to cannot be answered.
+    pub convention: Option<Fault>,
+    /// The declared thing cannot be answered.
+    pub fault: Option<Fault>,
+}
+
+impl Attributes {
+    fn raise_alignment(&mut self, align: u64) {
+        self.align = self.align.max(Some(align).filter(|&align| align != 0));
+    }
+
+    fn refuse(&mut self, fault: Fault) {
+        self.fault.get_or_insert(fault);
+    }
+}
+
+impl Parser<'_> {
+    #[inline]
+    pub(super) fn attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        while matches!(self.token.kind, Kind::Identifier | Kind::LBracket)
+            && self.attribute(into)?
+        {}
+        Ok(())
+    }
+
+    /// Whether an attribute specifier starts at `position`.
+    #[inline]
+    pub(super) fn is_attribute(&self, position: usize) -> bool {
+        let token = self.token_at(position);
+        match (token.kind, token.keyword()) {
+            (Kind::LBracket, _) => self.token_at(position + 1).kind == Kind::LBracket,
+            (_, Some(keyword)) => {
+                use Keyword::*;
+                matches!(keyword, Attribute | Declspec | AttributeWord | Alignas)
+            }
+            (Kind::Identifier, None) => self.is_attribute_word(token, position),
+            _ => false,
+        }
+    }
+
+    fn is_attribute_word(&self, token: Token, position: usize) -> bool {
+        let (text, next) = (self.text(token), self.token_at(position + 1).kind);
+        let fits = match vocabulary::known_word(text) {
+            Some("aligned") => next == Kind::LParen,
+            Some("packed") => true,
+            Some(_) => matches!(next, Kind::Identifier | Kind::Star | Kind::LParen),
+            None => text == "alignas" && next == Kind::LParen,
+        };
+        fits && self.is_undeclared(token)
+    }
+
+    /// Reads one attribute specifier, if one stands here.
+    #[inline]
+    pub(super) fn attribute(&mut self, into: &mut Attributes) -> Parsed<bool> {
+        if !self.is_attribute(self.position) {
+            return Ok(false);
+        }
+        let outer = self.doubt.word.take();
+        self.attribute_specifier(into)?;
+        self.doubt.text = self.doubt.text.or(std::mem::replace(&mut self.doubt.word, outer));
+        Ok(true)
+    }
+
+    fn attribute_specifier(&mut self, into: &mut Attributes) -> Parsed<()> {
+        let token = self.bump();
+        match token.keyword() {
+            _ if token.kind == Kind::LBracket => {
+                self.bump();
+                self.attribute_list(into, Kind::RBracket, Spelling::Gnu)?;
+                self.expect(Kind::RBracket).map(drop)
+            }
+            Some(Keyword::Attribute) => {
+                self.expect(Kind::LParen)?;
+                self.expect(Kind::LParen)?;
+                self.attribute_list(into, Kind::RParen, Spelling::Gnu)?;
+                self.expect(Kind::RParen).map(drop)
+            }
+            Some(Keyword::Declspec) => {
+                self.expect(Kind::LParen)?;
+                self.attribute_list(into, Kind::RParen, Spelling::Declspec)
+            }
+            Some(Keyword::AttributeWord) => match vocabulary::effect(self.text(token)) {
+                Some(effect) => self.apply_attribute(effect, token, into, Spelling::Gnu),
+                None => Ok(()),
+            },
+            _ => match vocabulary::known_word(self.text(token)).map(vocabulary::effect) {
+                Some(Some(effect)) => self.apply_attribute(effect, token, into, Spelling::Word),
+                Some(None) => Ok(()),
+                None => self.alignment_specifier(token, into),
+            },
+        }
+    }
+
+    fn attribute_list(
+        &mut self,
+        into: &mut Attributes,
+        close: Kind,
+        spelling: Spelling,
+    ) -> Parsed<()> {
+        while !self.eat(close) {
+            if self.eat(Kind::Comma) {
+                continue;
+            }
+            if !self.at(Kind::Identifier) {
+                return Err(self.expected("an attribute"));
+            }
+            let (mut name, mut known) = (self.bump(), close != Kind::RBracket);
+            if self.eat(Kind::ColonColon) {
+                known = matches!(vocabulary::bare(self.text(name)), "gnu" | "clang" | "_Clang");
+                name = self.bump();
+            }
+            let text = vocabulary::bare(self.text(name));
+            known &= (text == "align") == (spelling == Spelling::Declspec);
+            match vocabulary::effect(text) {
+                Some(effect) if known => self.apply_attribute(effect, name, into, spelling)?,
+                Some(_) => {
+                    let message = format!("clang ignores `{text}` when it is written this way");
+                    self.warn(name, message);
+                }
+                None => self.doubt_unknown_attribute(name, into),
+            }
+            if self.at(Kind::LParen) {
+                self.skip_group()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// In `__attribute__((MY_PACKING))`, a missing header may define the name as a macro.
+    fn doubt_unknown_attribute(&mut self, name: Token, into: &mut Attributes) {
+        let text = self.text(name);
+        if self.doubts.missing_include().is_some() && !text.contains(|c: char| c.is_lowercase()) {
+            into.refuse(self.unknown_word(name, "it could be a convention or packing"));
+        }
+    }
+
+    fn apply_attribute(
+        &mut self,
+        effect: Effect,
+        name: Token,
+        into: &mut Attributes,
+        spelling: Spelling,
+    ) -> Parsed<()> {
+        match effect {
+            Effect::Packed => (into.packed, into.layout_spelling) = (true, Some(spelling)),
+            Effect::Transparent => into.transparent = true,
+            Effect::Aligned => {
+                into.layout_spelling = Some(spelling);
+                self.aligned(name, into)?;
+            }
+            Effect::VectorSize | Effect::ExtVector | Effect::Matrix => self.shape(effect, into)?,
+            Effect::Mode => {
+                self.expect(Kind::LParen)?;
+                into.mode = Some(self.expect_name()?.name);
+                self.expect(Kind::RParen)?;
+            }
+            Effect::Target => {
+                self.expect(Kind::LParen)?;
+                let features = self.string()?;
+                into.target = Some(Name(self.types.names.intern(&features).0));
+                self.expect(Kind::RParen)?;
+            }
+            Effect::Convention => {
+                let why = "it is not the target's C calling convention with the plain symbol";
+                into.convention = Some(self.refusal(name.span(), self.text(name).into(), why));
+            }
+            Effect::Layout | Effect::AddressSpace => {
+                let why = "it changes how a value is laid out or passed";
+                let fault = self.refusal(name.span(), self.text(name).into(), why);
+                if effect == Effect::AddressSpace {
+                    self.faults.through_pointers.insert(fault);
+                }
+                into.refuse(fault);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn refusal(&mut self, span: Span, name: String, why: &str) -> Fault {
+        self.fault(Diagnostic::error(span, format!("`{name}` is not supported: {why}")))
+    }
+
+    /// Adjacent string literals.
+    pub(super) fn string(&mut self) -> Parsed<String> {
+        if !self.at(Kind::String) {
+            return Err(self.expected("a string"));
+        }
+        let mut text = String::new();
+        while self.at(Kind::String) {
+            let token = self.bump();
+            text += &literal::string(self.text(token));
+        }
+        Ok(text)
+    }
+
+    fn aligned(&mut self, name: Token, into: &mut Attributes) -> Parsed<()> {
+        let has_operand = self.eat(Kind::LParen) && !self.eat(Kind::RParen);
+        if has_operand {
+            let align = self.integer_constant()?;
+            self.expect(Kind::RParen)?;
+            self.ask_alignment(name, align, into);
+        } else {
+            into.raise_alignment(DEFAULT_ALIGNMENT);
+        }
+        Ok(())
+    }
+
+    fn alignment_specifier(&mut self, name: Token, into: &mut Attributes) -> Parsed<()> {
+        self.expect(Kind::LParen)?;
+        let align = if self.is_type_name(self.position) {
+            let ty = self.nested(Self::type_name)?;
+            self.layout_of(ty, self.since(name)).map(|layout| layout.align.into())
+        } else {
+            self.integer_constant()?
+        };
+        self.expect(Kind::RParen)?;
+        if align != Ok(0) {
+            self.ask_alignment(name, align, into);
+        }
+        Ok(())
+    }
+
+    fn ask_alignment(&mut self, name: Token, align: Result<i128, Fault>, into: &mut Attributes) {
+        match align {
+            Ok(align @ 1..=MAX_ALIGNMENT) if align.count_ones() == 1 => {
+                into.raise_alignment(align as u64);
+            }
+            Ok(_) => into.refuse(self.error(name, "an alignment is a power of two, up to 2^32")),
+            Err(fault) => into.refuse(fault),
+        }
+    }
+
+    fn shape(&mut self, effect: Effect, into: &mut Attributes) -> Parsed<()> {
+        self.expect(Kind::LParen)?;
+        let first = self.integer_constant()?;
+        let second = if effect == Effect::Matrix {
+            self.expect(Kind::Comma)?;
+            self.integer_constant()?
+        } else {
+            Ok(1)
+        };
+        self.expect(Kind::RParen)?;
+        let count = |value: i128| u64::try_from(value).unwrap_or(0);
+        match (first.map(count), second.map(count), effect) {
+            (Err(fault), ..) | (_, Err(fault), _) => into.refuse(fault),
+            (Ok(bytes), _, Effect::VectorSize) => into.shape = Some(Shape::Bytes(bytes)),
+            (Ok(elements), _, Effect::ExtVector) => into.shape = Some(Shape::Elements(elements)),
+            (Ok(rows), Ok(columns), _) => into.shape = Some(Shape::Matrix(rows, columns)),
+        }
+        Ok(())
+    }
+
+    /// Makes a vector or a matrix of `element` if the attributes say so, and uses that up.
+    #[inline]
+    pub(super) fn apply_shape(
+        &mut self,
+        element: TypeId,
+        from: &mut Attributes,
+        span: Span,
+    ) -> TypeId {
+        let Some(shape) = from.shape.take() else { return element };
+        let shaped = self.by_value(element, span).and_then(|element| {
+            let problem =
+                "this vector or matrix needs whole arithmetic elements, 1 to 2^20 of them";
+            self.shaped(element, shape).ok_or_else(|| self.fault_at(span, problem))
+        });
+        shaped.unwrap_or_else(|fault| self.spoil(element, Some(fault)))
+    }
+
+    fn shaped(&mut self, element: TypeId, shape: Shape) -> Option<TypeId> {
+        let count = |count: u64| (1..=MAX_ELEMENTS).contains(&count).then_some(count as u32);
+        let size = self.types.size(element);
+        let kind = match (self.types.plain_kind(element), shape) {
+            (Type::Bool, Shape::Bytes(_)) | (Type::Enum { .. }, Shape::Bytes(_)) => return None,
+            (
+                Type::Int(_)
+                | Type::Float(_)
+                | Type::BitInt { .. }
+                | Type::Bool
+                | Type::Enum { .. },
+                _,
+            ) => match shape {
+                Shape::Bytes(bytes) if bytes % size != 0 => return None,
+                Shape::Bytes(bytes) => Type::Vector { element, count: count(bytes / size)? },
+                Shape::Elements(elements) => Type::Vector { element, count: count(elements)? },
+                Shape::Matrix(rows, columns) => {
+                    count(rows.checked_mul(columns)?)?;
+                    Type::Matrix { element, rows: rows as u32, columns: columns as u32 }
+                }
+            },
+            _ => return None,
+        };
+        Some(self.types.intern(kind))
+    }
+
+    /// `ty` in one of GCC's machine modes, such as `__DI__` or `V4SF`.
+    pub(super) fn apply_mode(
+        &mut self,
+        ty: TypeId,
+        mode: Name,
+        span: Span,
+    ) -> Result<TypeId, Fault> {
+        let ty = self.by_value(ty, span)?;
+        let name = vocabulary::bare(self.types.names.get(mode.symbol())).to_owned();
+        self.in_mode(ty, &name).ok_or_else(|| {
+            self.refusal(span, format!("mode({name})"), "this type has no such mode on this target")
+        })
+    }
+
+    fn in_mode(&mut self, ty: TypeId, mode: &str) -> Option<TypeId> {
+        if let Some((count, scalar)) =
+            mode.strip_prefix('V').and_then(|m| m.split_at_checked(m.len().checked_sub(2)?))
+        {
+            let element = self.in_mode(ty, scalar)?;
+            return self.shaped(element, Shape::Elements(count.parse().ok()?));
+        }
+        let target = self.types.target();
+        let kind = match (self.types.underlying_kind(ty), mode.split_at_checked(1)?) {
+            (Type::Vector { element, .. }, _) => {
+                let (element, size) = (self.in_mode(element, mode)?, self.types.size(ty));
+                return self.shaped(element, Shape::Bytes(size));
+            }
+            (Type::Int(int), _) => {
+                Type::Int(self.int_of_size(mode_size(mode, target)?, int.is_signed())?)
+            }
+            (Type::Float(_), (letter, "F")) => Type::Float(mode_float(letter, target)?),
+            (Type::Complex(_), (letter, "C")) => {
+                let part = mode_float(letter, target)?;
+                Type::Complex(self.types.float(part))
+            }
+            _ => return None,
+        };
+        Some(self.types.intern(kind))
+    }
+
+    /// The first standard integer type of this size, as compilers choose it.
+    pub(super) fn int_of_size(&self, size: u64, signed: bool) -> Option<Int> {
+        let fits = |int: &Int| int.size(self.types.target()) == size && int.is_signed() == signed;
+        Int::ALL[1..].iter().copied().find(fits)
+    }
+
+    /// The unit's target with the features of `target("avx2,no-sse4a,arch=haswell")`.
+    pub(super) fn function_target(&mut self, features: Name, span: Span) -> Result<Target, Fault> {
+        let mut target = self.types.target().clone();
+        let list = self.types.names.get(features.symbol());
+        let mut wanted = list.split(',').map(str::trim).filter(|&feature| feature != "default");
+        let changes_layout = |feature: &str| feature.starts_with("long-double");
+        match wanted.find(|f| changes_layout(f) || target.apply_option(&format!("-m{f}")).is_err())
+        {
+            Some(feature) => Err(self.refusal(
+                span,
+                format!("target(\"{feature}\")"),
+                "the feature is not known",
+            )),
+            None => Ok(target),
+        }
+    }
+}
+
+fn mode_size(mode: &str, target: &Target) -> Option<u64> {
+    Some(match mode {
+        "QI" | "byte" => 1,
+        "HI" => 2,
+        "SI" => 4,
+        "DI" | "word" | "unwind_word" => 8,
+        "TI" => 16,
+        "pointer" => target.pointer_size,
+        _ => return None,
+    })
+}
+
+fn mode_float(letter: &str, target: &Target) -> Option<Float> {
+    let long_double = Float::LongDouble.format(target);
+    Some(match letter {
+        "H" => Float::Float16,
+        "S" => Float::Float,
+        "D" => Float::Double,
+        "X" if long_double == Float::Float80.format(target) => Float::LongDouble,
+        "T" if long_double == Float::Float128.format(target) => Float::LongDouble,
+        "T" if target.has_float128() => Float::Float128,
+        _ => return None,
+    })
+}

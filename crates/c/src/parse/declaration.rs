@@ -1,0 +1,333 @@
+//! External declarations (C23 6.9), and going on after one that fails.
+
+use eightbyte_abi::{FunctionId, Kind as Type};
+use eightbyte_report::{Diagnostic, Severity, Span};
+
+use super::attribute::Attributes;
+use super::declarator::Declarator;
+use super::fault::Fault;
+use super::function::{Declaration, Form, Subject};
+use super::scope::Binding;
+use super::specifier::{Origin, Specifiers, Storage};
+use super::{Doubt, Parsed, Parser, Place};
+use crate::Edition;
+use crate::names::Keyword;
+use crate::token::{Kind, Token, flag};
+
+/// Whether a declarator was followed by a function's body.
+#[derive(PartialEq, Eq)]
+enum Ending {
+    Declaration,
+    Definition,
+}
+
+impl Parser<'_> {
+    pub(super) fn translation_unit(&mut self) {
+        let mut linkage_blocks = 0_usize;
+        while !self.at(Kind::End) {
+            // Declarations that may come or go before this one do not change it.
+            self.token.flags &= !flag::OTHER_DECLARATIONS;
+            (self.doubt, self.functions.declaring) = (Doubt::default(), None);
+            let start = self.position;
+            if self.at(Kind::RBrace) && linkage_blocks > 0 {
+                linkage_blocks -= 1;
+                self.bump();
+            } else if self.linkage_specification() {
+                linkage_blocks += usize::from(self.eat(Kind::LBrace));
+            } else if let Err(fault) = self.external_declaration() {
+                self.recover(start, fault);
+            }
+        }
+    }
+
+    fn external_declaration(&mut self) -> Parsed<()> {
+        let start = self.position;
+        if self.eat(Kind::Semicolon) || self.static_assertion()? {
+            return Ok(());
+        }
+        if self.at_keyword(Keyword::Asm) {
+            while self.bump().kind == Kind::Identifier && !self.at(Kind::LParen) {}
+            return self.skip_group();
+        }
+        let specifiers = self.specifiers(Place::File)?;
+        if specifiers.origin == Origin::Absent && self.only_macros(&specifiers) {
+            return Ok(());
+        }
+        if self.position > start && self.eat(Kind::Semicolon) {
+            self.warn_of_misplaced_layout(&specifiers, self.tokens[start]);
+            if specifiers.origin == Origin::Named {
+                self.macros_as_empty(specifiers.macros);
+            }
+            return Ok(());
+        }
+        if specifiers.origin == Origin::Absent
+            && !specifiers.inferred
+            && !self.token.is_name()
+            && !self.at(Kind::Star)
+        {
+            return Err(self.expected("a declaration"));
+        }
+        let mut doubt = None;
+        while self.init_declarator(&specifiers, start, &mut doubt)? == Ending::Declaration {
+            self.functions.declaring = None;
+            if !self.eat(Kind::Comma) {
+                return self.expect(Kind::Semicolon).map(drop);
+            }
+        }
+        Ok(())
+    }
+
+    fn warn_of_misplaced_layout(&mut self, specifiers: &Specifiers, first: Token) {
+        if specifiers.attributes.packed || specifiers.attributes.align.is_some() {
+            self.warn(first, "compilers ignore an attribute in front of `struct`; put it after");
+        }
+    }
+
+    fn init_declarator(
+        &mut self,
+        specifiers: &Specifiers,
+        start: usize,
+        doubt: &mut Option<Fault>,
+    ) -> Parsed<Ending> {
+        let mut declarator = self.declarator(specifiers, Place::File)?;
+        let Some(name) = declarator.name else { return Err(self.expected("a name")) };
+        *doubt = doubt.or(self.take_doubt());
+        let function =
+            self.function_id(declarator.ty).filter(|_| specifiers.storage != Storage::Typedef);
+        let is_old_style = function
+            .is_some_and(|id| self.functions.prototypes[id.0 as usize].form == Form::OldStyle);
+        let defines = function.is_some() && (is_old_style || self.at(Kind::LBrace));
+        if specifiers.origin == Origin::Absent && !specifiers.inferred {
+            self.implicit_int(name, defines)?;
+        }
+        if !defines
+            && !matches!(self.token.kind, Kind::Comma | Kind::Semicolon | Kind::Equal | Kind::End)
+        {
+            return Err(self.expected("`;`"));
+        }
+        declarator.attributes.fault = declarator.attributes.fault.or(*doubt);
+        match function {
+            Some(id) => return self.function(id, specifiers, declarator, start),
+            None if specifiers.storage == Storage::Typedef => {
+                self.typedef(specifiers, declarator, start)
+            }
+            None => self.object(specifiers, &declarator, name)?,
+        }
+        Ok(Ending::Declaration)
+    }
+
+    fn implicit_int(&mut self, name: Token, defines: bool) -> Parsed<()> {
+        if self.options.standard.edition < Edition::C99 {
+            return Ok(());
+        }
+        let message = format!("`{}` has no type", self.text(name));
+        if defines {
+            self.warn(name, message + ", so it returns `int` as in C89");
+            return Ok(());
+        }
+        let help = "C89 takes it for `int`: use -std=gnu89 if that is meant";
+        Err(self.raise(name, Diagnostic::error(name.span(), message).with_help(help)))
+    }
+
+    /// The span of the tokens from `start` to the last one read, in whatever order macros left them.
+    fn hull(&self, start: usize, name: Token) -> Span {
+        let tokens = self.tokens[start..self.position]
+            .iter()
+            .take(1024)
+            .chain([&self.tokens[self.position - 1]]);
+        tokens.filter(|token| token.file == name.file).fold(name.span(), |span, token| Span {
+            start: span.start.min(token.start),
+            end: span.end.max(token.end),
+            ..span
+        })
+    }
+
+    fn function(
+        &mut self,
+        id: FunctionId,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        start: usize,
+    ) -> Parsed<Ending> {
+        let Some(name) = declarator.name else { return Ok(Ending::Declaration) };
+        let span = self.hull(start, name);
+        self.macros_as_empty(specifiers.macros);
+        self.pragma_attributes(start, &mut declarator.attributes);
+        let Attributes { target: features, convention, fault, .. } = declarator.attributes;
+        let stray = declarator
+            .stray
+            .map(|word| self.unknown_word(word, "it could be a calling convention"));
+        let rival = self
+            .doubts
+            .around(name, start)
+            .filter(|&cause| self.doubts.has_rival(name.name, cause));
+        let fault = stray.or(fault).or(convention).or(self.fault_of_cause(rival));
+        let defines = self.at(Kind::LBrace)
+            || self.functions.prototypes[id.0 as usize].form == Form::OldStyle;
+        let ty = if defines { self.definition_type(id, declarator.ty)? } else { declarator.ty };
+        let fault = if defines { fault.or(self.take_doubt()) } else { fault };
+        let label = declarator.label.or_else(|| self.pragmas.symbols.get(&name.name).copied());
+        self.declare_function(
+            specifiers.storage,
+            name,
+            Declaration { ty: Some(ty), span, label, features, fault },
+        );
+        self.functions.declaring = None;
+        if !defines {
+            return Ok(Ending::Declaration);
+        }
+        self.skip_group()?;
+        Ok(Ending::Definition)
+    }
+
+    /// Adds the attributes of `#pragma clang attribute`.
+    fn pragma_attributes(&mut self, position: usize, into: &mut Attributes) {
+        for tokens in self.pragmas.attributes_at(position) {
+            if let Err(fault) = self.aside(&tokens, |parser| parser.attributes(into)) {
+                into.fault = Some(fault);
+            }
+        }
+    }
+
+    fn typedef(&mut self, specifiers: &Specifiers, mut declarator: Declarator, start: usize) {
+        let Some(name) = declarator.name else { return };
+        let stray = declarator
+            .stray
+            .map(|word| self.unknown_word(word, "it could be a convention or an alignment"));
+        let fault = stray.or_else(|| self.macros_as_fault(specifiers.macros));
+        let fault = declarator.attributes.fault.or(fault).or(self.doubt_around(start));
+        declarator.attributes.fault = fault;
+        let Attributes { align, packed, transparent, .. } = declarator.attributes;
+        if packed {
+            self.warn(name, "compilers ignore `packed` on a typedef; put it just after the `}`");
+        }
+        if let (true, Type::Record(id)) = (transparent, self.types.plain_kind(declarator.ty)) {
+            self.make_transparent(id, name);
+        }
+        let symbol = name.name.symbol();
+        let mut ty = match fault {
+            Some(fault) if self.function_id(declarator.ty).is_some() => {
+                let inner = self.with_convention(declarator.ty, fault).unwrap_or(declarator.ty);
+                self.alias(symbol, inner, None)
+            }
+            Some(fault) => self.poison(symbol, fault),
+            None => self.alias(symbol, declarator.ty, align),
+        };
+        match self.scope.binding(name.name) {
+            Binding::Typedef(old)
+                if fault.is_none() && !self.is_unknown(old) && !self.agree(old, ty) =>
+            {
+                let fault =
+                    self.error(name, format!("`{}` was another type before", self.text(name)));
+                ty = self.poison(symbol, fault);
+            }
+            Binding::Typedef(old)
+                if fault.is_none() && align.is_none() && !self.is_unknown(old) =>
+            {
+                return;
+            }
+            Binding::Typedef(_) => {}
+            _ => self.list_callback(Subject::Typedef, &declarator, self.hull(start, name)),
+        }
+        self.scope.bind(name.name, Binding::Typedef(ty));
+    }
+
+    /// Reads a `static_assert` if one stands here, and checks it (6.7.12).
+    pub(super) fn static_assertion(&mut self) -> Parsed<bool> {
+        let ahead = usize::from(self.at_keyword(Keyword::Extension));
+        let keyword = self.peek(ahead);
+        let is_word = || {
+            self.peek(ahead + 1).kind == Kind::LParen
+                && self.is_undeclared(keyword)
+                && self.text(keyword) == "static_assert"
+        };
+        if keyword.keyword() != Some(Keyword::StaticAssert) && !is_word() {
+            return Ok(false);
+        }
+        self.seek(self.position + ahead + 1);
+        self.expect(Kind::LParen)?;
+        let holds = self.integer_constant()?;
+        let text =
+            if self.eat(Kind::Comma) { format!(": {}", self.string()?) } else { String::new() };
+        self.expect(Kind::RParen)?;
+        let place = Token { end: self.since(keyword).end, ..keyword };
+        match holds {
+            Ok(0) if self.doubt_around(self.position - 1).is_some() => {
+                self.warn(place, format!("static assertion failed{text}"));
+            }
+            Ok(0) => _ = self.error(place, format!("static assertion failed{text}")),
+            Ok(_) => {}
+            Err(fault) if !keyword.has(flag::SYSTEM) => {
+                let mut cause = self.message(fault);
+                cause.message = format!("this assertion is not checked: {}", cause.message);
+                self.log.add(Diagnostic {
+                    severity: Severity::Warning,
+                    span: Some(place.span()),
+                    ..cause
+                });
+            }
+            Err(_) => {}
+        }
+        self.expect(Kind::Semicolon)?;
+        Ok(true)
+    }
+
+    /// Skips a declaration that failed, and poisons the name that it was declaring.
+    fn recover(&mut self, start: usize, fault: Fault) {
+        let end = self.resume_point(start);
+        let is_typedef =
+            self.tokens[start..end].iter().any(|token| token.keyword() == Some(Keyword::Typedef));
+        let last = self.tokens[end - 1];
+        match self.functions.declaring.take() {
+            Some((name, _)) if is_typedef => {
+                let ty = self.poison(name.name.symbol(), fault);
+                self.scope.bind(name.name, Binding::Typedef(ty));
+            }
+            Some((name, true)) => {
+                let span =
+                    if self.tokens[start].file == name.file { self.tokens[start] } else { name }
+                        .to(last);
+                let declaration =
+                    Declaration { ty: None, span, label: None, features: None, fault: Some(fault) };
+                self.declare_function(Storage::None, name, declaration);
+            }
+            _ => {}
+        }
+        self.seek(end);
+    }
+
+    /// Where the next declaration most likely starts, after an error at the current token.
+    fn resume_point(&mut self, start: usize) -> usize {
+        let failed = self.position;
+        let restarts =
+            failed > start && self.token.has(flag::LINE_START) && self.starts_type(self.token);
+        let (mut braces, mut is_body) = (0_usize, false);
+        for position in start.. {
+            match self.tokens[position].kind {
+                Kind::End => return position,
+                _ if position == failed && braces == 0 && restarts => return position,
+                Kind::LBrace => {
+                    is_body |= braces == 0 && self.opens_body(start, position);
+                    braces += 1;
+                }
+                Kind::RBrace if braces <= 1 && position >= failed && (is_body || braces == 0) => {
+                    return position + 1;
+                }
+                Kind::RBrace => braces = braces.saturating_sub(1),
+                Kind::Semicolon if braces == 0 && position >= failed => return position + 1,
+                _ => {}
+            }
+        }
+        start + 1
+    }
+
+    /// Whether the brace at `position` opens something that ends without a semicolon.
+    fn opens_body(&self, start: usize, position: usize) -> bool {
+        let head = &self.tokens[start..position];
+        let ends_in_tag = head.iter().rev().take(2).any(|token| {
+            matches!(token.keyword(), Some(Keyword::Struct | Keyword::Union | Keyword::Enum))
+        });
+        let is_typedef = head.iter().take(4).any(|token| token.keyword() == Some(Keyword::Typedef));
+        !ends_in_tag && !is_typedef && head.last().is_none_or(|last| last.kind != Kind::Equal)
+    }
+}

@@ -1,0 +1,249 @@
+//! Enumerations (C23 6.7.3.3), with the underlying types that clang chooses.
+
+use eightbyte_abi::{Int, Kind as Type, TypeId};
+
+use super::attribute::Attributes;
+use super::fault::Fault;
+use super::scope::{Tag, TagState};
+use super::specifier::{Collected, Origin};
+use super::value::{Constant, Value};
+use super::{Parsed, Parser, Place};
+use crate::Edition;
+use crate::token::{Kind, Token};
+
+/// The enumerators so far.
+struct Range {
+    least: i128,
+    most: i128,
+    fault: Option<Fault>,
+    /// Their places among the scope's constants.
+    constants: Vec<usize>,
+}
+
+impl Parser<'_> {
+    /// Reads what follows `enum`.
+    pub(super) fn enumeration(
+        &mut self,
+        outer: &mut Collected,
+        place: Place,
+    ) -> Parsed<(TypeId, Origin)> {
+        let start = self.position - 1;
+        if matches!(self.text(self.token), "class" | "struct")
+            && self.peek(1).is_name()
+            && matches!(self.peek(2).kind, Kind::LBrace | Kind::Colon)
+        {
+            return Err(self.cxx(self.token, "a scoped enumeration"));
+        }
+        let mut attributes = Attributes::default();
+        let tag = self.tag(&mut attributes)?;
+        let fixed = self.enum_base(place)?;
+        if !self.at(Kind::LBrace) {
+            return Ok((self.enum_reference(tag, fixed)?, Origin::Named));
+        }
+        let head = self.definition_head(outer, &mut attributes, start);
+        let mut range = Range { least: 0, most: 0, fault: None, constants: Vec::new() };
+        let group = self.doubt_around(start);
+        let read = self.nested(|parser| parser.enumerators(&mut range, fixed, group));
+        let values = range.fault.or(self.take_doubt()).filter(|_| fixed.is_none());
+        let read = read.and_then(|()| self.definition_tail(outer, &mut attributes, place));
+        let underlying = match head.or(read.err()).or(attributes.fault).or(values) {
+            Some(fault) => Err(fault),
+            None => self.underlying_type(&range, fixed, &attributes, self.tokens[start]),
+        };
+        let ty = self.enum_type(tag, underlying, attributes.align);
+        if fixed.is_none() && underlying.is_ok() {
+            self.retype_enumerators(&range, ty);
+        }
+        let ty = tag.map_or(ty, |tag| self.define_enum(tag, ty));
+        read.map(|()| (ty, Origin::Defined))
+    }
+
+    /// `: TYPE`, unless the colon is that of a bit-field or of `_Generic`.
+    fn enum_base(&mut self, place: Place) -> Parsed<Option<TypeId>> {
+        let (next, after) = (self.peek(1), self.peek(2).kind);
+        let unknown = self.is_undeclared(next) && (after == Kind::LBrace || place == Place::File);
+        if !self.at(Kind::Colon) || !(self.starts_type(next) || unknown) {
+            return Ok(None);
+        }
+        self.bump();
+        let base = self.nested(|parser| parser.specifiers(Place::TypeName))?;
+        let checked =
+            self.by_value(base.ty, base.span).and_then(|ty| match self.integer_type(ty) {
+                Some(_) => Ok(ty),
+                None => Err(self.error(next, "an enum's underlying type must be an integer type")),
+            });
+        Ok(Some(checked.unwrap_or_else(|fault| self.spoil(base.ty, Some(fault)))))
+    }
+
+    fn enum_reference(&mut self, tag: Option<Token>, fixed: Option<TypeId>) -> Parsed<TypeId> {
+        let Some(tag) = tag else { return Err(self.expected("a tag or `{`")) };
+        match self.scope.tags.get(&tag.name) {
+            Some(known) if matches!(self.types.plain_kind(known.ty), Type::Record(_)) => {
+                return Err(self.wrong_tag(tag));
+            }
+            Some(known) => return Ok(known.ty),
+            None => {}
+        }
+        let ty = match fixed {
+            Some(fixed) => {
+                let underlying = self.by_value(fixed, tag.span());
+                self.enum_type(Some(tag), underlying, None)
+            }
+            None => {
+                let name = self.enum_spelling(Some(tag));
+                self.types.intern(Type::Unknown(name))
+            }
+        };
+        self.scope.tags.insert(tag.name, Tag { ty, state: TagState::Declared });
+        Ok(ty)
+    }
+
+    fn enum_spelling(&mut self, tag: Option<Token>) -> eightbyte_abi::Symbol {
+        let spelling = format!("enum {}", tag.map_or("{…}", |tag| self.text(tag)));
+        self.types.names.intern(&spelling)
+    }
+
+    fn enum_type(
+        &mut self,
+        tag: Option<Token>,
+        underlying: Result<TypeId, Fault>,
+        align: Option<u64>,
+    ) -> TypeId {
+        match underlying {
+            Ok(underlying) => {
+                let underlying = self.types.intern(self.types.underlying_kind(underlying));
+                self.types.intern(Type::Enum {
+                    tag: tag.map(|tag| tag.name.symbol()),
+                    underlying,
+                    align,
+                })
+            }
+            Err(fault) => {
+                let name = self.enum_spelling(tag);
+                self.poison(name, fault)
+            }
+        }
+    }
+
+    fn define_enum(&mut self, tag: Token, ty: TypeId) -> TypeId {
+        let known = self.scope.tags.get(&tag.name).copied().filter(|_| self.scope.prototypes == 0);
+        match known {
+            Some(Tag { ty: earlier, state: TagState::Defined }) if !self.scope.in_builtin => {
+                return self.redefinition(earlier, ty, tag);
+            }
+            Some(Tag { ty: earlier, state: TagState::Declared }) if self.is_unknown(earlier) => {
+                self.scope.late_enums.insert(earlier, ty);
+            }
+            _ => {}
+        }
+        self.scope.define_tag(tag.name, ty);
+        ty
+    }
+
+    fn enumerators(
+        &mut self,
+        range: &mut Range,
+        fixed: Option<TypeId>,
+        group: Option<Fault>,
+    ) -> Parsed<()> {
+        self.bump();
+        let mut previous = None;
+        while !self.eat(Kind::RBrace) {
+            let name = self.expect_name()?;
+            if self.at(Kind::LParen) {
+                return Err(self.unknown_word(name, "it could stand for enumerators"));
+            }
+            self.attributes(&mut Attributes::default())?;
+            self.skip_enumerator_macros();
+            // An enumerator that may come or go moves those that count on from it.
+            let gap = self.take_doubt();
+            let value = match (self.eat(Kind::Equal), gap) {
+                (true, _) => self.constant_expression()?,
+                (false, Some(fault)) => self.unknown_value(fault),
+                (false, None) => self.successor(previous),
+            };
+            let value = self.enumerator(value, fixed, name);
+            match value.constant {
+                Constant::Int(n) => {
+                    (range.least, range.most) = (range.least.min(n), range.most.max(n))
+                }
+                Constant::Unknown(fault) => range.fault = range.fault.or(Some(fault)),
+                _ => {}
+            }
+            range.fault = range.fault.or(gap);
+            range.constants.push(self.scope.constants.len());
+            let bound = group.map_or(value, |fault| self.unknown_value(fault));
+            self.scope.bind_constant(name.name, bound);
+            previous = Some(value);
+            if !self.at(Kind::RBrace) {
+                self.expect(Kind::Comma)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// One more than the enumerator before, in a wider type if need be.
+    fn successor(&mut self, previous: Option<Value>) -> Value {
+        let Some(previous) = previous else { return self.int_value(0) };
+        let Constant::Int(n) = previous.constant else { return previous };
+        let next = n.saturating_add(1);
+        let candidates = [
+            previous.ty,
+            self.types.int(Int::Long),
+            self.types.int(Int::LongLong),
+            self.types.int(Int::UnsignedLongLong),
+        ];
+        let ty = candidates.into_iter().find(|&ty| self.holds(ty, next));
+        Value::int(ty.unwrap_or(self.types.int(Int::Int128)), next)
+    }
+
+    fn enumerator(&mut self, value: Value, fixed: Option<TypeId>, name: Token) -> Value {
+        let n = match self.integer_of(value, name.span()) {
+            Ok(n) => n,
+            Err(fault) => return self.unknown_value(fault),
+        };
+        match fixed {
+            Some(fixed) => self.convert(value, fixed),
+            None if i32::try_from(n).is_ok() => self.int_value(n),
+            None => value,
+        }
+    }
+
+    fn underlying_type(
+        &mut self,
+        range: &Range,
+        fixed: Option<TypeId>,
+        attributes: &Attributes,
+        at: Token,
+    ) -> Result<TypeId, Fault> {
+        let smallest = if attributes.packed || self.options.short_enums { 1 } else { 4 };
+        let sizes = [1, 2, 4, 8].into_iter().filter(|&size| size >= smallest);
+        let mut candidates = sizes
+            .filter_map(|size| self.int_of_size(size, range.least < 0))
+            .map(|int| self.types.int(int));
+        let chosen = fixed.or_else(|| {
+            candidates.find(|&ty| self.holds(ty, range.least) && self.holds(ty, range.most))
+        });
+        let Some(ty) = chosen else {
+            return Err(self.error(at, "no integer type holds all these values"));
+        };
+        match attributes.mode {
+            Some(mode) => self.apply_mode(ty, mode, at.span()),
+            None => self.by_value(ty, at.span()),
+        }
+    }
+
+    /// Once the enum is complete, enumerators that `int` cannot hold take its type; in C23, all do.
+    fn retype_enumerators(&mut self, range: &Range, ty: TypeId) {
+        let int = self.types.int(Int::Int);
+        if self.holds(int, range.least) && self.holds(int, range.most) {
+            return;
+        }
+        for &index in &range.constants {
+            let value = &mut self.scope.constants[index];
+            if value.ty != int || self.options.standard.edition >= Edition::C23 {
+                value.ty = ty;
+            }
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Makes the [`Unit`]. Signatures are checked only now, since a record may be defined after the
+//! prototype that passes it.
+
+use eightbyte_abi::{Float, FunctionId, Kind as Type, RecordId, Signature, TypeId};
+use eightbyte_report::{Diagnostic, Severity, Span};
+use rustc_hash::FxHashSet;
+
+use super::function::{Entry, Form, Subject};
+use super::{Parsed, Parser};
+use crate::names::Name;
+use crate::{Function, Kind, Param, Unit, limits};
+
+impl Parser<'_> {
+    pub(super) fn finish(mut self, calls: &[usize]) -> Unit {
+        let entries = std::mem::take(&mut self.functions.entries);
+        let mut listed: Vec<_> = entries.iter().map(|entry| self.listed_function(entry)).collect();
+        let mut passed = self.passed_records(listed.iter().flatten());
+        self.functions.entries = entries;
+        let declared: Vec<_> =
+            if calls.is_empty() { Vec::new() } else { listed.iter().flatten().cloned().collect() };
+        let calls: Vec<_> = calls.iter().map(|&start| self.call(start, &declared)).collect();
+        passed.extend(self.passed_records(calls.iter()));
+        let stands_alone = !listed.iter().flatten().any(|function| !function.system);
+        for (entry, slot) in std::mem::take(&mut self.functions.entries).iter().zip(&mut listed) {
+            if let Subject::Record(id) = entry.subject
+                && !passed.contains(&self.types.record(id).ty)
+            {
+                *slot = self.lone_record(id, entry, stands_alone);
+            }
+        }
+        Unit {
+            types: self.types,
+            sources: self.sources,
+            functions: listed.into_iter().flatten().chain(calls).collect(),
+            records: self.records.complete,
+            diagnostics: self.log.finish(),
+            member_spans: self.records.member_spans,
+        }
+    }
+
+    /// A signature, or the message for its fault. A fault of the user's is reported too.
+    pub(super) fn answer(
+        &mut self,
+        signature: Parsed<Signature>,
+        system: bool,
+    ) -> Result<Signature, Diagnostic> {
+        signature.map_err(|fault| {
+            if !system {
+                self.report(fault, Severity::Error);
+            }
+            self.message(fault)
+        })
+    }
+
+    fn listed_function(&mut self, entry: &Entry) -> Option<Function> {
+        let own_name = self.text(entry.name);
+        let (name, kind, label, features) = match entry.subject {
+            Subject::Function { internal, label, features } => (
+                own_name.into(),
+                if internal { Kind::Internal } else { Kind::External },
+                label,
+                features,
+            ),
+            Subject::Typedef => (own_name.into(), Kind::Callback, None, None),
+            Subject::Member(record) => {
+                (self.member_path(record, entry.name.name), Kind::Callback, None, None)
+            }
+            Subject::Record(_) => return None,
+        };
+        let id = entry.ty.and_then(|ty| self.function_id(ty));
+        let prototype = id.map(|id| &self.functions.prototypes[id.0 as usize]);
+        let (result_span, params) =
+            prototype.map_or((entry.span, Vec::new()), |p| (p.result_span, p.params.clone()));
+        let target =
+            features.map(|features| self.function_target(features, entry.name.span())).transpose();
+        let signature = match (entry.fault.or(target.as_ref().err().copied()), id) {
+            (None, Some(id)) => self.checked_signature(id, result_span, &params),
+            (fault, _) => {
+                Err(fault.unwrap_or_else(|| self.fault_at(entry.span, "this is not a function")))
+            }
+        };
+        Some(Function {
+            symbol: label.map_or_else(
+                || String::clone(&name),
+                |label| self.types.names.get(label.symbol()).into(),
+            ),
+            name,
+            kind,
+            system: entry.system,
+            span: entry.span,
+            result_span,
+            params,
+            target: target.ok().flatten(),
+            signature: self.answer(signature, entry.system),
+        })
+    }
+
+    /// `record.member`, by way of any records with no name in between.
+    fn member_path(&self, mut id: RecordId, member: Name) -> String {
+        let names = &self.types.names;
+        let mut path = names.get(member.symbol()).to_owned();
+        for _ in 0..=limits::NESTING {
+            let record = self.types.record(id);
+            let (step, parent) =
+                match (record.tag.or(record.typedef_name), self.records.parents.get(&id)) {
+                    (None, Some(&(parent, member))) => (member.map(Name::symbol), Some(parent)),
+                    (name, _) => (name, None),
+                };
+            if let Some(step) = step {
+                path = [names.get(step), ".", &path].concat();
+            }
+            let Some(parent) = parent else { break };
+            id = parent;
+        }
+        path
+    }
+
+    fn checked_signature(
+        &mut self,
+        id: FunctionId,
+        result_span: Span,
+        params: &[Param],
+    ) -> Parsed<Signature> {
+        let prototype = &self.functions.prototypes[id.0 as usize];
+        // In C++, `f()` has no parameters.
+        let cxx = self.faults.cxx.filter(|_| prototype.form == Form::Unprototyped);
+        prototype.fault.or(cxx).map_or(Ok(()), Err)?;
+        let mut signature = self.types.signature(id).clone();
+        if self.types.plain(signature.result) != self.types.void() {
+            signature.result = self.passable(signature.result, result_span)?;
+        }
+        for (ty, param) in signature.params.iter_mut().zip(params) {
+            *ty = self.passable(*ty, param.span)?;
+        }
+        Ok(signature)
+    }
+
+    #[inline]
+    fn passable(&mut self, ty: TypeId, span: Span) -> Parsed<TypeId> {
+        let ty = self.by_value(ty, span)?;
+        match (self.types.plain_kind(ty), self.faults.cxx) {
+            (Type::Float(Float::Fp16), _) => {
+                Err(self
+                    .fault_at(span, "`__fp16` is for storage only on this target; pass `_Float16`"))
+            }
+            (_, Some(cxx)) if self.holds_empty_record(ty) => Err(cxx),
+            _ => Ok(ty),
+        }
+    }
+
+    /// The records that the user's functions take or return, and those within them.
+    fn passed_records<'f>(
+        &self,
+        functions: impl Iterator<Item = &'f Function>,
+    ) -> FxHashSet<TypeId> {
+        let (mut passed, mut waiting) = (FxHashSet::default(), Vec::new());
+        for signature in
+            functions.filter(|function| !function.system).flat_map(|function| &function.signature)
+        {
+            waiting.extend(signature.params.iter().chain([&signature.result]));
+            while let Some(ty) = waiting.pop() {
+                let ty = self.types.plain(self.types.innermost_element(ty));
+                match (self.types.kind(ty), self.types.body(ty)) {
+                    (Type::Atomic(value), _) => waiting.push(value),
+                    (_, Some(body)) if passed.insert(ty) => {
+                        waiting.extend(body.def.fields.iter().map(|field| field.ty))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        passed
+    }
+
+    /// `T f(T)`. A record that cannot be laid out is an error only if there is nothing else to
+    /// explain: beside functions that do not need it, it is a warning.
+    fn lone_record(&mut self, id: RecordId, entry: &Entry, stands_alone: bool) -> Option<Function> {
+        let record = self.types.record(id);
+        let (ty, span) = (record.ty, entry.span);
+        let is_repeat = record.body.is_some() && !self.records.member_spans.contains_key(&id);
+        if is_repeat
+            || (record.tag.or(record.typedef_name).is_none()
+                && (self.records.parents.contains_key(&id) || !stands_alone))
+        {
+            return None;
+        }
+        let signature = self.passable(ty, span).map(|ty| Signature::new(ty, vec![ty]));
+        if let (Err(fault), false) = (&signature, stands_alone) {
+            self.report(*fault, Severity::Warning);
+            return None;
+        }
+        Some(Function {
+            name: self.types.spell(ty),
+            symbol: "f".into(),
+            kind: Kind::Record,
+            system: false,
+            span,
+            result_span: span,
+            params: vec![Param { name: None, span }],
+            target: None,
+            signature: self.answer(signature, false),
+        })
+    }
+}

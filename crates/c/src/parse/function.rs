@@ -1,0 +1,398 @@
+//! Function types (C23 6.7.7.4), and the list of functions with their redeclarations merged.
+
+use eightbyte_abi::{FunctionId, Kind as Type, RecordId, Signature, TypeId};
+use eightbyte_report::Span;
+
+use super::declarator::Declarator;
+use super::fault::Fault;
+use super::scope::Binding;
+use super::specifier::{Origin, Specifiers, Storage};
+use super::{Parsed, Parser, Place};
+use crate::names::Name;
+use crate::token::{Kind, Token, flag};
+use crate::{Edition, Param};
+
+/// How many pointers and arrays may lie between a convention and its function.
+const CONVENTION_REACH: u32 = 8;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Prototype,
+    /// `f()` before C23.
+    Unprototyped,
+    /// An old-style definition: its parameters are promoted, and a prototype outranks it.
+    OldStyle,
+}
+
+/// What a function type has besides its [`Signature`].
+#[derive(Clone, Default)]
+pub struct Prototype {
+    pub params: Vec<Param>,
+    pub result_span: Span,
+    pub form: Form,
+    pub fault: Option<Fault>,
+}
+
+#[derive(Default)]
+pub struct Parameters {
+    pub types: Vec<TypeId>,
+    pub variadic: bool,
+    pub prototype: Prototype,
+}
+
+pub enum Subject {
+    Function { internal: bool, label: Option<Name>, features: Option<Name> },
+    Typedef,
+    Member(RecordId),
+    Record(RecordId),
+}
+
+/// Something that may be listed.
+pub struct Entry {
+    pub subject: Subject,
+    pub name: Token,
+    /// Its function type, unless a fault kept that from being read.
+    pub ty: Option<TypeId>,
+    pub span: Span,
+    pub system: bool,
+    pub fault: Option<Fault>,
+}
+
+#[derive(Default)]
+pub struct Functions {
+    /// By [`FunctionId`].
+    pub prototypes: Vec<Prototype>,
+    pub entries: Vec<Entry>,
+    /// The name of the file-scope declarator being read, and whether a parenthesis follows it.
+    pub declaring: Option<(Token, bool)>,
+}
+
+impl Parser<'_> {
+    pub(super) fn parameters(&mut self, place: Place) -> Parsed<Parameters> {
+        self.bump();
+        let outer = std::mem::take(&mut self.doubt);
+        let mark = self.scope.enter_prototype();
+        let mut parameters = Parameters::default();
+        let result = self.parameter_list(&mut parameters, place);
+        self.scope.leave_prototype(mark);
+        let doubt = std::mem::replace(&mut self.doubt, outer);
+        let doubt = self.fault_of_cause(doubt.text.or(doubt.word));
+        parameters.prototype.fault = parameters.prototype.fault.or(doubt);
+        result.map(|()| parameters)
+    }
+
+    fn parameter_list(&mut self, list: &mut Parameters, place: Place) -> Parsed<()> {
+        if self.eat(Kind::RParen) {
+            if self.options.standard.edition < Edition::C23 {
+                (list.variadic, list.prototype.form) = (true, Form::Unprototyped);
+            }
+            return Ok(());
+        }
+        if place == Place::File && self.is_identifier_list(self.position) {
+            return self.identifier_list(list);
+        }
+        loop {
+            if self.eat(Kind::Ellipsis) {
+                list.variadic = true;
+                break;
+            }
+            self.parameter(list)?;
+            if !self.eat(Kind::Comma) {
+                break;
+            }
+        }
+        if self.at(Kind::Equal) {
+            return Err(self.cxx(self.token, "a default argument"));
+        }
+        self.expect(Kind::RParen)?;
+        if let ([only], [Param { name: None, .. }]) = (&list.types[..], &list.prototype.params[..])
+            && self.types.plain(*only) == self.types.void()
+        {
+            (list.types, list.prototype.params) = (Vec::new(), Vec::new());
+        }
+        Ok(())
+    }
+
+    fn parameter(&mut self, list: &mut Parameters) -> Parsed<()> {
+        let first = self.token;
+        let specifiers = self.specifiers(Place::Parameter)?;
+        if specifiers.origin == Origin::Absent && !self.allows_implicit_int(first) {
+            return Err(self.expected("a parameter's type"));
+        }
+        let (name, ty) = self.parameter_declarator(&specifiers)?;
+        if let Some(name) = name {
+            self.scope.bind(name, Binding::Object(ty));
+        }
+        list.types.push(ty);
+        list.prototype.params.push(Param { name: name.map(Name::symbol), span: self.since(first) });
+        Ok(())
+    }
+
+    fn parameter_declarator(&mut self, specifiers: &Specifiers) -> Parsed<(Option<Name>, TypeId)> {
+        let declarator = self.declarator(specifiers, Place::Parameter)?;
+        let ty = self.decayed(declarator.ty);
+        self.macros_as_empty(specifiers.macros);
+        let stray = match (declarator.stray, self.types.plain_kind(ty)) {
+            (Some(word), Type::Pointer { .. }) => {
+                self.read_as_empty(word);
+                None
+            }
+            (word, _) => word.map(|word| self.unknown_word(word, "it could be part of the type")),
+        };
+        let ty = self.spoil(ty, declarator.attributes.fault.or(stray));
+        Ok((declarator.name.map(|name| name.name), ty))
+    }
+
+    /// `register x` is an `int` in C89; `f(1)` is not a declaration in any edition.
+    fn allows_implicit_int(&self, first: Token) -> bool {
+        self.options.standard.edition < Edition::C99 && first.keyword().is_some()
+    }
+
+    /// An array or a function as the pointer that stands for it (6.3.2.1).
+    #[inline]
+    pub(super) fn decayed(&mut self, ty: TypeId) -> TypeId {
+        match self.types.plain_kind(ty) {
+            Type::Array { element, .. } => {
+                let qualifiers = self.qualifiers_of(ty);
+                let is_new = qualifiers != self.qualifiers_of(element);
+                let element = if is_new { self.qualified(element, qualifiers) } else { element };
+                let pointer = self.pointer_to(element);
+                // `va_list` says more than `struct __va_list_tag *`.
+                match self.types.kind(ty) {
+                    Type::Alias { name: Some(name), .. }
+                        if self.types.names.get(name).ends_with("va_list") =>
+                    {
+                        self.types.intern(Type::Alias {
+                            name: Some(name),
+                            inner: pointer,
+                            align: None,
+                        })
+                    }
+                    _ => pointer,
+                }
+            }
+            Type::Function(_) => self.types.pointer(ty),
+            _ => ty,
+        }
+    }
+
+    /// Whether `a, b)` stands at `position` and an old-style definition goes on from there.
+    pub(super) fn is_identifier_list(&mut self, position: usize) -> bool {
+        let mut end = position;
+        while self.token_at(end).is_name() && self.token_at(end + 1).kind == Kind::Comma {
+            end += 2;
+        }
+        if !self.token_at(end).is_name() || self.token_at(end + 1).kind != Kind::RParen {
+            return false;
+        }
+        if (position..=end)
+            .step_by(2)
+            .any(|at| matches!(self.scope.binding(self.tokens[at].name), Binding::Typedef(_)))
+        {
+            return false;
+        }
+        // A function that returns a pointer to a function has more declarator before its body.
+        let rest = self.tokens[end + 2..].iter().take(256);
+        let mut rest = rest
+            .take_while(|token| !matches!(token.kind, Kind::Semicolon | Kind::End | Kind::LBrace));
+        let names = &self.tokens[position..=end];
+        let is_parameter = |token: &Token| {
+            token.is_name() && names.iter().any(|name| name.is_name() && name.name == token.name)
+        };
+        let after = self.token_at(end + 2);
+        match after.kind {
+            Kind::LBrace => self.builtin_text(self.text(names[0])).is_none(),
+            Kind::Identifier => {
+                !self.is_attribute(end + 2) && !is_parameter(&after) && {
+                    let declared =
+                        rest.position(is_parameter).map(|at| self.token_at(end + 3 + at).kind);
+                    matches!(
+                        declared,
+                        Some(Kind::Semicolon | Kind::Comma | Kind::LBracket | Kind::RParen)
+                    ) && self.body_follows(end + 2)
+                }
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether declarations from `position` on lead straight to a `{`, as only old-style ones do.
+    fn body_follows(&self, position: usize) -> bool {
+        let ahead = &self.tokens[position - 1..];
+        let brace = ahead
+            .iter()
+            .take(2048)
+            .position(|token| matches!(token.kind, Kind::LBrace | Kind::End));
+        brace.is_some_and(|at| {
+            ahead[at].kind == Kind::LBrace && ahead[at - 1].kind == Kind::Semicolon
+        })
+    }
+
+    fn identifier_list(&mut self, list: &mut Parameters) -> Parsed<()> {
+        list.prototype.form = Form::OldStyle;
+        loop {
+            let name = self.expect_name()?;
+            list.types.push(self.types.int(eightbyte_abi::Int::Int));
+            list.prototype.params.push(Param { name: Some(name.name.symbol()), span: name.span() });
+            if !self.eat(Kind::Comma) {
+                return self.expect(Kind::RParen).map(drop);
+            }
+        }
+    }
+
+    /// Reads what stands between a definition's declarator and its body, and gives the type that
+    /// the body then has.
+    pub(super) fn definition_type(&mut self, id: FunctionId, ty: TypeId) -> Parsed<TypeId> {
+        let mut prototype = match &self.functions.prototypes[id.0 as usize] {
+            Prototype { form: Form::Prototype, .. } => return Ok(ty),
+            prototype => prototype.clone(),
+        };
+        let Signature { result, params: mut types, .. } = self.types.signature(id).clone();
+        while !self.at(Kind::LBrace) {
+            let specifiers = self.specifiers(Place::Parameter)?;
+            loop {
+                let first = self.token;
+                let (name, ty) = self.parameter_declarator(&specifiers)?;
+                let named = |param: &Param| name.is_some() && param.name == name.map(Name::symbol);
+                let Some(index) = prototype.params.iter().position(named) else {
+                    return Err(self.error(first, "expected one of the function's parameters"));
+                };
+                types[index] = self.promoted_argument(ty);
+                if !self.eat(Kind::Comma) {
+                    break;
+                }
+            }
+            self.expect(Kind::Semicolon)?;
+        }
+        prototype.form = Form::OldStyle;
+        let result_span = prototype.result_span;
+        Ok(self.function_type(
+            result,
+            result_span,
+            Parameters { types, variadic: false, prototype },
+        ))
+    }
+
+    pub(super) fn function_type(
+        &mut self,
+        result: TypeId,
+        result_span: Span,
+        list: Parameters,
+    ) -> TypeId {
+        let Parameters { types, variadic, mut prototype } = list;
+        if matches!(self.types.plain_kind(result), Type::Array { .. } | Type::Function(_)) {
+            let message = "a function cannot return an array or a function";
+            prototype.fault = prototype.fault.or(Some(self.fault_at(result_span, message)));
+        }
+        self.functions.prototypes.push(Prototype { result_span, ..prototype });
+        self.types.function(Signature { variadic, ..Signature::new(result, types) })
+    }
+
+    /// `ty` with the function that it leads to made unanswerable, if it leads to one.
+    pub(super) fn with_convention(&mut self, ty: TypeId, fault: Fault) -> Option<TypeId> {
+        self.with_convention_within(ty, fault, CONVENTION_REACH)
+    }
+
+    fn with_convention_within(&mut self, ty: TypeId, fault: Fault, reach: u32) -> Option<TypeId> {
+        let reach = reach.checked_sub(1)?;
+        Some(match self.types.plain_kind(ty) {
+            Type::Function(id) => {
+                let prototype = self.functions.prototypes[id.0 as usize].clone();
+                self.functions.prototypes.push(Prototype { fault: Some(fault), ..prototype });
+                self.types.function(self.types.signature(id).clone())
+            }
+            Type::Pointer { pointee, .. } => {
+                let pointee = self.with_convention_within(pointee, fault, reach)?;
+                self.types.pointer(pointee)
+            }
+            Type::Array { element, length } => {
+                let element = self.with_convention_within(element, fault, reach)?;
+                self.types.array(element, length)
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn function_id(&self, ty: TypeId) -> Option<FunctionId> {
+        match self.types.plain_kind(ty) {
+            Type::Function(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// Lists a typedef or a member if it is a function, a pointer to one or an array of those.
+    pub(super) fn list_callback(&mut self, subject: Subject, declarator: &Declarator, span: Span) {
+        let (mut ty, Some(name)) = (self.types.innermost_element(declarator.ty), declarator.name)
+        else {
+            return;
+        };
+        if let Type::Atomic(value) = self.types.plain_kind(ty) {
+            ty = value;
+        }
+        if let Type::Pointer { pointee, .. } = self.types.plain_kind(ty) {
+            ty = pointee;
+        }
+        if self.function_id(ty).is_some() {
+            let (system, fault) = (name.has(flag::SYSTEM), declarator.attributes.fault);
+            self.functions.entries.push(Entry { subject, name, ty: Some(ty), span, system, fault });
+        }
+    }
+
+    /// Lists a function, or merges this declaration into its earlier ones.
+    pub(super) fn declare_function(&mut self, storage: Storage, name: Token, new: Declaration) {
+        let Declaration { ty, span, label, features, fault } = new;
+        let system = name.has(flag::SYSTEM);
+        let Binding::Function(index) = self.scope.binding(name.name) else {
+            let subject =
+                Subject::Function { internal: storage == Storage::Static, label, features };
+            self.scope.bind(name.name, Binding::Function(self.functions.entries.len() as u32));
+            return self.functions.entries.push(Entry { subject, name, ty, span, system, fault });
+        };
+        let old = &self.functions.entries[index as usize];
+        let (old_ty, old_fault) = (old.ty, old.fault.or(self.prototype_fault(old.ty)));
+        let mut fault = old_fault.or(fault).or(self.prototype_fault(ty));
+        if let (None, Some(old_ty), Some(ty)) = (fault, old_ty, ty)
+            && !self.agree(old_ty, ty)
+        {
+            let message = format!("`{}` was declared with another type before", self.text(name));
+            fault = Some(self.error(name, message));
+        }
+        let (old_rank, rank) = (self.informativeness(old_ty), self.informativeness(ty));
+        let old = &mut self.functions.entries[index as usize];
+        if rank > old_rank || (rank == old_rank && old.system && !system) {
+            (old.ty, old.span, old.name) = (ty, span, name);
+        }
+        (old.system, old.fault) = (old.system && system, fault);
+        if let Subject::Function { label: old_label, features: old_features, .. } = &mut old.subject
+        {
+            (*old_label, *old_features) = (old_label.or(label), features.or(*old_features));
+        }
+    }
+
+    fn prototype_fault(&self, ty: Option<TypeId>) -> Option<Fault> {
+        self.functions.prototypes[self.function_id(ty?)?.0 as usize].fault
+    }
+
+    /// Orders a function's declarations: a prototype is best, and better with names.
+    fn informativeness(&self, ty: Option<TypeId>) -> u8 {
+        let Some(id) = ty.and_then(|ty| self.function_id(ty)) else { return 0 };
+        let prototype = &self.functions.prototypes[id.0 as usize];
+        match prototype.form {
+            Form::Unprototyped => 1,
+            Form::OldStyle => 2,
+            Form::Prototype => {
+                3 + u8::from(prototype.params.iter().any(|param| param.name.is_some()))
+            }
+        }
+    }
+}
+
+/// What one declaration says about a function.
+pub struct Declaration {
+    pub ty: Option<TypeId>,
+    pub span: Span,
+    pub label: Option<Name>,
+    pub features: Option<Name>,
+    pub fault: Option<Fault>,
+}

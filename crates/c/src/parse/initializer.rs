@@ -1,0 +1,153 @@
+//! Variables. They matter only to `sizeof`, `typeof` and, when constant, to other constants.
+
+use eightbyte_abi::{Kind as Type, Length, TypeId};
+
+use super::declarator::Declarator;
+use super::scope::Binding;
+use super::specifier::{Origin, Specifiers};
+use super::value::{Constant, Value};
+use super::{Parsed, Parser};
+use crate::token::{Kind, Token};
+
+impl Parser<'_> {
+    pub(super) fn object(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        name: Token,
+    ) -> Parsed<()> {
+        self.macros_as_empty(specifiers.macros);
+        let stray = declarator.stray.map(|word| {
+            let message = self.unknown_word_message(word, "it could be part of the type");
+            // `int f OF((void));` would hide a function.
+            if self.previous().kind == Kind::RParen {
+                self.raise(word, message)
+            } else {
+                self.fault(message)
+            }
+        });
+        let fault = declarator.attributes.fault.or(stray).or(self.doubt_around(self.position - 1));
+        let mut value = Value::variable(self.spoil(declarator.ty, fault));
+        if self.eat(Kind::Equal) {
+            let start = self.position;
+            self.skip_initializer()?;
+            let end = self.position;
+            self.seek(start);
+            let tentative = std::mem::replace(&mut self.faults.tentative, true);
+            value = match self.initialized(specifiers, value.ty) {
+                Ok(initialized) => initialized,
+                Err(fault) if specifiers.origin == Origin::Absent => self.unknown_value(fault),
+                Err(fault) => Value { constant: Constant::Unknown(fault), ..value },
+            };
+            self.faults.tentative = tentative;
+            self.seek(end);
+        } else if self.types.is_flexible_array(value.ty)
+            && self.scope.binding(name.name) != Binding::None
+        {
+            return Ok(());
+        }
+        if let Some(align) = declarator.attributes.align {
+            value.ty =
+                self.types.intern(Type::Alias { name: None, inner: value.ty, align: Some(align) });
+        }
+        self.scope.bind_constant(name.name, value);
+        Ok(())
+    }
+
+    /// Moves to the comma, semicolon or closing bracket that ends an initializer.
+    fn skip_initializer(&mut self) -> Parsed<()> {
+        loop {
+            match self.token.kind {
+                Kind::Comma | Kind::Semicolon | Kind::End => return Ok(()),
+                kind if kind.closes() => return Ok(()),
+                kind if kind.opens() => self.skip_group()?,
+                _ => _ = self.bump(),
+            }
+        }
+    }
+
+    fn initialized(&mut self, specifiers: &Specifiers, ty: TypeId) -> Parsed<Value> {
+        if self.types.is_flexible_array(ty) {
+            return self.sized_by_initializer(ty).map(Value::variable);
+        }
+        let inferred = specifiers.origin == Origin::Absent && specifiers.inferred;
+        if !inferred && !(specifiers.constant && self.is_arithmetic(ty)) {
+            return Ok(Value::variable(ty));
+        }
+        self.eat(Kind::LBrace);
+        let value = self.constant_expression()?;
+        let value = if inferred { self.rvalue(value) } else { self.convert(value, ty) };
+        Ok(if specifiers.constant { value } else { Value::variable(value.ty) })
+    }
+
+    /// The array type `ty`, with the length that the initializer here gives it (6.7.11).
+    pub(super) fn sized_by_initializer(&mut self, ty: TypeId) -> Parsed<TypeId> {
+        let Type::Array { element, .. } = self.types.plain_kind(ty) else { return Ok(ty) };
+        let outer = std::mem::take(&mut self.doubt);
+        let is_text = self.integer_type(element).is_some();
+        let length =
+            if is_text && self.peek(usize::from(self.at(Kind::LBrace))).kind == Kind::String {
+                self.eat(Kind::LBrace);
+                self.string_length().1
+            } else {
+                self.count_elements(element)?
+            };
+        let doubt = self.take_doubt();
+        self.doubt = outer;
+        let array = self.types.array(element, Length::Fixed(length));
+        Ok(self.spoil(array, doubt))
+    }
+
+    fn count_elements(&mut self, element: TypeId) -> Parsed<u64> {
+        self.expect(Kind::LBrace)?;
+        let (mut next, mut length) = (0_u64, 0);
+        while !self.eat(Kind::RBrace) {
+            if self.at(Kind::LBracket) {
+                next = self.designated_index()?;
+            }
+            self.eat(Kind::Equal);
+            self.check_one_element(element)?;
+            self.skip_initializer()?;
+            next = next.saturating_add(1);
+            length = length.max(next);
+            if !self.at(Kind::RBrace) {
+                self.expect(Kind::Comma)?;
+            }
+        }
+        Ok(length)
+    }
+
+    /// `[3]`, or the last index of GNU's `[3 ... 5]`.
+    fn designated_index(&mut self) -> Parsed<u64> {
+        let open = self.bump();
+        let mut index = self.integer_constant()??;
+        if self.eat(Kind::Ellipsis) {
+            index = self.integer_constant()??;
+        }
+        self.expect(Kind::RBracket)?;
+        u64::try_from(index).map_err(|_| self.fault_at(open.span(), "this index is out of range"))
+    }
+
+    /// Refuses an initializer that may stand for more or less than one element.
+    fn check_one_element(&mut self, element: TypeId) -> Parsed<()> {
+        let token = self.token;
+        let whole = match self.types.plain_kind(element) {
+            _ if token.kind == Kind::Other
+                || self.is_undeclared(token) && self.peek(1).kind == Kind::LParen =>
+            {
+                false
+            }
+            Type::Array { element, .. } => {
+                token.kind == Kind::LBrace
+                    || (token.kind == Kind::String && self.integer_type(element).is_some())
+            }
+            Type::Record(_) | Type::Vector { .. } | Type::Unknown(_) => token.kind == Kind::LBrace,
+            _ => true,
+        };
+        if whole {
+            return Ok(());
+        }
+        Err(self
+            .fault_at(token.span(), "the array's length is not worked out from this initializer"))
+    }
+}

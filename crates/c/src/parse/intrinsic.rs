@@ -1,0 +1,289 @@
+//! Operators that are spelled as words, the compiler's built-in functions, and member access.
+
+use eightbyte_abi::{Field, Kind as Type, Length, Symbol, TypeId};
+use eightbyte_report::Diagnostic;
+
+use super::fault::Fault;
+use super::value::{Constant, Value};
+use super::{Parsed, Parser};
+use crate::builtin;
+use crate::names::Keyword;
+use crate::token::{Kind, Token};
+
+/// The source that holds the predefined macros.
+const PREDEFINED: usize = 1;
+
+impl Parser<'_> {
+    /// An expression that starts with a word which nothing declares.
+    pub(super) fn intrinsic(&mut self) -> Parsed<Value> {
+        let word = self.token;
+        let known = [Keyword::Sizeof, Keyword::Alignof, Keyword::Generic];
+        if word.keyword().is_some_and(|keyword| !known.contains(&keyword)) {
+            return Err(self.expected("an expression"));
+        }
+        self.bump();
+        let parse: fn(&mut Self, Token) -> Parsed<Value> = match self.text(word) {
+            "sizeof" => return self.size_of(word),
+            "_Alignof" | "__alignof" | "__alignof__" | "alignof" => return self.align_of(word),
+            "_Countof" => return self.count_of(word),
+            _ if !self.at(Kind::LParen) => return Ok(self.undeclared_name(word)),
+            "_Generic" => Self::generic_selection,
+            "__builtin_offsetof" | "offsetof" => Self::offset_of,
+            "__builtin_types_compatible_p" => Self::types_compatible,
+            "__builtin_choose_expr" => Self::choose,
+            "__builtin_constant_p" | "__builtin_expect" => Self::first_argument,
+            name if bit_function(name).is_some() => Self::count_bits,
+            name if constant_macro(name).is_some() => Self::integer_constant_macro,
+            _ => {
+                self.skip_group()?;
+                return Ok(self.undeclared_name(word));
+            }
+        };
+        self.bump();
+        let value = parse(self, word)?;
+        self.expect(Kind::RParen).map(|_| value)
+    }
+
+    fn undeclared_name(&mut self, word: Token) -> Value {
+        let text = self.text(word);
+        match text {
+            "true" | "false" => return Value::int(self.types.bool(), (text == "true").into()),
+            "nullptr" | "NULL" => return Value::int(self.types.pointer(self.types.void()), 0),
+            _ => {}
+        }
+        let predefined = self.sources.get(PREDEFINED).map_or("", |source| &source.text);
+        let is_limit =
+            ["_MAX", "_MIN", "_BIT", "_MAX__"].iter().any(|ending| text.ends_with(ending));
+        let limit = is_limit.then(|| builtin::limit(text, predefined)).flatten().map(String::from);
+        if let Some(value) =
+            limit.and_then(|limit| self.read_builtin(&limit, word, Self::expression))
+        {
+            return value;
+        }
+        let text = self.text(word);
+        let message = Diagnostic::error(word.span(), format!("`{text}` is not defined"))
+            .with_help(format!("include its header, or add `#define {text} …`"));
+        let fault = self.once_for(word, message);
+        self.unknown_value(fault)
+    }
+
+    fn size_of(&mut self, word: Token) -> Parsed<Value> {
+        let ty = self.type_or_expression()?;
+        if self.is_variable_length(ty) {
+            return Ok(Value::variable(self.size_type()));
+        }
+        let size = self.layout_of(ty, self.since(word)).map(|layout| layout.size);
+        Ok(self.size_value(size))
+    }
+
+    fn align_of(&mut self, word: Token) -> Parsed<Value> {
+        self.records.last_member = None;
+        let mut ty = self.type_or_expression()?;
+        // `__alignof__(s.m)` is the member's own alignment, which packing may have lowered.
+        if let Some((position, align)) = self.records.last_member
+            && self.tokens[position..self.position].iter().all(|token| token.kind == Kind::RParen)
+        {
+            return Ok(self.size_value(Ok(align)));
+        }
+        if let Type::Array { element, length: Length::Unspecified | Length::Variable } =
+            self.types.plain_kind(ty)
+        {
+            ty = element;
+        }
+        let align = self.layout_of(ty, self.since(word)).map(|layout| layout.align);
+        Ok(self.size_value(align))
+    }
+
+    fn count_of(&mut self, word: Token) -> Parsed<Value> {
+        let ty = self.type_or_expression()?;
+        let count =
+            self.by_value(ty, self.since(word)).and_then(|ty| match self.types.plain_kind(ty) {
+                Type::Array { length: Length::Fixed(length), .. } => Ok(length),
+                _ => Err(self.fault_at(word.span(), "`_Countof` takes an array")),
+            });
+        Ok(self.size_value(count))
+    }
+
+    fn generic_selection(&mut self, word: Token) -> Parsed<Value> {
+        let control = if self.starts_type(self.token) {
+            self.nested(Self::type_name)?
+        } else {
+            let value = self.constant_expression()?;
+            self.rvalue(value).ty
+        };
+        let (mut chosen, mut default) = (None, None);
+        let mut fault = self.unknown_part(control, word);
+        while self.eat(Kind::Comma) {
+            let is_default = self.text(self.token) == "default";
+            let ty = if is_default {
+                self.bump();
+                None
+            } else {
+                Some(self.nested(Self::type_name)?)
+            };
+            self.expect(Kind::Colon)?;
+            let value = self.constant_expression()?;
+            match ty {
+                Some(ty) if self.compatible(control, ty) => chosen = Some(value),
+                Some(ty) => fault = fault.or(self.unknown_part(ty, word)),
+                None => default = Some(value),
+            }
+        }
+        Ok(match (chosen, fault, default) {
+            (Some(value), ..) | (None, None, Some(value)) => value,
+            _ => {
+                let fault =
+                    fault.unwrap_or_else(|| self.fault_at(word.span(), "no association fits"));
+                self.unknown_value(fault)
+            }
+        })
+    }
+
+    /// Why `ty` cannot be compared with other types, if it is or points to an unknown one.
+    fn unknown_part(&mut self, mut ty: TypeId, at: Token) -> Option<Fault> {
+        for _ in 0..crate::limits::NESTING {
+            ty = self.pointee(self.types.innermost_element(ty)).unwrap_or(ty);
+        }
+        if self.is_unknown(ty) { self.by_value(ty, at.span()).err() } else { None }
+    }
+
+    fn types_compatible(&mut self, word: Token) -> Parsed<Value> {
+        let first = self.nested(Self::type_name)?;
+        self.expect(Kind::Comma)?;
+        let second = self.nested(Self::type_name)?;
+        if let Some(fault) = self.unknown_part(first, word).or(self.unknown_part(second, word)) {
+            return Ok(self.unknown_value(fault));
+        }
+        let (first, second) = (self.unqualified_array(first), self.unqualified_array(second));
+        Ok(self.int_value(self.compatible(first, second).into()))
+    }
+
+    fn choose(&mut self, _: Token) -> Parsed<Value> {
+        let condition = self.integer_constant()?;
+        self.expect(Kind::Comma)?;
+        let then = self.constant_expression()?;
+        self.expect(Kind::Comma)?;
+        let otherwise = self.constant_expression()?;
+        Ok(match condition {
+            Ok(0) => otherwise,
+            Ok(_) => then,
+            Err(fault) => self.unknown_value(fault),
+        })
+    }
+
+    /// `__builtin_expect`, which has two arguments, and `__builtin_constant_p`.
+    fn first_argument(&mut self, _: Token) -> Parsed<Value> {
+        let value = self.constant_expression()?;
+        if self.eat(Kind::Comma) {
+            self.constant_expression()?;
+            return Ok(self.convert(value, self.types.int(eightbyte_abi::Int::Long)));
+        }
+        Ok(match value.constant {
+            Constant::Unknown(_) => value,
+            _ => self.int_value(value.truth().is_some().into()),
+        })
+    }
+
+    /// `UINT64_C(1)` and its kin, with no `<stdint.h>`.
+    fn integer_constant_macro(&mut self, word: Token) -> Parsed<Value> {
+        let value = self.constant_expression()?;
+        let name = constant_macro(self.text(word)).unwrap_or_default();
+        let ty = self.read_builtin(&name, word, Self::type_name).unwrap_or(value.ty);
+        let ty = self.common_type(ty, value.ty);
+        Ok(self.convert(value, ty))
+    }
+
+    fn count_bits(&mut self, word: Token) -> Parsed<Value> {
+        let value = self.constant_expression()?;
+        let (function, suffix) = bit_function(self.text(word)).unwrap_or(("", ""));
+        let size = match suffix {
+            "" | "32" => 4,
+            "l" => self.types.target().pointer_size,
+            "16" => 2,
+            _ => 8,
+        };
+        let ty = self.int_of_size(size, false).map_or(value.ty, |int| self.types.int(int));
+        let value = self.convert(value, ty);
+        let Constant::Int(n) = value.constant else {
+            return Ok(Value { constant: value.constant, ..self.int_value(0) });
+        };
+        let (n, unused) = (n as u64, 64 - size as u32 * 8);
+        let count = match function {
+            "bswap" => return Ok(Value::int(ty, (n.swap_bytes() >> unused).into())),
+            "popcount" => n.count_ones(),
+            "parity" => n.count_ones() % 2,
+            "ffs" if n == 0 => 0,
+            "ffs" => n.trailing_zeros() + 1,
+            _ if n == 0 => return Ok(Value::variable(self.int_value(0).ty)),
+            "clz" => n.leading_zeros() - unused,
+            _ => n.trailing_zeros(),
+        };
+        Ok(self.int_value(count.into()))
+    }
+
+    fn offset_of(&mut self, _: Token) -> Parsed<Value> {
+        let ty = self.nested(Self::type_name)?;
+        self.expect(Kind::Comma)?;
+        let name = self.expect_name()?;
+        let member = self.member_of(Value { ty, constant: Constant::At(0) }, name);
+        let member = self.postfix(member)?;
+        Ok(self.address_of(member, self.size_type()))
+    }
+
+    pub(super) fn member_of(&mut self, object: Value, name: Token) -> Value {
+        let found = self
+            .by_value(object.ty, name.span())
+            .ok()
+            .and_then(|ty| self.find_member(ty, name.name.symbol()));
+        let Some((field, bits, align)) = found else {
+            return self.misuse(object, name, &format!("there is no member `{}`", self.text(name)));
+        };
+        self.records.last_member = Some((self.position, align));
+        let constant = match object.constant {
+            Constant::At(address) if field.bit_width.is_none() => {
+                Constant::At(address.wrapping_add((bits / 8).into()))
+            }
+            _ => object.failure(object),
+        };
+        let ty = self.qualified(field.ty, self.qualifiers_of(object.ty));
+        Value { ty, constant }
+    }
+
+    /// A member, perhaps of an anonymous member, with its offset in bits and its alignment.
+    fn find_member(&self, ty: TypeId, name: Symbol) -> Option<(Field, u64, u64)> {
+        let body = self.types.body(ty)?;
+        body.fields().find_map(|(field, bits)| match field.name {
+            Some(own) if own == name => {
+                let declared = self
+                    .types
+                    .layout(field.ty)
+                    .or(self.types.layout(self.types.innermost_element(field.ty)));
+                let natural =
+                    if field.packed || body.def.packed { 1 } else { declared.ok()?.align };
+                let placed = 1 << (bits / 8 | body.layout.align).trailing_zeros();
+                Some((*field, bits, natural.max(field.align.unwrap_or(1)).min(placed)))
+            }
+            Some(_) => None,
+            None => self
+                .find_member(field.ty, name)
+                .map(|(field, inner, align)| (field, bits + inner, align)),
+        })
+    }
+}
+
+/// `__builtin_clzll` as `clz` and `ll`.
+fn bit_function(name: &str) -> Option<(&'static str, &str)> {
+    let name = name.strip_prefix("__builtin_")?;
+    let functions = ["clz", "ctz", "ffs", "popcount", "parity", "bswap"];
+    let (function, suffix) =
+        functions.into_iter().find_map(|f| Some((f, name.strip_prefix(f)?)))?;
+    let suffixes = if function == "bswap" { ["16", "32", "64"] } else { ["", "l", "ll"] };
+    suffixes.contains(&suffix).then_some((function, suffix))
+}
+
+/// The type that `UINT64_C` is for.
+fn constant_macro(name: &str) -> Option<String> {
+    let stem = name.strip_suffix("_C")?;
+    let width = stem.strip_prefix('U').unwrap_or(stem).strip_prefix("INT")?;
+    ["8", "16", "32", "64", "MAX"].contains(&width).then(|| stem.to_ascii_lowercase() + "_t")
+}

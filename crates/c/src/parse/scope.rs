@@ -1,0 +1,242 @@
+//! What names and tags stand for (C23 6.2.1, 6.2.3), with the built-in types as a last resort.
+
+use eightbyte_abi::{Kind as Type, RecordId, RecordKind, Symbol, TypeId};
+use eightbyte_report::Diagnostic;
+use rustc_hash::FxHashMap;
+
+use super::attribute::Attributes;
+use super::value::Value;
+use super::{Parsed, Parser};
+use crate::builtin::{self, Environment};
+use crate::lex;
+use crate::names::{Name, slot};
+use crate::platform::Platform;
+use crate::token::{Token, flag};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Binding {
+    #[default]
+    None,
+    Typedef(TypeId),
+    /// A variable or a parameter whose value is not known.
+    Object(TypeId),
+    /// An index into [`Scope::constants`].
+    Constant(u32),
+    /// An index into the function entries.
+    Function(u32),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TagState {
+    Declared,
+    Defined,
+    /// Defined by us, so a definition of the user's replaces it.
+    BuiltIn,
+}
+
+#[derive(Clone, Copy)]
+pub struct Tag {
+    pub ty: TypeId,
+    pub state: TagState,
+}
+
+enum Shadowed {
+    Binding(Name, Binding),
+    Tag(Name, Option<Tag>),
+}
+
+pub struct Scope {
+    bindings: Vec<Binding>,
+    pub constants: Vec<Value>,
+    pub tags: FxHashMap<Name, Tag>,
+    /// Attributes that a record was given before its definition.
+    pub early_attributes: FxHashMap<RecordId, Attributes>,
+    /// What each enum that was used before its definition has turned out to be.
+    pub late_enums: FxHashMap<TypeId, TypeId>,
+    /// How many parameter lists are open, and what their declarations hide.
+    pub prototypes: u32,
+    shadowed: Vec<Shadowed>,
+    builtin_typedefs: FxHashMap<Name, Option<TypeId>>,
+    environment: Environment,
+    /// A built-in definition is being read, which the user's names must not change.
+    pub in_builtin: bool,
+}
+
+impl Scope {
+    pub fn new(hosted: bool) -> Self {
+        Self {
+            bindings: Vec::new(),
+            constants: Vec::new(),
+            tags: FxHashMap::default(),
+            early_attributes: FxHashMap::default(),
+            late_enums: FxHashMap::default(),
+            prototypes: 0,
+            shadowed: Vec::new(),
+            builtin_typedefs: FxHashMap::default(),
+            environment: if hosted { Environment::Hosted } else { Environment::Bare },
+            in_builtin: false,
+        }
+    }
+
+    #[inline]
+    pub fn binding(&self, name: Name) -> Binding {
+        match self.bindings.get(name.index()) {
+            Some(&binding) if !self.in_builtin => binding,
+            _ => Binding::None,
+        }
+    }
+
+    pub fn bind(&mut self, name: Name, binding: Binding) {
+        let old = std::mem::replace(slot(&mut self.bindings, name), binding);
+        if self.prototypes > 0 {
+            self.shadowed.push(Shadowed::Binding(name, old));
+        }
+    }
+
+    pub fn bind_constant(&mut self, name: Name, value: Value) {
+        self.constants.push(value);
+        self.bind(name, Binding::Constant(self.constants.len() as u32 - 1));
+    }
+
+    /// A tag that is only mentioned in a parameter list outlives it, which forgives a fragment
+    /// that defines the type further down.
+    pub fn define_tag(&mut self, name: Name, ty: TypeId) {
+        let state = if self.in_builtin { TagState::BuiltIn } else { TagState::Defined };
+        let old = self.tags.insert(name, Tag { ty, state });
+        if self.prototypes > 0 {
+            self.shadowed.push(Shadowed::Tag(name, old));
+        }
+    }
+
+    pub fn enter_prototype(&mut self) -> usize {
+        self.prototypes += 1;
+        self.shadowed.len()
+    }
+
+    pub fn leave_prototype(&mut self, mark: usize) {
+        self.prototypes -= 1;
+        for shadowed in self.shadowed.drain(mark..).rev() {
+            match shadowed {
+                Shadowed::Binding(name, old) => self.bindings[name.index()] = old,
+                Shadowed::Tag(name, Some(old)) => _ = self.tags.insert(name, old),
+                Shadowed::Tag(name, None) => _ = self.tags.remove(&name),
+            }
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// Whether the token is a name that nothing declares.
+    pub(super) fn is_undeclared(&self, token: Token) -> bool {
+        token.is_name() && self.scope.binding(token.name) == Binding::None
+    }
+
+    /// The type that a name stands for.
+    #[inline]
+    pub(super) fn typedef_name(&mut self, token: Token) -> Option<TypeId> {
+        if !token.is_name() {
+            return None;
+        }
+        match self.scope.binding(token.name) {
+            Binding::Typedef(ty) => Some(ty),
+            Binding::None => self.builtin_typedef(token),
+            _ => None,
+        }
+    }
+
+    fn builtin_typedef(&mut self, token: Token) -> Option<TypeId> {
+        if let Some(&known) = self.scope.builtin_typedefs.get(&token.name) {
+            return known;
+        }
+        let text = self.builtin_text(self.text(token));
+        let ty = text.and_then(|text| {
+            let (inner, attributes) = self.read_builtin(text, token, Self::attributed_type_name)?;
+            Some(self.alias(token.name.symbol(), inner, attributes.align))
+        });
+        self.scope.builtin_typedefs.insert(token.name, ty);
+        if let (Some(ty), "bool", Some(header)) =
+            (ty, self.text(token), self.doubts.missing_include())
+        {
+            let message = format!(
+                "`{}` is read as C's own, not as a type of the missing {header}",
+                self.types.spell(ty)
+            );
+            self.log.add(Diagnostic::note(token.span(), message));
+        }
+        ty
+    }
+
+    pub(super) fn builtin_text(&self, key: &str) -> Option<&'static str> {
+        builtin::type_name(key, Platform::of(self.types.target()), self.scope.environment)
+    }
+
+    /// Parses text of our own as if it stood at `site`, at file scope.
+    pub(super) fn read_builtin<T>(
+        &mut self,
+        text: &str,
+        site: Token,
+        parse: fn(&mut Self) -> Parsed<T>,
+    ) -> Option<T> {
+        let mut tokens = lex::tokens(text, &mut self.types.names);
+        for token in &mut tokens {
+            *token = Token { flags: flag::SYSTEM, ..site.becomes(token.kind, token.name) };
+        }
+        let in_builtin = std::mem::replace(&mut self.scope.in_builtin, true);
+        let prototypes = std::mem::take(&mut self.scope.prototypes);
+        let depth = std::mem::take(&mut self.depth);
+        let result = self.aside(&tokens, parse);
+        (self.scope.in_builtin, self.scope.prototypes, self.depth) =
+            (in_builtin, prototypes, depth);
+        result.ok()
+    }
+
+    /// A typedef, which also names a record that has no tag.
+    pub(super) fn alias(&mut self, name: Symbol, inner: TypeId, align: Option<u64>) -> TypeId {
+        if let Type::Record(id) = self.types.plain_kind(inner) {
+            self.types.name_record(id, name);
+        }
+        self.types.intern(Type::Alias { name: Some(name), inner, align })
+    }
+
+    /// `ty`, once an enum's later definition or a built-in struct's has been supplied.
+    pub(super) fn complete(&mut self, ty: TypeId) -> TypeId {
+        let plain = self.types.plain(ty);
+        match (self.types.kind(plain), self.scope.late_enums.get(&plain)) {
+            (Type::Record(id), _) => self.define_builtin_record(id),
+            (_, Some(&inner)) => {
+                return match self.types.kind(ty) {
+                    Type::Alias { name, align, .. } => {
+                        self.types.intern(Type::Alias { name, inner, align })
+                    }
+                    _ => inner,
+                };
+            }
+            _ => {}
+        }
+        ty
+    }
+
+    fn define_builtin_record(&mut self, id: RecordId) {
+        let record = self.types.record(id);
+        let (Some(tag), RecordKind::Struct) = (record.tag, record.kind) else { return };
+        let is_open = |known: &Tag| known.ty == record.ty && known.state == TagState::Declared;
+        if self.scope.tags.get(&Name(tag.0)).is_some_and(is_open) {
+            let tag = self.types.names.get(tag);
+            if let Some(body) = self.builtin_text(&format!("struct:{tag}")) {
+                self.read_builtin(
+                    &format!("struct {tag} {body}"),
+                    self.previous(),
+                    Self::type_name,
+                );
+            }
+        }
+    }
+
+    /// `struct`, `union` or `enum`, if `name` is a tag.
+    pub(super) fn tag_keyword(&self, name: Symbol) -> Option<&'static str> {
+        Some(match self.types.plain_kind(self.scope.tags.get(&Name(name.0))?.ty) {
+            Type::Record(id) => self.types.record(id).kind.keyword(),
+            _ => "enum",
+        })
+    }
+}

@@ -1,0 +1,282 @@
+//! The preprocessor (C23 6.10): sources in, one list of tokens out.
+//!
+//! Most macros of a real header are never used, so `#define` only notes where the definition is
+//! and the first use reads it. Tokens waiting to be rescanned lie on one stack, last first, and a
+//! macro is disabled until the marker beneath its replacement comes off that stack.
+
+mod condition;
+mod define;
+mod directive;
+mod doubt;
+mod expand;
+mod features;
+mod include;
+mod pragma;
+mod predefined;
+mod system;
+
+use eightbyte_abi::Target;
+use eightbyte_report::{Diagnostic, Severity, Span};
+
+pub use self::doubt::{Cause, Doubts};
+pub use self::pragma::Pragmas;
+pub use self::predefined::predefined_macros;
+use crate::lex::Lexer;
+use crate::names::{Name, Names};
+use crate::token::{Kind, Token, flag};
+use crate::unit::Log;
+use crate::{Files, Options, Source, limits};
+
+/// What the parser works from.
+pub struct Preprocessed {
+    /// The translation unit and then each of `Options::calls`, each closed by [`Kind::End`].
+    pub tokens: Vec<Token>,
+    /// Where each call starts in `tokens`.
+    pub calls: Vec<usize>,
+    pub names: Names,
+    pub sources: Vec<Source>,
+    pub log: Log,
+    pub doubts: Doubts,
+    pub pragmas: Pragmas,
+    /// A built-in stand-in for one of the C library's headers was included.
+    pub hosted: bool,
+}
+
+/// A file being read.
+#[derive(Clone, Copy)]
+struct Frame {
+    lexer: Lexer,
+    /// [`flag::SYSTEM`] or 0.
+    system: u8,
+    /// The search folder that the file was found in, for `#include_next`.
+    folder: Option<usize>,
+    /// How many conditionals were open when the file began.
+    conditionals: usize,
+    /// A position and its line number, from which `__LINE__` counts on.
+    line: (usize, u64),
+}
+
+impl Frame {
+    fn new(file: u16, system: u8, conditionals: usize) -> Self {
+        Self { lexer: Lexer::new(file, 0), system, folder: None, conditionals, line: (0, 1) }
+    }
+}
+
+struct Preprocessor<'a> {
+    target: &'a Target,
+    options: &'a Options,
+    out: Preprocessed,
+    frame: Frame,
+    /// The files that include the current one, outermost first.
+    outer: Vec<Frame>,
+    includes: include::Includes<'a>,
+    conditionals: Vec<directive::Conditional>,
+    macros: define::Macros,
+    /// Tokens to read before the file's, last first.
+    pending: Vec<Token>,
+    /// Emptied lists, kept for their memory.
+    spare: Vec<Vec<Token>>,
+    /// Doubt flags owed to the next token of the output.
+    owed: Option<(u8, Cause)>,
+    /// How many lists are being expanded within one another.
+    depth: u32,
+    work: usize,
+    counter: u32,
+    /// A limit was passed, and nothing more is read.
+    stopped: bool,
+}
+
+pub fn run(main: Source, target: &Target, options: &Options, files: &dyn Files) -> Preprocessed {
+    let mut preprocessor = Preprocessor {
+        target,
+        options,
+        out: Preprocessed {
+            tokens: Vec::with_capacity((main.text.len() / 8).clamp(256, limits::TOKENS)),
+            calls: Vec::new(),
+            names: Names::new(),
+            sources: Vec::new(),
+            log: Log::default(),
+            doubts: Doubts::default(),
+            pragmas: Pragmas::default(),
+            hosted: false,
+        },
+        frame: Frame::new(0, 0, 0),
+        outer: Vec::new(),
+        includes: include::Includes::new(target, options, files),
+        conditionals: Vec::new(),
+        macros: define::Macros::default(),
+        pending: Vec::new(),
+        spare: Vec::new(),
+        owed: None,
+        depth: 0,
+        work: 0,
+        counter: 0,
+        stopped: false,
+    };
+    preprocessor.read_all(main);
+    preprocessor.out
+}
+
+impl Preprocessor<'_> {
+    fn read_all(&mut self, main: Source) {
+        self.add_main(main);
+        self.define_special_macros();
+        let predefined = predefined_macros(self.target, self.options.standard);
+        self.read_text("<built-in>", predefined, flag::SYSTEM);
+        if !self.options.macros.is_empty() {
+            self.read_text("<command line>", predefined::command_line(self.options), 0);
+        }
+        self.out.tokens.clear();
+        self.read_file(0, 0);
+        for call in &self.options.calls {
+            self.out.calls.push(self.out.tokens.len());
+            self.read_text("<call>", call.clone(), 0);
+        }
+    }
+
+    fn read_text(&mut self, name: &str, text: String, system: u8) {
+        let file = self.add_source(Source { name: name.into(), text });
+        self.read_file(file.unwrap_or(0), system);
+    }
+
+    /// Appends a file's tokens to the output, with the closing [`Kind::End`].
+    fn read_file(&mut self, file: u16, system: u8) {
+        self.frame = Frame::new(file, system, 0);
+        loop {
+            let mut token = self.expanded();
+            match token.kind {
+                Kind::LBrace => token.name = self.out.pragmas.current(),
+                Kind::Gap => {
+                    self.owe(flag::OTHER_TEXT, self.out.doubts.cause_at(token));
+                    continue;
+                }
+                _ => {}
+            }
+            if self.owed.is_some() {
+                self.pay_doubt(&mut token);
+            }
+            self.out.tokens.push(token);
+            if token.kind == Kind::End {
+                return;
+            }
+            if self.out.tokens.len() == limits::TOKENS {
+                self.stop(token.span(), "the input comes to more than", limits::TOKENS, "tokens");
+            }
+        }
+    }
+
+    /// The next token, before macro replacement.
+    #[inline]
+    fn unexpanded(&mut self) -> Token {
+        while let Some(token) = self.pending.pop() {
+            if token.kind != Kind::EndOfMacro {
+                return token;
+            }
+            self.macros.list[token.name.index()].active = false;
+        }
+        self.file_token()
+    }
+
+    /// The next token of the files, once directives are carried out.
+    #[inline]
+    fn file_token(&mut self) -> Token {
+        while !self.stopped {
+            let text = &self.out.sources[self.frame.lexer.file as usize].text;
+            let mut token = self.frame.lexer.next(text, &mut self.out.names.symbols);
+            token.flags |= self.frame.system;
+            match token.kind {
+                Kind::Hash if token.has(flag::LINE_START) => {
+                    self.directive(token);
+                    self.track_doubtful_region();
+                }
+                Kind::OpenComment => self.report_open_comment(token),
+                Kind::End if self.leave_file() => {}
+                _ => return token,
+            }
+        }
+        self.end_token()
+    }
+
+    /// The next token of a directive's line.
+    fn line_token(&mut self) -> Token {
+        let text = &self.out.sources[self.frame.lexer.file as usize].text;
+        let mut token = self.frame.lexer.next_in_line(text, &mut self.out.names.symbols);
+        token.flags |= self.frame.system;
+        if token.kind == Kind::OpenComment {
+            self.report_open_comment(token);
+            token.kind = Kind::End;
+        }
+        token
+    }
+
+    fn rest_of_line(&mut self) -> Vec<Token> {
+        let mut tokens = self.list();
+        loop {
+            match self.line_token() {
+                token if token.kind == Kind::End => return tokens,
+                token => tokens.push(token),
+            }
+        }
+    }
+
+    fn skip_line(&mut self) {
+        self.frame.lexer.skip_line(&self.out.sources[self.frame.lexer.file as usize].text);
+    }
+
+    fn end_token(&self) -> Token {
+        let (file, at) = (self.frame.lexer.file, self.frame.lexer.position as u32);
+        Token { kind: Kind::End, flags: 0, file, name: Name(0), start: at, end: at }
+    }
+
+    fn list(&mut self) -> Vec<Token> {
+        self.spare.pop().unwrap_or_default()
+    }
+
+    fn recycle(&mut self, mut list: Vec<Token>) {
+        list.clear();
+        self.spare.push(list);
+    }
+
+    fn spelling(&self, token: Token) -> &str {
+        self.out.names.spelling(token)
+    }
+
+    /// The tokens as text, with one space wherever the source had any.
+    fn joined(&self, tokens: &[Token]) -> String {
+        let mut text = String::new();
+        for &token in tokens {
+            if token.has(flag::SPACE) && !text.is_empty() {
+                text.push(' ');
+            }
+            text.push_str(self.spelling(token));
+        }
+        text
+    }
+
+    fn report_open_comment(&mut self, token: Token) {
+        self.error(Span { end: token.start + 1, ..token.span() }, "this comment is never closed");
+    }
+
+    /// A fault of the user's text. In a system header it only warns: what depends on it fails later.
+    fn error(&mut self, span: Span, message: impl Into<String>) {
+        let severity = if self.frame.system == 0 { Severity::Error } else { Severity::Warning };
+        self.report(Diagnostic::new(severity, Some(span), message));
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if !self.stopped {
+            self.out.log.add(diagnostic);
+        }
+    }
+
+    /// Refuses the rest of the input.
+    #[cold]
+    fn stop(&mut self, span: Span, what: &str, limit: usize, unit: &str) {
+        if !self.stopped {
+            let message = format!("{what} {limit} {unit}, which is the limit; reading stops here");
+            self.out.log.insist(Diagnostic::error(span, message));
+        }
+        self.stopped = true;
+        self.pending.clear();
+    }
+}

@@ -1,0 +1,119 @@
+//! What reading gives.
+
+use eightbyte_abi::{RecordId, Signature, Symbol, Target, TypeId, Types};
+use eightbyte_report::{Diagnostic, Severity, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::limits;
+
+/// A translation unit.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub types: Types,
+    /// Indexed by [`Span::file`]; 0 is the main input. Names in angle brackets are not files.
+    pub sources: Vec<Source>,
+    /// In source order, with redeclarations merged, and then the calls.
+    pub functions: Vec<Function>,
+    /// Every complete record, in order of completion.
+    pub records: Vec<RecordDecl>,
+    /// Each cause once. There is an error if a function of the user's cannot be answered.
+    pub diagnostics: Vec<Diagnostic>,
+    pub(crate) member_spans: FxHashMap<RecordId, Vec<Span>>,
+}
+
+impl Unit {
+    /// Where the declarator of a record's field stands.
+    pub fn member_span(&self, record: RecordId, field: usize) -> Option<Span> {
+        self.member_spans.get(&record)?.get(field).copied()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RecordDecl {
+    pub ty: TypeId,
+    /// From `struct` or `union` to the closing brace.
+    pub span: Span,
+    pub system: bool,
+}
+
+/// Something with a signature to explain.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    /// The `asm` label, or else the name.
+    pub symbol: String,
+    pub kind: Kind,
+    /// It belongs to the C library or the compiler, and is left out unless asked for.
+    pub system: bool,
+    /// The whole declaration, without a body.
+    pub span: Span,
+    pub result_span: Span,
+    /// One for each of the signature's parameters.
+    pub params: Vec<Param>,
+    /// The target with this function's own features, if an attribute gives it any.
+    pub target: Option<Target>,
+    /// Every type in it has a layout, but for a `void` result.
+    pub signature: Result<Signature, Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    External,
+    /// `static`, with or without `inline`.
+    Internal,
+    /// A typedef or a member for a function pointer, named `name` or `record.member`.
+    Callback,
+    /// A record `T` that no function takes or returns, as `T f(T)`. It is named as its type.
+    Record,
+    /// One of [`crate::Options::calls`], with the default argument promotions applied.
+    Call,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Param {
+    pub name: Option<Symbol>,
+    pub span: Span,
+}
+
+/// The diagnostics so far: each once, and no more than anyone would read.
+#[derive(Default)]
+pub(crate) struct Log {
+    entries: Vec<Diagnostic>,
+    seen: FxHashSet<(Option<Span>, bool, String)>,
+    /// The gravest of those left out, and their number.
+    dropped: Option<(Severity, usize)>,
+}
+
+impl Log {
+    pub fn add(&mut self, diagnostic: Diagnostic) {
+        if self.entries.len() >= limits::DIAGNOSTICS {
+            let (severity, count) = self.dropped.unwrap_or((Severity::Note, 0));
+            self.dropped = Some((severity.max(diagnostic.severity), count + 1));
+        } else if self.seen.insert((
+            diagnostic.span,
+            diagnostic.severity == Severity::Error,
+            diagnostic.message.clone(),
+        )) {
+            self.entries.push(diagnostic);
+        }
+    }
+
+    /// Adds a diagnostic that must be seen however many there are.
+    pub fn insist(&mut self, diagnostic: Diagnostic) {
+        self.entries.push(diagnostic);
+    }
+
+    pub fn finish(mut self) -> Vec<Diagnostic> {
+        if let Some((severity, count)) = self.dropped {
+            let message = format!("{count} more messages are left out");
+            self.entries.push(Diagnostic::new(severity, None, message));
+        }
+        self.entries
+    }
+}

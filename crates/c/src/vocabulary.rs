@@ -1,0 +1,159 @@
+//! What attributes mean, and what can be told about a word that nothing defines.
+
+use crate::names::listed;
+
+/// What an attribute does to a call or a layout on x86-64.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Packed,
+    Aligned,
+    Transparent,
+    VectorSize,
+    ExtVector,
+    Matrix,
+    Mode,
+    Target,
+    /// It gives a function another convention or another symbol, which is not modelled.
+    Convention,
+    /// It changes a type in a way that is not modelled.
+    Layout,
+    /// The same, and pointers to that type change too.
+    AddressSpace,
+}
+
+/// A word without the underscores of `__packed__` or `__stdcall`.
+pub fn bare(word: &str) -> &str {
+    word.strip_prefix("__").map_or(word, |word| word.strip_suffix("__").unwrap_or(word))
+}
+
+/// The conventions of 32-bit x86 are absent: on x86-64 clang ignores them, as we do.
+pub fn effect(attribute: &str) -> Option<Effect> {
+    Some(match bare(attribute) {
+        "packed" => Effect::Packed,
+        "aligned" | "align" => Effect::Aligned,
+        "transparent_union" => Effect::Transparent,
+        "vector_size" => Effect::VectorSize,
+        "ext_vector_type" => Effect::ExtVector,
+        "matrix_type" => Effect::Matrix,
+        "mode" => Effect::Mode,
+        "target" => Effect::Target,
+        "ms_abi"
+        | "vectorcall"
+        | "regcall"
+        | "swiftcall"
+        | "swiftasynccall"
+        | "preserve_most"
+        | "preserve_all"
+        | "preserve_none"
+        | "intel_ocl_bicc"
+        | "interrupt"
+        | "overloadable"
+        | "no_caller_saved_registers"
+        | "no_callee_saved_registers"
+        | "target_clones"
+        | "target_version"
+        | "cpu_specific"
+        | "cpu_dispatch" => Effect::Convention,
+        "ms_struct"
+        | "scalar_storage_order"
+        | "pass_object_size"
+        | "pass_dynamic_object_size"
+        | "hardbool"
+        | "copy"
+        | "ptr32"
+        | "neon_vector_type"
+        | "neon_polyvector_type"
+        | "arm_sve_vector_bits"
+        | "riscv_rvv_vector_bits" => Effect::Layout,
+        "address_space" => Effect::AddressSpace,
+        _ => return None,
+    })
+}
+
+pub fn bears_on_calls(attribute: &str) -> bool {
+    effect(attribute).is_some()
+}
+
+/// `__has_attribute`.
+pub fn clang_has_attribute(name: &str) -> bool {
+    const ELSEWHERE: &str = "align scalar_storage_order hardbool copy ptr32 \
+        no_callee_saved_registers target_version arm_sve_vector_bits";
+    const INERT: &str = "alias align_value alloc_align alloc_size always_inline analyzer_noreturn \
+        annotate artificial assume_aligned availability btf_decl_tag btf_type_tag callback \
+        capability cdecl cleanup cold common const constructor convergent counted_by deprecated \
+        destructor diagnose_if disable_tail_calls enable_if enum_extensibility error fallthrough \
+        fastcall flag_enum flatten force_align_arg_pointer format format_arg gcc_struct gnu_inline \
+        guarded_by hot ifunc internal_linkage leaf malloc may_alias min_vector_width minsize \
+        musttail naked no_builtin no_instrument_function no_profile_instrument_function \
+        no_sanitize no_sanitize_address no_sanitize_memory no_sanitize_thread no_split_stack \
+        no_stack_protector no_thread_safety_analysis nocommon nodebug noderef noduplicate noescape \
+        noinline nomerge nonnull nonstring noreturn not_tail_called nothrow optnone \
+        ownership_holds ownership_returns ownership_takes pure regparm retain returns_nonnull \
+        returns_twice section sentinel sized_by stdcall swift_attr swift_name sysv_abi thiscall \
+        tls_model unavailable uninitialized unused used visibility warn_unused warn_unused_result \
+        warning weak weak_import weakref";
+    listed(INERT, name) || (bears_on_calls(name) && !listed(ELSEWHERE, name))
+}
+
+/// Keywords that we always accept, but that clang has only with `-fms-extensions`.
+pub fn is_microsofts(keyword: &str) -> bool {
+    let keywords = "__int8 __int16 __int32 __int64 __declspec __forceinline __unaligned __w64 \
+        __ptr32 __ptr64 __sptr __uptr";
+    listed(keywords, keyword)
+}
+
+/// The attribute that a well-known macro stands for when no header has defined it.
+pub fn known_word(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "WINAPI" | "CALLBACK" | "APIENTRY" | "_stdcall" => "stdcall",
+        "_cdecl" | "WINAPIV" => "cdecl",
+        "EFIAPI" => "ms_abi",
+        "__packed" => "packed",
+        "__aligned" => "aligned",
+        _ => return None,
+    })
+}
+
+fn mentions(word: &str, parts: &str) -> bool {
+    let word = word.to_ascii_uppercase();
+    parts.split(' ').any(|part| word.contains(part))
+}
+
+/// Whether it is named as macros usually are.
+pub fn looks_like_macro(word: &str) -> bool {
+    let capitals = word.len() > 2
+        && word.bytes().any(|byte| byte.is_ascii_uppercase())
+        && !word.bytes().any(|byte| byte.is_ascii_lowercase());
+    let annotation = word.starts_with('_') && word.ends_with('_');
+    capitals || annotation || (word.starts_with("__") && !word.ends_with("_t"))
+}
+
+pub fn is_export_word(word: &str) -> bool {
+    mentions(word, "API EXPORT IMPORT EXTERN PUBLIC VISIB DECLSPEC DLL DEPRECATED INLINE")
+}
+
+pub fn suggests_layout(word: &str) -> bool {
+    mentions(word, "PACKED PACKING ALIGNED")
+        || (looks_like_macro(word) && mentions(word, "PACK ALIGN"))
+}
+
+/// Whether it is named so like a packing macro that it is surely no tag or member: `NET_PACKED`.
+pub fn is_packing_word(word: &str) -> bool {
+    let last = word.trim_end_matches('_').rsplit('_').next().unwrap_or("");
+    looks_like_macro(word) && listed("PACKED PACKING ALIGNED", &last.to_ascii_uppercase())
+}
+
+pub fn is_availability_word(word: &str) -> bool {
+    mentions(word, "DEPRECATED AVAILABLE UNUSED")
+}
+
+pub fn suggests_convention(word: &str) -> bool {
+    mentions(word, "_ABI CALL CONV TARGET AVX")
+}
+
+/// Like `G_BEGIN_DECLS`: in C it stands for nothing, in C++ for `extern "C" {` or its end.
+pub fn is_linkage_bracket(word: &str) -> bool {
+    mentions(word, "BEGIN START END")
+        && mentions(word, "DECL EXTERN CPLUSPLUS NAMESPACE")
+        && !suggests_layout(word)
+}
