@@ -145,7 +145,7 @@ impl Preprocessor<'_> {
                 (Some(Branch::End), _) if depth == 0 => return self.close_conditional(),
                 (Some(Branch::End), _) => depth -= 1,
                 (Some(Branch::Else(test)), _) if depth == 0 => {
-                    if self.try_group(Token { start, ..self.end_token() }, test) {
+                    if self.try_group(Token { kind: Kind::Hash, start, ..self.end_token() }, test) {
                         return;
                     }
                 }
