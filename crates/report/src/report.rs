@@ -110,3 +110,12 @@ impl fmt::Display for Assumptions {
         write!(f, "; read as {reading} ({reason})")
     }
 }
+
+impl Function {
+    pub fn answer(&self) -> Option<&Answer> {
+        match self {
+            Self::Answered(answer) => Some(answer),
+            Self::Failed { .. } => None,
+        }
+    }
+}

@@ -28,9 +28,11 @@ pub(super) struct Walker<'a> {
     pub variant: Variant,
     /// Present while steps are recorded.
     pub steps: Option<Vec<Step>>,
+    /// Whether INTEGER has met another class in the value so far.
+    pub contested: bool,
     path: Vec<Access>,
     named: bool,
-    known: FxHashMap<(TypeId, u64, bool), Outcome>,
+    known: FxHashMap<(TypeId, u64, bool), (Outcome, bool)>,
 }
 
 impl<'a> Walker<'a> {
@@ -39,6 +41,7 @@ impl<'a> Walker<'a> {
             types,
             variant,
             steps: None,
+            contested: false,
             path: Vec::new(),
             named: true,
             known: FxHashMap::default(),
@@ -47,7 +50,7 @@ impl<'a> Walker<'a> {
 
     /// Classifies a whole value. `named` is false for an argument of the ellipsis.
     pub(super) fn value(&mut self, ty: TypeId, named: bool) -> Outcome {
-        self.named = named;
+        (self.named, self.contested) = (named, false);
         let part = self.part(ty, 0);
         let outcome = self.classify(part);
         if let (Ok(classes), false) = (outcome, self.has_members(ty)) {
@@ -95,11 +98,14 @@ impl<'a> Walker<'a> {
         }
         let key = (self.types.plain(part.ty), part.offset_bits, self.named);
         let recording = self.steps.as_ref().is_some_and(|steps| steps.len() < MAX_STEPS);
-        if let (Some(&outcome), false) = (self.known.get(&key), recording) {
+        if let (Some(&(outcome, contested)), false) = (self.known.get(&key), recording) {
+            self.contested |= contested;
             return outcome;
         }
+        let outside = std::mem::take(&mut self.contested);
         let outcome = self.aggregate(part);
-        self.known.insert(key, outcome);
+        self.known.insert(key, (outcome, self.contested));
+        self.contested |= outside;
         outcome
     }
 
@@ -280,6 +286,8 @@ impl<'a> Walker<'a> {
 
     fn merge_classes(&mut self, part: Part, own: Classes, before: Classes) -> Outcome {
         let after = before.merge(own);
+        self.contested |=
+            before.low.merge(own.low).1 == 'd' || before.high.merge(own.high).1 == 'd';
         self.record(Rule::Merge(own), part, before, after);
         if after.in_memory() {
             self.record(Rule::PartlyMemory, part, after, Classes::MEMORY);

@@ -70,7 +70,8 @@ impl<'a> Planner<'a> {
     }
 
     fn finish(&mut self, classes: Classes, verdict: Rule) -> Reasoning {
-        Reasoning { classes, verdict, steps: self.walker.steps.take().unwrap_or_default() }
+        let steps = self.walker.steps.take().unwrap_or_default();
+        Reasoning { classes, contested: self.walker.contested, verdict, steps }
     }
 
     /// Records `rule` as a step and returns it.
@@ -87,8 +88,8 @@ impl<'a> Planner<'a> {
             Ok(Classes::NONE) => (Passing::Ignore, self.conclude(Rule::Empty, ty, classes)),
             Ok(_) => {
                 let passing = self.in_registers(ty, classes);
-                let rule = Rule::Fits { needs: needs(classes, &passing), free: RESULT_REGISTERS };
-                (passing, self.conclude(rule, ty, classes))
+                let verdict = self.fits(ty, classes, &passing, RESULT_REGISTERS);
+                (passing, verdict)
             }
             Err(cause) if self.is_aggregate(ty) => (
                 Passing::Sret { ty: types.memory_type(ty).clone(), align: types.natural_align(ty) },
@@ -129,7 +130,8 @@ impl<'a> Planner<'a> {
                 {
                     Some((integer, vector)) => {
                         *free = Registers { integer, vector };
-                        (passing, self.conclude(Rule::Fits { needs, free: before }, ty, classes))
+                        let verdict = self.fits(ty, classes, &passing, before);
+                        (passing, verdict)
                     }
                     None => {
                         let verdict = self.conclude(
@@ -151,6 +153,18 @@ impl<'a> Planner<'a> {
             }
         };
         (passing, self.finish(classes, verdict))
+    }
+
+    fn fits(&mut self, ty: TypeId, classes: Classes, passing: &Passing, free: Registers) -> Rule {
+        let fits = self.conclude(Rule::Fits { needs: needs(classes, passing), free }, ty, classes);
+        match passing {
+            Passing::Direct { wire: Wire::Struct(pair), .. }
+                if classes.low == Class::Sse && pair.fields.first() == Some(&Wire::Int(64)) =>
+            {
+                self.conclude(Rule::IntegerWire, ty, classes)
+            }
+            _ => fits,
+        }
     }
 
     fn in_registers(&mut self, ty: TypeId, classes: Classes) -> Passing {

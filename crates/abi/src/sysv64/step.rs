@@ -52,6 +52,8 @@ pub enum Rule {
         needs: Registers,
         free: Registers,
     },
+    /// Clang gives an SSE eightbyte an integer type, and so an integer register.
+    IntegerWire,
     /// The whole argument goes on the stack.
     OutOfRegisters {
         needs: Registers,
@@ -94,6 +96,8 @@ pub struct Step {
 pub struct Reasoning {
     /// The type's classes, whether or not registers were left for it.
     pub classes: Classes,
+    /// Whether an eightbyte is INTEGER although a member in it has another class (rule 4d).
+    pub contested: bool,
     /// The rule that settled the matter.
     pub verdict: Rule,
     /// Every step, if asked for.

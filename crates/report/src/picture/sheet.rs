@@ -1,17 +1,22 @@
 //! A whole function on one sheet, for export: what the page lays out with HTML.
 
 use super::{CHARACTER, Drawing, Shape, character_width, frame, strip};
-use crate::Answer;
+use crate::{Answer, Assumptions};
 
 const WIDTH: f32 = 600.0;
 const STRIP_WIDTH: f32 = 482.0;
 const LINE: f32 = 15.0;
 
-/// The drawings to set one below another, all at most as wide as the first.
-pub fn sheet(answer: &Answer) -> Vec<Drawing> {
+/// The drawings to set one below another.
+pub fn sheet(assumptions: &Assumptions, answers: &[&Answer]) -> Vec<Drawing> {
+    let heading = paragraph("small", &format!("{assumptions}."), 0.0);
+    [heading].into_iter().chain(answers.iter().copied().flat_map(function)).collect()
+}
+
+fn function(answer: &Answer) -> Vec<Drawing> {
     let mut drawings = Vec::new();
     drawings.extend(answer.label.as_deref().map(|label| paragraph("small", label, 14.0)));
-    drawings.push(paragraph("strong", &answer.prototype, 0.0));
+    drawings.push(paragraph("strong", &answer.prototype, 10.0));
     for (which, value) in answer.values().filter(|(_, value)| !value.is_void()) {
         let heading = format!(
             "{}: {}, {} B, {}",
@@ -32,7 +37,7 @@ pub fn sheet(answer: &Answer) -> Vec<Drawing> {
     drawings.push(paragraph("strong", "At the call", 14.0));
     drawings.push(frame(answer, WIDTH));
     drawings.extend(answer.notes.iter().map(|note| paragraph("", &note.replace('`', ""), 0.0)));
-    drawings.extend(answer.alternatives.iter().flat_map(sheet));
+    drawings.extend(answer.alternatives.iter().flat_map(function));
     drawings
 }
 

@@ -1,0 +1,151 @@
+//! The `eightbyte` command. Results go to standard output, and diagnostics to standard error.
+
+mod args;
+mod disk;
+mod messages;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use eightbyte_engine::{Analysis, Depth, render};
+use eightbyte_report::{File, Function, Language, Report, Request};
+
+use args::{Command, Explain, Input, IrFormat, Lower, ReportFormat};
+use disk::Disk;
+
+enum Outcome {
+    Fine,
+    InputHasErrors,
+}
+
+fn main() -> ExitCode {
+    let outcome = match args::parse() {
+        Command::Explain(args) => explain(args),
+        Command::Lower(args) => lower(args),
+        Command::Targets => targets(),
+    };
+    match outcome.inspect_err(|failure| messages::print_failure(failure)) {
+        Ok(Outcome::Fine) => ExitCode::SUCCESS,
+        Ok(Outcome::InputHasErrors) | Err(_) => ExitCode::from(2),
+    }
+}
+
+/// A reader that stops early, as `head` does, is no failure.
+fn print(
+    write: impl FnOnce(&mut io::BufWriter<io::StdoutLock<'_>>) -> io::Result<()>,
+) -> Result<(), String> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the output: {error}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The request, and whether its source lost bytes that were not UTF-8.
+fn request(input: Input) -> Result<(Request, bool), String> {
+    let source = disk::read(&input.file)?;
+    let header = input.header.as_deref().map(disk::read).transpose()?;
+    let request = Request {
+        source: source.text,
+        name: Some(source.name),
+        language: input.language,
+        options: input.options,
+        system: input.system,
+        assume: input.assume,
+        header: header.map(|header| File { name: header.name, text: header.text }),
+        ..Request::default()
+    };
+    Ok((request, source.is_lossy))
+}
+
+fn explain(args: Explain) -> Result<Outcome, String> {
+    if args.format == ReportFormat::Svg && args.target.len() > 1 {
+        return Err("a picture shows one target, so give --target once".to_owned());
+    }
+    let request = Request { calls: args.call, ..request(args.input)?.0 };
+    let depth =
+        if args.why || args.format == ReportFormat::Svg { Depth::Detail } else { Depth::Brief };
+    let mut outcome = Outcome::Fine;
+    let mut reports = Vec::new();
+    for (index, request) in std::iter::repeat_n(request, args.target.len().max(1)).enumerate() {
+        let mut analysis = Analysis::with_files(
+            Request { target: args.target.get(index).cloned(), ..request },
+            &Disk,
+        );
+        let report = analysis.report(args.function.as_deref(), depth);
+        if messages::print(&analysis, &report.diagnostics) {
+            outcome = Outcome::InputHasErrors;
+        }
+        // The process is about to end, and freeing a large header's types takes a while.
+        std::mem::forget(analysis);
+        reports.push(report);
+    }
+    print(|out| write_reports(out, &reports, args.format))?;
+    std::mem::forget(reports);
+    Ok(outcome)
+}
+
+fn write_reports(out: &mut impl Write, reports: &[Report], format: ReportFormat) -> io::Result<()> {
+    match (format, reports) {
+        (ReportFormat::Text, _) => {
+            let coloured =
+                anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+            let texts: Vec<_> =
+                reports.iter().map(|report| render::text(report, coloured)).collect();
+            return out.write_all(texts.join("\n").as_bytes());
+        }
+        (ReportFormat::Svg, _) => {
+            let answers: Vec<_> =
+                reports[0].functions.iter().filter_map(Function::answer).collect();
+            return out.write_all(render::svg(&reports[0].assumptions, &answers).as_bytes());
+        }
+        (ReportFormat::Json, [one]) if io::stdout().is_terminal() => {
+            serde_json::to_writer_pretty(&mut *out, one)?
+        }
+        (ReportFormat::Json, [one]) => serde_json::to_writer(&mut *out, one)?,
+        (ReportFormat::Json, several) => serde_json::to_writer(&mut *out, several)?,
+    }
+    writeln!(out)
+}
+
+fn lower(args: Lower) -> Result<Outcome, String> {
+    let (request, is_lossy) = request(args.input)?;
+    let replaced = request.source.find('\u{fffd}').filter(|_| is_lossy);
+    let damaged_line = replaced.map(|at| request.source[..at].matches('\n').count() + 1);
+    let analysis = Analysis::with_files(
+        Request { target: args.target, stubs: args.stubs, llvm: args.llvm, ..request },
+        &Disk,
+    );
+    if let (Some(line), Language::Llvm) = (damaged_line, analysis.assumptions().language) {
+        return Err(format!(
+            "line {line} is not UTF-8, and would not come back as it is: save the file as UTF-8"
+        ));
+    }
+    let (lowering, diagnostics) = analysis.lower();
+    messages::print(&analysis, &analysis.locate(diagnostics));
+    let Some(lowering) = lowering else { return Ok(Outcome::InputHasErrors) };
+    let text = match args.format {
+        IrFormat::Ll => lowering.text,
+        IrFormat::Html => render::html(&analysis, &lowering),
+    };
+    std::mem::forget(analysis);
+    match args.output.filter(|path| path.as_os_str() != "-") {
+        Some(path) => std::fs::write(&path, text)
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?,
+        None => print(|out| out.write_all(text.as_bytes()))?,
+    }
+    Ok(Outcome::Fine)
+}
+
+fn targets() -> Result<Outcome, String> {
+    let targets = eightbyte_engine::targets();
+    let width = targets.iter().map(|target| target.triple.len()).max().unwrap_or(0);
+    print(|out| {
+        targets
+            .iter()
+            .try_for_each(|target| writeln!(out, "{:width$}  {}", target.triple, target.name))
+    })?;
+    Ok(Outcome::Fine)
+}

@@ -1,0 +1,150 @@
+//! Changes that would get a value into registers. Each is tried on the classifier before it is offered.
+
+use eightbyte_abi::{Classifier, Field, Kind, RecordDef, RecordKind, Signature, Target, Types};
+use eightbyte_report::{Answer, Value, ValueRef};
+
+use crate::describe::{Depth, Describer};
+use crate::why::{listed, whereabouts};
+
+/// Records that can shrink into registers are small, and so are signatures worth reordering.
+const MOST_FIELDS: usize = 16;
+const MOST_PARAMS: usize = 24;
+
+struct Adviser<'a> {
+    types: &'a mut Types,
+    target: &'a Target,
+    signature: &'a Signature,
+    answer: &'a Answer,
+}
+
+pub(crate) fn advise(
+    types: &mut Types,
+    target: &Target,
+    signature: &Signature,
+    answer: &mut Answer,
+) {
+    let mut adviser = Adviser { types, target, signature, answer };
+    let values = answer.values().take(MOST_PARAMS + 1);
+    let advice: Vec<_> = values.map(|(which, value)| adviser.advice(which, value)).collect();
+    for (value, advice) in [&mut answer.result].into_iter().chain(&mut answer.params).zip(advice) {
+        value.advice = advice;
+    }
+}
+
+fn in_registers(value: &Value) -> bool {
+    value.pointer.is_none() && value.pieces.iter().all(|piece| piece.register.is_some())
+}
+
+impl Adviser<'_> {
+    fn advice(&mut self, which: ValueRef, value: &Value) -> Option<String> {
+        let is_tight = in_registers(value) && value.pieces.len() < 2;
+        if is_tight {
+            return None;
+        }
+        (self.reordered_members(which, value))
+            .or_else(|| self.unpacked(which, value))
+            .or_else(|| self.wider_registers(which, value))
+            .or_else(|| self.earlier(which, value))
+    }
+
+    fn trial(&self, target: &Target, signature: &Signature) -> Option<Answer> {
+        let explanation =
+            Classifier::with_target(self.types, target).explain(signature, false).ok()?;
+        let describer =
+            Describer { types: self.types, target, depth: Depth::Brief, member_span: &|_, _| None };
+        describer.planned(signature, &explanation).ok()
+    }
+
+    /// Words for how `now` travels, if that is in registers and better than `value`.
+    fn gain(which: ValueRef, value: &Value, now: &Value) -> Option<String> {
+        let better =
+            in_registers(now) && (!in_registers(value) || now.pieces.len() < value.pieces.len());
+        better.then(|| {
+            format!(
+                "{} {}",
+                if which == ValueRef::Result { "comes back" } else { "travels" },
+                whereabouts(now)
+            )
+        })
+    }
+
+    fn definition(&self, which: ValueRef) -> Option<RecordDef> {
+        let ty = match which {
+            ValueRef::Result => self.signature.result,
+            ValueRef::Param(index) => self.signature.params[index as usize],
+        };
+        let Kind::Record(id) = self.types.plain_kind(ty) else { return None };
+        let record = self.types.record(id);
+        let def = &record.body.as_ref()?.def;
+        (record.kind == RecordKind::Struct && def.fields.len() <= MOST_FIELDS).then(|| def.clone())
+    }
+
+    /// How the value would travel if its struct were `def`, wherever the signature has that struct.
+    fn redefined(&mut self, which: ValueRef, value: &Value, def: RecordDef) -> Option<String> {
+        let id = self.types.declare_record(RecordKind::Struct, None);
+        self.types.define_record(id, def).ok()?;
+        let mut signature = self.signature.clone();
+        let old = self.types.plain(match which {
+            ValueRef::Result => signature.result,
+            ValueRef::Param(index) => signature.params[index as usize],
+        });
+        let all = signature.params.iter_mut().chain([&mut signature.result]);
+        all.filter(|ty| self.types.plain(**ty) == old)
+            .for_each(|ty| *ty = self.types.record(id).ty);
+        let trial = self.trial(self.target, &signature)?;
+        let now = trial.value(which)?;
+        Some(format!("this is {} bytes and {}", now.size, Self::gain(which, value, now)?))
+    }
+
+    fn reordered_members(&mut self, which: ValueRef, value: &Value) -> Option<String> {
+        let def = self.definition(which).filter(|_| value.size <= 64)?;
+        let name =
+            |types: &Types, field: &Field| Some(format!("`{}`", types.names.get(field.name?)));
+        let names: Vec<_> =
+            def.fields.iter().map(|field| name(self.types, field)).collect::<Option<_>>()?;
+        for (index, name) in names.iter().enumerate() {
+            let mut moved = def.clone();
+            moved.fields[index..].rotate_left(1);
+            if let Some(gain) = self.redefined(which, value, moved) {
+                return Some(format!("With {name} last {gain}."));
+            }
+        }
+        let mut sorted = def;
+        sorted.fields.sort_by_key(|field| std::cmp::Reverse(self.types.natural_align(field.ty)));
+        let order: Vec<_> =
+            sorted.fields.iter().filter_map(|field| name(self.types, field)).collect();
+        Some(format!("In the order {} {}.", listed(&order), self.redefined(which, value, sorted)?))
+    }
+
+    fn unpacked(&mut self, which: ValueRef, value: &Value) -> Option<String> {
+        let mut def = self.definition(which)?;
+        (def.packed, def.max_field_align) = (false, None);
+        def.fields.iter_mut().for_each(|field| field.packed = false);
+        Some(format!("Without packing {}.", self.redefined(which, value, def)?))
+    }
+
+    fn wider_registers(&self, which: ValueRef, value: &Value) -> Option<String> {
+        ["-mavx", "-mavx512f"].into_iter().find_map(|option| {
+            let mut target = self.target.clone();
+            target.apply_option(option).ok()?;
+            let gain =
+                Self::gain(which, value, self.trial(&target, self.signature)?.value(which)?)?;
+            Some(format!("With `{option}` this {gain}."))
+        })
+    }
+
+    /// Moving an argument forward helps only if fewer bytes are on the stack in all.
+    fn earlier(&self, which: ValueRef, value: &Value) -> Option<String> {
+        let ValueRef::Param(index) = which else { return None };
+        let mut signature = self.signature.clone();
+        signature.params[..signature.fixed].get_mut(..=index as usize)?.rotate_right(1);
+        let trial = self
+            .trial(self.target, &signature)
+            .filter(|trial| trial.stack_size < self.answer.stack_size)?;
+        let gain = Self::gain(which, value, &trial.params[0])?;
+        Some(format!(
+            "As the first parameter this {gain}, and the stack holds {} bytes, not {}.",
+            trial.stack_size, self.answer.stack_size
+        ))
+    }
+}

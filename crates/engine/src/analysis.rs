@@ -1,0 +1,314 @@
+//! One input, read for one target.
+
+use eightbyte_abi::{Target, Types};
+use eightbyte_c::{Files, Kind, Unit};
+use eightbyte_ir as ir;
+use eightbyte_report::{
+    Answer, Assumptions, Diagnostic, Function, FunctionKind, Language, Message, Reading, Record,
+    Report, Request, Severity, Span,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::c_input;
+use crate::describe::Depth;
+use crate::files::GivenFiles;
+use crate::ir_input::IrInput;
+use crate::lines::Lines;
+use crate::settings::{self, Settings, refusal};
+
+/// The longest input, in bytes.
+pub const MAX_SOURCE: usize = 1 << 29;
+
+pub(crate) enum Input {
+    C(Box<Unit>),
+    Ir(Box<IrInput>),
+    /// The request itself has an error.
+    Refused,
+}
+
+/// What is known of a function before it is classified.
+pub(crate) struct Heading<'a> {
+    pub name: &'a str,
+    pub kind: FunctionKind,
+    pub span: Span,
+}
+
+pub struct Analysis {
+    pub(crate) input: Input,
+    /// The request, with its texts moved out.
+    pub(crate) request: Request,
+    pub(crate) assumptions: Assumptions,
+    /// What reading found.
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// The input's functions that a report lists.
+    pub(crate) listed: Vec<usize>,
+}
+
+impl Analysis {
+    /// Reads a request whose includes are among its own `files`.
+    pub fn new(mut request: Request) -> Self {
+        let given = std::mem::take(&mut request.files);
+        let files = GivenFiles::new(&given);
+        request.options.extend(files.folders().into_iter().map(|folder| format!("-I{folder}")));
+        Self::with_files(request, &files)
+    }
+
+    /// Reads a request. Whatever is wrong with it becomes a diagnostic.
+    pub fn with_files(mut request: Request, files: &dyn Files) -> Self {
+        let language = settings::language(&request);
+        let source = std::mem::take(&mut request.source);
+        let target =
+            request.target.clone().unwrap_or_else(|| Target::default().triple().to_owned());
+        let compiler = "clang 22".into();
+        let assumptions = Assumptions {
+            target,
+            language,
+            compiler,
+            options: Vec::new(),
+            reading: None,
+            reading_reason: None,
+        };
+        let mut analysis = Self {
+            input: Input::Refused,
+            request,
+            assumptions,
+            diagnostics: Vec::new(),
+            listed: Vec::new(),
+        };
+        if let Err(error) = analysis.read(&source, files) {
+            analysis.diagnostics.push(error);
+        }
+        analysis
+    }
+
+    fn read(&mut self, source: &str, files: &dyn Files) -> Result<(), Diagnostic> {
+        if source.len() > MAX_SOURCE {
+            return Err(refusal(format!("the input is larger than {} MiB", MAX_SOURCE >> 20)));
+        }
+        if ["BC\u{fffd}\u{fffd}", "BC\u{c0}\u{de}", "\u{fffd}\u{fffd}\x17\x0b"]
+            .iter()
+            .any(|magic| source.starts_with(magic))
+        {
+            return Err(ir::bitcode_error());
+        }
+        let mut settings = Settings::new(&self.request)?;
+        match self.assumptions.language {
+            Language::C => self.read_c(source, &settings, files),
+            Language::Llvm => self.read_ir(source, &mut settings, files),
+            Language::Cxx => {
+                return Err(refusal("C++ is not read yet")
+                    .with_help("if the text is also C, say so with -x c"));
+            }
+        }
+        self.assumptions.target = settings.target.triple().to_owned();
+        self.assumptions.options = settings.stated;
+        Ok(())
+    }
+
+    pub fn assumptions(&self) -> &Assumptions {
+        &self.assumptions
+    }
+
+    fn name(&self) -> &str {
+        self.request.name.as_deref().unwrap_or("input")
+    }
+
+    fn read_c(&mut self, source: &str, settings: &Settings, files: &dyn Files) {
+        let mut unit = eightbyte_c::read(self.name(), source, &settings.target, &settings.c, files);
+        self.diagnostics = std::mem::take(&mut unit.diagnostics);
+        self.listed = (0..unit.functions.len())
+            .filter(|&at| self.request.system || !unit.functions[at].system)
+            .collect();
+        self.input = Input::C(Box::new(unit));
+    }
+
+    fn read_ir(&mut self, source: &str, settings: &mut Settings, files: &dyn Files) {
+        let options = ir::Options {
+            target: self.request.target.as_ref().map(|_| settings.target.clone()),
+            features: settings.features(),
+            abi_compat: settings.target.abi_compat,
+            assume: self.request.assume,
+            llvm: self.request.llvm,
+        };
+        let module = ir::read(source, &options);
+        settings.retarget(module.target());
+        let (reading, reason) = module.reading();
+        (self.assumptions.reading, self.assumptions.reading_reason) = (reading, Some(reason));
+        self.diagnostics = module.diagnostics().to_vec();
+        let functions = module.functions();
+        self.listed = (0..functions.len())
+            .filter(|&at| functions[at].kind != ir::FunctionKind::Intrinsic)
+            .collect();
+
+        let header = self.request.header.take().map(|file| {
+            let mut unit =
+                eightbyte_c::read(&file.name, &file.text, &settings.target, &settings.c, files);
+            let declared = || {
+                unit.functions
+                    .iter()
+                    .filter(|function| matches!(function.kind, Kind::External | Kind::Internal))
+            };
+            let prototypes =
+                declared().filter_map(|function| c_input::prototype(&unit, function)).collect();
+            let used: FxHashSet<_> =
+                functions.iter().map(|function| function.name.as_str()).collect();
+            // Falling back on the IR's own types for these would be a guess.
+            let needed = declared()
+                .filter(|function| function.system && used.contains(function.symbol.as_str()));
+            let failures: Vec<_> =
+                needed.filter_map(|function| function.signature.clone().err()).collect();
+            // The module is file 0, so the header's files move up by one.
+            let moved = |mut diagnostic: Diagnostic| {
+                diagnostic.span.iter_mut().for_each(|span| span.file += 1);
+                diagnostic
+            };
+            self.diagnostics.extend(unit.diagnostics.drain(..).chain(failures).map(moved));
+            (unit, prototypes)
+        });
+        self.input = Input::Ir(Box::new(IrInput { module, header }));
+    }
+
+    /// The name and text of the file that a [`Span`] points into.
+    pub fn source(&self, file: u32) -> Option<(&str, &str)> {
+        let (unit, file) = match &self.input {
+            Input::C(unit) => (&**unit, file),
+            Input::Ir(input) if file == 0 => return Some((self.name(), input.module.text())),
+            Input::Ir(input) => (&input.header.as_ref()?.0, file - 1),
+            Input::Refused => return None,
+        };
+        unit.sources.get(file as usize).map(|source| (&*source.name, &*source.text))
+    }
+
+    /// Gives each diagnostic its file's name, its line and its column.
+    pub fn locate(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Vec<Message> {
+        let mut lines = FxHashMap::default();
+        let locate = |Diagnostic { severity, message, span, help }| {
+            let place = span.and_then(|span: Span| {
+                let (name, text) = self.source(span.file)?;
+                let lines = lines.entry(span.file).or_insert_with(|| Lines::new(text));
+                Some((name.to_owned(), lines.position(text, span.start)))
+            });
+            let (file, position) = place.unzip();
+            let (line, column) = position.unzip();
+            Message { severity, message, help, file, line, column, span }
+        };
+        diagnostics.into_iter().map(locate).collect()
+    }
+
+    pub(crate) fn heading(&self, index: usize) -> Heading<'_> {
+        match &self.input {
+            Input::C(unit) => {
+                let function = &unit.functions[index];
+                Heading { name: &function.name, kind: c_input::kind(function), span: function.span }
+            }
+            Input::Ir(input) => {
+                let function = &input.module.functions()[index];
+                Heading { name: &function.name, kind: FunctionKind::Function, span: function.span }
+            }
+            Input::Refused => unreachable!("a refused request has no functions"),
+        }
+    }
+
+    pub(crate) fn answers(
+        &mut self,
+        indices: &[usize],
+        depth: Depth,
+    ) -> Vec<Result<Answer, Diagnostic>> {
+        match &mut self.input {
+            Input::C(unit) => c_input::answers(unit, indices, depth),
+            Input::Ir(input) => input.answers(indices, depth),
+            Input::Refused => Vec::new(),
+        }
+    }
+
+    /// Reading's diagnostics, and then each further one that is new.
+    pub(crate) fn diagnostics_with(
+        &self,
+        further: impl IntoIterator<Item = Diagnostic>,
+    ) -> Vec<Diagnostic> {
+        let mut all = self.diagnostics.clone();
+        let mut seen: FxHashSet<_> =
+            all.iter().map(|diagnostic| (diagnostic.span, diagnostic.message.clone())).collect();
+        all.extend(
+            further
+                .into_iter()
+                .filter(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone()))),
+        );
+        all
+    }
+
+    /// What answering adds to reading's diagnostics.
+    pub(crate) fn answer_diagnostics(
+        &self,
+        answers: &[Result<Answer, Diagnostic>],
+    ) -> Vec<Diagnostic> {
+        let errors = answers
+            .iter()
+            .filter_map(|answer| answer.as_ref().err())
+            .filter(|error| error.severity == Severity::Error);
+        match &self.input {
+            Input::Ir(input) if self.assumptions.reading != Some(Reading::Lowered) => errors
+                .cloned()
+                .chain(ir::Planner::new(&input.module, input.header().as_ref()).notes())
+                .collect(),
+            // The C reader has reported each cause once, however many functions it stops.
+            Input::C(_) => {
+                let reported: FxHashSet<_> =
+                    self.diagnostics.iter().map(|diagnostic| diagnostic.span).collect();
+                errors.filter(|error| !reported.contains(&error.span)).cloned().collect()
+            }
+            _ => errors.cloned().collect(),
+        }
+    }
+
+    /// The report on every listed function, or on those with one name, the C library's included.
+    pub fn report(&mut self, function: Option<&str>, depth: Depth) -> Report {
+        let count = match &self.input {
+            Input::C(unit) => unit.functions.len(),
+            Input::Ir(input) => input.module.functions().len(),
+            Input::Refused => 0,
+        };
+        let indices = match function {
+            Some(name) => (0..count).filter(|&index| self.heading(index).name == name).collect(),
+            None => self.listed.clone(),
+        };
+        let answers = self.answers(&indices, depth);
+        let mut further = self.answer_diagnostics(&answers);
+        if let (Some(name), true) =
+            (function, indices.is_empty() && !matches!(self.input, Input::Refused))
+        {
+            further.push(refusal(format!("there is no function named `{name}`")));
+        }
+        let function = |(answer, index): (Result<Answer, Diagnostic>, usize)| match answer {
+            Ok(answer) => Function::Answered(Box::new(answer)),
+            Err(error) => {
+                Function::Failed { name: self.heading(index).name.to_owned(), error: error.message }
+            }
+        };
+        Report {
+            schema: 1,
+            assumptions: self.assumptions.clone(),
+            diagnostics: self.locate(self.diagnostics_with(further)),
+            functions: answers.into_iter().zip(indices).map(function).collect(),
+            types: self.records(),
+        }
+    }
+
+    fn records(&self) -> Vec<Record> {
+        let layouts = |types: &Types, records: &mut dyn Iterator<Item = eightbyte_abi::TypeId>| {
+            records.filter_map(|ty| c_input::record(types, ty)).collect()
+        };
+        match &self.input {
+            Input::C(unit) => {
+                let shown =
+                    unit.records.iter().filter(|record| self.request.system || !record.system);
+                layouts(&unit.types, &mut shown.map(|record| record.ty))
+            }
+            Input::Ir(input) => {
+                let types = input.module.types();
+                layouts(types, &mut types.records().iter().map(|record| record.ty))
+            }
+            Input::Refused => Vec::new(),
+        }
+    }
+}

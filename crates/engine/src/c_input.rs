@@ -1,0 +1,140 @@
+//! Answers for C declarations.
+
+use eightbyte_abi::{Classifier, Signature, Target, TypeId, Types};
+use eightbyte_c::{Function, Kind, Unit};
+use eightbyte_ir::Prototype;
+use eightbyte_report::{Answer, Diagnostic, Field, FunctionKind, Record};
+
+use crate::advice::advise;
+use crate::describe::{Depth, Describer};
+
+pub(crate) fn kind(function: &Function) -> FunctionKind {
+    match function.kind {
+        Kind::External => FunctionKind::Function,
+        Kind::Internal => FunctionKind::Internal,
+        Kind::Callback => FunctionKind::Callback,
+        Kind::Record => FunctionKind::Record,
+        Kind::Call => FunctionKind::Call,
+    }
+}
+
+fn param_names(unit: &Unit, function: &Function) -> Vec<Option<String>> {
+    function
+        .params
+        .iter()
+        .map(|param| param.name.map(|name| unit.types.names.get(name).to_owned()))
+        .collect()
+}
+
+pub(crate) fn prototype(unit: &Unit, function: &Function) -> Option<Prototype> {
+    Some(Prototype {
+        signature: function.signature.clone().ok()?,
+        symbol: function.symbol.clone(),
+        param_names: param_names(unit, function),
+        target: function.target.clone(),
+    })
+}
+
+/// Answers the functions at these indices.
+pub(crate) fn answers(
+    unit: &mut Unit,
+    indices: &[usize],
+    depth: Depth,
+) -> Vec<Result<Answer, Diagnostic>> {
+    let mut classifier = Classifier::new(&unit.types);
+    let mut answers: Vec<_> = indices
+        .iter()
+        .map(|&index| answer(unit, &mut classifier, &unit.functions[index], depth))
+        .collect();
+    for (answer, &index) in answers.iter_mut().zip(indices).filter(|_| depth == Depth::Detail) {
+        let function = &unit.functions[index];
+        if let (Ok(answer), Ok(signature)) = (answer, &function.signature) {
+            let target = target(unit, function).clone();
+            advise(&mut unit.types, &target, signature, answer);
+        }
+    }
+    answers
+}
+
+fn target<'a>(unit: &'a Unit, function: &'a Function) -> &'a Target {
+    function.target.as_ref().unwrap_or(unit.types.target())
+}
+
+fn answer(
+    unit: &Unit,
+    shared: &mut Classifier<'_>,
+    function: &Function,
+    depth: Depth,
+) -> Result<Answer, Diagnostic> {
+    let (types, target) = (&unit.types, target(unit, function));
+    let signature = function.signature.as_ref().map_err(Clone::clone)?;
+    let refuse = |cause: String| {
+        Diagnostic::error(function.span, format!("`{}` cannot be answered: {cause}", function.name))
+    };
+    let explanation = match function.target {
+        Some(_) => {
+            Classifier::with_target(types, target).explain(signature, depth == Depth::Detail)
+        }
+        None => shared.explain(signature, depth == Depth::Detail),
+    };
+    let explanation = explanation.map_err(|error| refuse(error.to_string()))?;
+    let describer = Describer {
+        types,
+        target,
+        depth,
+        member_span: &|record, field| unit.member_span(record, field),
+    };
+    let mut answer = describer.planned(signature, &explanation).map_err(|error| refuse(error.0))?;
+
+    let detail = |span| Some(span).filter(|_| depth == Depth::Detail);
+    answer.result.span = detail(function.result_span);
+    for ((value, name), param) in
+        answer.params.iter_mut().zip(param_names(unit, function)).zip(&function.params)
+    {
+        (value.name, value.span) = (name, detail(param.span));
+    }
+    answer.name.clone_from(&function.name);
+    answer.kind = kind(function);
+    answer.prototype = spell_prototype(types, signature, &answer);
+    Ok(answer)
+}
+
+fn spell_prototype(types: &Types, signature: &Signature, answer: &Answer) -> String {
+    let mut head = match answer.kind {
+        FunctionKind::Callback => format!("(*{})(", answer.name),
+        FunctionKind::Record => "f(".to_owned(),
+        _ => format!("{}(", answer.name),
+    };
+    for (index, (&ty, value)) in signature.params.iter().zip(&answer.params).enumerate() {
+        head += if index == 0 { "" } else { ", " };
+        head += if index == signature.fixed { "/* ... */ " } else { "" };
+        head += &types.declaration(ty, value.name.as_deref().unwrap_or_default());
+    }
+    head += match (signature.params.len(), signature.variadic) {
+        (0, false) => "void)",
+        (count @ 1.., true) if count == signature.fixed => ", ...)",
+        _ => ")",
+    };
+    types.declaration(signature.result, &head)
+}
+
+/// A record's layout, for the report's `types`.
+pub(crate) fn record(types: &Types, ty: TypeId) -> Option<Record> {
+    let body = types.body(ty)?;
+    let field = |(field, bits): (&eightbyte_abi::Field, u64)| Field {
+        name: field.name.map(|name| types.names.get(name).to_owned()),
+        ty: types.spell(field.ty),
+        offset: bits / 8,
+        size: field
+            .bit_width
+            .map_or(types.size(field.ty), |width| (bits % 8 + u64::from(width)).div_ceil(8)),
+        bit_offset: field.bit_width.map(|_| bits),
+        bit_width: field.bit_width,
+    };
+    Some(Record {
+        name: types.spell(ty),
+        size: body.layout.size,
+        align: body.layout.align,
+        fields: body.fields().map(field).collect(),
+    })
+}

@@ -1,0 +1,139 @@
+//! Reads a request's language, target and compiler options.
+
+use eightbyte_abi::{Target, TargetError};
+use eightbyte_c::MacroOption;
+use eightbyte_report::{Diagnostic, Language, Request, Severity};
+
+pub(crate) struct Settings {
+    /// The target that was asked for, or the default, with the options applied.
+    pub target: Target,
+    pub c: eightbyte_c::Options,
+    /// The options that change the target.
+    pub machine: Vec<String>,
+    /// The options that a report names, being those that change how types travel.
+    pub stated: Vec<String>,
+}
+
+pub(crate) fn language(request: &Request) -> Language {
+    let ending =
+        request.name.as_deref().and_then(|name| name.rsplit_once('.')).map(|(_, ending)| ending);
+    request.language.unwrap_or_else(|| match ending {
+        Some("ll") => Language::Llvm,
+        Some("c" | "i") => Language::C,
+        Some("cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "ii") => Language::Cxx,
+        _ if eightbyte_ir::looks_like_ir(&request.source) => Language::Llvm,
+        _ => Language::C,
+    })
+}
+
+pub(crate) fn refusal(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Severity::Error, None, message)
+}
+
+fn target_refusal(error: TargetError) -> Diagnostic {
+    let help = match error {
+        TargetError::Triple(_) => "`eightbyte targets` lists those that are",
+        TargetError::Option(_) => "it might change the answer, so it is not ignored",
+        TargetError::Cpu(_) => "name its vector registers instead, with -mavx or -mavx512f",
+    };
+    refusal(error.to_string()).with_help(help)
+}
+
+/// Options of clang's that are accepted and change no answer.
+fn is_neutral(option: &str) -> bool {
+    const NEUTRAL: [&str; 14] = [
+        "-fenable-matrix",
+        "-fms-extensions",
+        "-fdeclspec",
+        "-fsigned-char",
+        "-fPIC",
+        "-fpic",
+        "-fPIE",
+        "-fpie",
+        "-fcommon",
+        "-fno-common",
+        "-fno-strict-aliasing",
+        "-fno-omit-frame-pointer",
+        "-fexceptions",
+        "-fwrapv",
+    ];
+    NEUTRAL.contains(&option) || option.starts_with("-fvisibility=")
+}
+
+impl Settings {
+    pub(crate) fn new(request: &Request) -> Result<Self, Diagnostic> {
+        let target = request.target.as_deref().map_or(Ok(Target::default()), Target::parse);
+        let mut settings = Self {
+            target: target.map_err(target_refusal)?,
+            c: eightbyte_c::Options { calls: request.calls.clone(), ..Default::default() },
+            machine: Vec::new(),
+            stated: Vec::new(),
+        };
+        let mut options = request.options.iter();
+        while let Some(option) = options.next() {
+            match ["-D", "-U", "-I", "-isystem"].into_iter().find(|flag| option.starts_with(flag)) {
+                Some(flag) => {
+                    let value = Some(&option[flag.len()..]).filter(|attached| !attached.is_empty());
+                    let value = value.or_else(|| options.next().map(String::as_str));
+                    settings.preprocessor(
+                        flag,
+                        value.ok_or_else(|| refusal(format!("`{flag}` needs a value")))?,
+                    );
+                }
+                None if is_neutral(option) => {}
+                None => settings.abi(option)?,
+            }
+        }
+        Ok(settings)
+    }
+
+    fn preprocessor(&mut self, flag: &str, value: &str) {
+        let value = value.to_owned();
+        match flag {
+            "-D" => self.c.macros.push(MacroOption::Define(value)),
+            "-U" => self.c.macros.push(MacroOption::Undefine(value)),
+            "-I" => self.c.include_dirs.push(value),
+            _ => self.c.system_dirs.push(value),
+        }
+    }
+
+    fn abi(&mut self, option: &str) -> Result<(), Diagnostic> {
+        match option.split_once('=').unwrap_or((option, "1")) {
+            ("-std", standard) => self.c.standard = standard.parse().map_err(refusal)?,
+            ("-fshort-enums", _) => self.c.short_enums = true,
+            ("-fno-short-enums", _) => self.c.short_enums = false,
+            ("-fpack-struct", size) => {
+                let size = size.parse().ok().filter(|size: &u32| size.is_power_of_two());
+                self.c.pack_struct =
+                    Some(size.ok_or_else(|| refusal(format!("`{option}` needs a power of two")))?);
+            }
+            _ => {
+                self.target.apply_option(option).map_err(target_refusal)?;
+                self.machine.push(option.to_owned());
+            }
+        }
+        self.stated.push(option.to_owned());
+        Ok(())
+    }
+
+    /// The target for a module's own triple, with the same options.
+    pub(crate) fn retarget(&mut self, target: &Target) {
+        self.target = target.clone();
+        for option in &self.machine {
+            // One that does not suit this triple, such as `-m64`, changes nothing.
+            let _ = self.target.apply_option(option);
+        }
+    }
+
+    /// The options as `"target-features"`, to apply over each IR function's own.
+    pub(crate) fn features(&self) -> Vec<String> {
+        let feature = |option: &String| match option.strip_prefix("-m")? {
+            name if name.starts_with("arch=") => self.target.register_features().map(str::to_owned),
+            "general-regs-only" => Some("-sse,-x87".to_owned()),
+            name => {
+                Some(name.strip_prefix("no-").map_or(format!("+{name}"), |name| format!("-{name}")))
+            }
+        };
+        self.machine.iter().filter_map(feature).collect()
+    }
+}

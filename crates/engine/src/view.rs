@@ -1,0 +1,234 @@
+//! Keeps an analysis, and answers an interactive view's queries a screenful at a time.
+
+use eightbyte_report::view::{
+    Detail, Entry, Focus, Query, Row, Seek, Slice, Slot, Trait, View, Window,
+};
+use eightbyte_report::{
+    Answer, Diagnostic, FunctionKind, Mark, Message, Mode, Severity, SlotKind, Value,
+};
+
+use crate::analysis::{Analysis, Input};
+use crate::describe::Depth;
+use crate::listing::Listing;
+use crate::lowering::Lowering;
+
+const MOST_MESSAGES: usize = 100;
+
+pub struct Session {
+    analysis: Analysis,
+    entries: Vec<Entry>,
+    messages: Vec<Message>,
+    message_count: u32,
+    listing: Result<Listing, String>,
+    slot_counts: Vec<(SlotKind, u32)>,
+}
+
+fn traits(answer: &Answer) -> Vec<Trait> {
+    let any = |test: fn(&Value) -> bool| answer.values().any(|(_, value)| test(value));
+    let has = |wanted: &Trait| match wanted {
+        Trait::Sret => answer.result.mode == Mode::Sret,
+        Trait::Coerced => any(|value| value.slot == Some(SlotKind::Coercion)),
+        Trait::Stack => answer.stack_size > 0,
+    };
+    Trait::ALL.into_iter().filter(has).collect()
+}
+
+/// The indices of `window` among `total` items. A window past the end shows the last ones.
+fn clamp(window: Window, total: u32) -> std::ops::Range<u32> {
+    let first = window.first.min(total.saturating_sub(window.count));
+    first..total.min(first.saturating_add(window.count))
+}
+
+impl Session {
+    pub fn new(mut analysis: Analysis) -> Self {
+        let listed = analysis.listed.clone();
+        let answers = analysis.answers(&listed, Depth::Brief);
+        let entry = |(index, (answer, &function)): (u32, (&Result<Answer, Diagnostic>, &usize))| {
+            let heading = analysis.heading(function);
+            Entry {
+                index,
+                name: heading.name.to_owned(),
+                kind: heading.kind,
+                traits: answer.as_ref().map(traits).unwrap_or_default(),
+                failed: answer.is_err(),
+                span: Some(heading.span),
+            }
+        };
+        let entries = (0..).zip(answers.iter().zip(&listed)).map(entry).collect();
+
+        let (lowering, from_lowering) = analysis.attempt_lowering();
+        // A fragment that could be either is explained both ways; only its IR has to wait.
+        let is_undecided = |diagnostic: &&Diagnostic| {
+            diagnostic.span.is_none() && analysis.assumptions.reading.is_none()
+        };
+        let refusal =
+            from_lowering.iter().find(is_undecided).map(|diagnostic| diagnostic.message.clone());
+        let further = from_lowering.iter().filter(|diagnostic| !is_undecided(diagnostic)).cloned();
+        let all = analysis
+            .diagnostics_with(analysis.answer_diagnostics(&answers).into_iter().chain(further));
+        let of = |severity| all.iter().filter(move |diagnostic| diagnostic.severity == severity);
+        let first = [Severity::Error, Severity::Warning, Severity::Note]
+            .into_iter()
+            .flat_map(of)
+            .take(MOST_MESSAGES);
+
+        let marks = lowering.as_ref().map_or(&[][..], |lowering| &lowering.marks);
+        let count = |kind| (kind, marks.iter().filter(|mark| mark.kind == kind).count() as u32);
+        Self {
+            entries,
+            messages: analysis.locate(first.cloned()),
+            message_count: all.len() as u32,
+            slot_counts: SlotKind::ALL.into_iter().map(count).filter(|count| count.1 > 0).collect(),
+            listing: lowering
+                .map(Listing::new)
+                .ok_or_else(|| refusal.unwrap_or_else(|| "the input has errors".to_owned())),
+            analysis,
+        }
+    }
+
+    pub fn analysis(&self) -> &Analysis {
+        &self.analysis
+    }
+
+    /// The IR that the view shows.
+    pub fn lowering(&self) -> Option<&Lowering> {
+        self.listing.as_ref().ok().map(|listing| &listing.lowering)
+    }
+
+    pub fn detail(&mut self, index: u32) -> Option<Detail> {
+        let function = *self.analysis.listed.get(index as usize)?;
+        let answer = self.analysis.answers(&[function], Depth::Detail).pop()?;
+        Some(Detail {
+            index,
+            name: self.entries[index as usize].name.clone(),
+            answer: answer.map_err(|error| error.message),
+        })
+    }
+
+    pub fn view(&mut self, query: &Query) -> View {
+        let input = self.analysis.source(0).map_or("", |(_, text)| text);
+        if let Ok(listing) = &mut self.listing {
+            listing.compare(input, query.compare);
+        }
+        let found = query.seek.and_then(|seek| self.seek(seek, &query.hidden));
+        let focus =
+            found.as_ref().and_then(|(slot, _)| slot.function).or_else(|| self.focus(&query.focus));
+        View {
+            assumptions: self.analysis.assumptions.clone(),
+            messages: self.messages.clone(),
+            message_count: self.message_count,
+            function_count: self.entries.len() as u32,
+            list: self.list(query, focus),
+            detail: focus.and_then(|index| self.detail(index)),
+            rows: self.rows(query, focus),
+            slot_counts: self.slot_counts.clone(),
+            found,
+            refusal: self.listing.as_ref().err().cloned(),
+        }
+    }
+
+    fn focus(&self, focus: &Focus) -> Option<u32> {
+        let at_cursor = |cursor: u32| {
+            let around = |entry: &&Entry| {
+                entry
+                    .span
+                    .is_some_and(|span| span.file == 0 && (span.start..=span.end).contains(&cursor))
+            };
+            // A callback's declaration lies inside its record's.
+            self.entries
+                .iter()
+                .filter(around)
+                .min_by_key(|entry| entry.span.map(|span| span.end - span.start))
+        };
+        let at_index = || self.entries.get(focus.index? as usize);
+        let named = |name: &String| {
+            at_index().into_iter().chain(&self.entries).find(|entry| entry.name == *name)
+        };
+        // Someone who asked for a call wants to see it.
+        let first = || {
+            self.entries
+                .iter()
+                .find(|entry| entry.kind == FunctionKind::Call)
+                .or(self.entries.first())
+        };
+        let entry = focus
+            .cursor
+            .and_then(at_cursor)
+            .or_else(|| named(focus.name.as_ref()?))
+            .or_else(at_index)
+            .or_else(first);
+        entry.map(|entry| entry.index)
+    }
+
+    fn list(&self, query: &Query, focus: Option<u32>) -> Slice<Entry> {
+        let search = query.search.trim().to_ascii_lowercase();
+        let matches = |entry: &&Entry| {
+            query.filters.iter().all(|wanted| entry.traits.contains(wanted))
+                && (search.is_empty() || entry.name.to_ascii_lowercase().contains(&search))
+        };
+        let matching: Vec<_> = self.entries.iter().filter(matches).collect();
+        let shown = clamp(query.list, matching.len() as u32);
+        Slice {
+            total: matching.len() as u32,
+            first: shown.start,
+            items: shown.map(|at| matching[at as usize].clone()).collect(),
+            focus: matching.iter().position(|entry| Some(entry.index) == focus).map(|at| at as u32),
+        }
+    }
+
+    fn slot(&self, index: usize, mark: &Mark) -> Slot {
+        Slot {
+            index: index as u32,
+            kind: mark.kind,
+            function: mark.function,
+            value: mark.value,
+            note: self.analysis.slot_note(mark),
+        }
+    }
+
+    fn rows(&self, query: &Query, focus: Option<u32>) -> Slice<Row> {
+        let Ok(listing) = &self.listing else {
+            return Slice { total: 0, first: 0, items: Vec::new(), focus: None };
+        };
+        let input = self.analysis.source(0).map_or("", |(_, text)| text);
+        let slot = |index, mark: &Mark| {
+            (!query.hidden.contains(&mark.kind)).then(|| self.slot(index, mark))
+        };
+        let shown = clamp(query.rows, listing.row_count());
+        Slice {
+            total: listing.row_count(),
+            first: shown.start,
+            items: shown.map(|row| listing.row(input, row, &slot)).collect(),
+            focus: focus
+                .and_then(|index| self.start_in_output(listing, index))
+                .map(|offset| listing.row_at(offset)),
+        }
+    }
+
+    fn start_in_output(&self, listing: &Listing, index: u32) -> Option<u32> {
+        let function = self.analysis.listed[index as usize];
+        match &self.analysis.input {
+            Input::C(unit) => {
+                let mention = format!("@{}(", unit.functions[function].symbol);
+                memchr::memmem::find(listing.lowering.text.as_bytes(), mention.as_bytes())
+                    .map(|at| at as u32)
+            }
+            _ => Some(listing.moved(self.analysis.heading(function).span.start)),
+        }
+    }
+
+    /// Goes round from the last slot to the first.
+    fn seek(&self, seek: Seek, hidden: &[SlotKind]) -> Option<(Slot, u32)> {
+        let listing = self.listing.as_ref().ok()?;
+        let marks = &listing.lowering.marks;
+        let count = marks.len();
+        let step = |distance: usize| match seek {
+            Seek::After(from) => (from.map_or(0, |from| from as usize + 1) + distance) % count,
+            Seek::Before(from) => {
+                (from.map_or(0, |from| from as usize % count) + 2 * count - 1 - distance) % count
+            }
+        };
+        let index = (0..count).map(step).find(|&index| !hidden.contains(&marks[index].kind))?;
+        Some((self.slot(index, &marks[index]), listing.row_at(marks[index].start)))
+    }
+}
