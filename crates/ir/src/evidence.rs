@@ -17,11 +17,20 @@ use crate::syntax::{
 /// Parameters are stored in the first few instructions after the `alloca`s.
 const ENTRY_STEPS_PER_PARAM: usize = 4;
 
-pub(crate) fn existing_marks(module: &Module) -> Vec<Mark> {
+/// Whether the signatures and calls stay as they are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Text {
+    Final,
+    BeingRewritten,
+}
+
+pub(crate) fn existing_marks(module: &Module, text: Text) -> Vec<Mark> {
     let mut finder = Finder {
         module,
         types: module.vocabulary.shapes.types.clone(),
-        is_lowered: module.reading().0 != Some(Reading::Naive),
+        // A fragment is most often cut from a compiler's output.
+        is_lowered: module.reading().0 != Some(Reading::Naive)
+            || (module.is_fragment && text == Text::Final),
         is_clang: module.has_ident("clang version"),
         coerced: vec![false; module.tree.operands.len()],
         marks: Vec::new(),

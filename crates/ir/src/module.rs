@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use eightbyte_abi::{DataLayout, Plan, Target, Types};
+pub use eightbyte_report::Reading;
 use eightbyte_report::{Diagnostic, Severity, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,15 +16,6 @@ use crate::syntax::{Head, Setting, Tree, name_of};
 
 /// The longest input, so that every position in the output fits a [`Span`].
 pub const MAX_INPUT: usize = 1 << 30;
-
-/// How to take the signatures in a module.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
-    /// They have source types, and are yet to be made to follow the convention.
-    Naive,
-    /// They have wire types.
-    Lowered,
-}
 
 /// What the user says about a module.
 #[derive(Clone, Debug, Default)]

@@ -56,8 +56,12 @@ fn readings() {
 
 #[test]
 fn a_fragment_whose_readings_agree_comes_back_as_it_is() {
-    let text = "define i64 @f(i64 %0) #0 !dbg !9 {\n  %2 = call i64 @g(i64 %0) #1, !dbg !12\n  ret i64 %2\n}";
-    assert_eq!(lower(&read(text, &Options::default()), None).expect("no error").text, text);
+    let text = "define i64 @f(i64 %p.coerce) #0 !dbg !9 {
+      %1 = call i64 @g(i64 %p.coerce) #1, !dbg !12
+      ret i64 %1
+    }";
+    let lowered = lower(&read(text, &Options::default()), None).expect("no error");
+    assert_eq!((&*lowered.text, lowered.marks.len()), (text, 1));
 }
 
 #[test]

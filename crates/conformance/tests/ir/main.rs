@@ -5,6 +5,7 @@ mod fixtures;
 mod program;
 mod quality;
 mod random;
+mod stubs;
 mod support;
 mod traps;
 mod types;

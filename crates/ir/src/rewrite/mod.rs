@@ -29,7 +29,7 @@ use self::editor::{Editor, Output};
 use self::effects::NewGroups;
 use self::strategy::Site;
 use crate::dialect::Dialect;
-use crate::evidence::existing_marks;
+use crate::evidence::{Text, existing_marks};
 use crate::locals::Locals;
 use crate::lowerings::Lowerings;
 use crate::module::{Callee, Module, Reading};
@@ -86,7 +86,11 @@ pub fn lower_with_plans(
 /// The text as it is, with marks on the slots that it has. It never fails, so it also serves to
 /// show a module that cannot be lowered.
 pub fn as_written(module: &Module) -> Lowered {
-    Lowered { text: module.text.clone(), marks: existing_marks(module), ..Lowered::default() }
+    Lowered {
+        text: module.text.clone(),
+        marks: existing_marks(module, Text::Final),
+        ..Lowered::default()
+    }
 }
 
 fn refuse_on_errors(diagnostics: &[Diagnostic]) -> Result<(), Vec<Diagnostic>> {
@@ -103,16 +107,18 @@ fn rewrite(
     let lowerings = Lowerings::new(module, header, plans);
     refuse_on_errors(&lowerings.diagnostics)?;
     let changes_calls = lowerings.changes_text();
-    let mut job = Job::new(module, &lowerings);
-    // With no marker, a later `lower` comes to the same plans unless it is told less than this one.
-    let needs_marker = changes_calls || header.is_some() || module.has_options || !plans.is_empty();
-    if changes_calls || !module.is_fragment {
-        job.write_settings();
-        if changes_calls {
-            job.rewrite_functions();
-        }
-        job.write_additions(needs_marker);
+    if module.is_fragment && !changes_calls {
+        return Ok(Lowered { diagnostics: lowerings.diagnostics, ..as_written(module) });
     }
+    let mut job = Job::new(module, &lowerings);
+    job.write_settings();
+    if changes_calls {
+        job.rewrite_functions();
+    }
+    // With no marker, a later `lower` comes to the same plans unless it is told less than this one.
+    job.write_additions(
+        changes_calls || header.is_some() || module.has_options || !plans.is_empty(),
+    );
     refuse_on_errors(&job.errors)?;
     let Output { text, marks, changes } = job.editor.finish().ok_or_else(|| {
         vec![Diagnostic::new(Severity::Error, None, "the rewritten module is larger than 4 GiB")]
@@ -151,7 +157,7 @@ impl<'a> Job<'a> {
             dialect: module.dialect,
             lowerings,
             shapes: lowerings.shapes.clone(),
-            editor: Editor::new(&module.text, existing_marks(module)),
+            editor: Editor::new(&module.text, existing_marks(module, Text::BeingRewritten)),
             groups: NewGroups::default(),
             intrinsics: Vec::new(),
             constants: Vec::new(),

@@ -16,7 +16,6 @@ pub(crate) enum Flag {
     InAlloca,
     SignExt,
     ZeroExt,
-    InReg,
     Nest,
     /// `swiftself`, `swiftasync` or `swifterror`.
     Swift,
@@ -33,7 +32,6 @@ impl Flag {
             "inalloca" | "preallocated" => Self::InAlloca,
             "signext" => Self::SignExt,
             "zeroext" => Self::ZeroExt,
-            "inreg" => Self::InReg,
             "nest" => Self::Nest,
             "swiftself" | "swiftasync" | "swifterror" => Self::Swift,
             _ => return None,

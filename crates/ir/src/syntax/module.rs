@@ -46,7 +46,6 @@ pub(crate) struct Tree {
     pub va_args: Vec<(Ty, Span)>,
     /// The inside of each attribute group's braces.
     pub groups: FxHashMap<u32, Span>,
-    pub last_group_end: Option<u32>,
     /// The names of the variables, aliases and indirect functions.
     pub globals: Vec<Span>,
     pub use_list_orders: Vec<Span>,
@@ -253,7 +252,6 @@ impl Parser<'_> {
         }
         self.tree.groups.insert(number, self.cursor.since(start));
         self.cursor.expect(b'}')?;
-        self.tree.last_group_end = Some(self.cursor.last_end);
         Ok(())
     }
 
