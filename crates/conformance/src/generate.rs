@@ -39,6 +39,7 @@ pub enum Shape {
     Narrow,
     Scalar,
     Vector,
+    Matrix,
     Record,
     Atomic,
     /// It can be a member but no parameter.
@@ -103,6 +104,8 @@ pub struct Generator {
     pub types: Vec<Type>,
     /// The typedefs so far.
     pub declarations: String,
+    /// The same, type by type.
+    pub each_declaration: Vec<String>,
     /// Their mask functions, which follow [`MASK_PRELUDE`].
     pub masks: String,
     /// Each record's typedef with the members that have an `offsetof`.
@@ -119,6 +122,7 @@ impl Generator {
             rng,
             types: Vec::new(),
             declarations: String::new(),
+            each_declaration: Vec::new(),
             masks: String::new(),
             records: Vec::new(),
             integers: Vec::new(),
@@ -144,7 +148,9 @@ impl Generator {
     fn add(&mut self, declaration: &str, mask: &str, shape: Shape, size: usize) -> Type {
         let ty = Type { index: self.types.len(), shape, size, can_repeat: size > 0 };
         let name = ty.to_string();
-        let _ = writeln!(self.declarations, "{}", declaration.replace('@', &name));
+        let declaration = declaration.replace('@', &name);
+        let _ = writeln!(self.declarations, "{declaration}");
+        self.each_declaration.push(declaration);
         let _ = writeln!(
             self.masks,
             "static void mask_{name}(unsigned char *p) {{ {} }}",
@@ -212,10 +218,13 @@ impl Generator {
     }
 
     fn lanes(&mut self, element: Type, count: usize, attribute: &str) {
-        let mask =
-            format!("for (int i = 0; i < {count}; i++) mask_{element}(p + i * sizeof({element}));");
+        let shape = if attribute.starts_with("matrix") { Shape::Matrix } else { Shape::Vector };
+        // LLVM packs lanes with no padding, those of the x87 format too.
+        let mask = format!(
+            "mask_bits(p, {count} * _Generic(*({element} *)p, long double: __LDBL_MANT_DIG__ == 64 ? 80 : 128, default: 8 * sizeof({element})));"
+        );
         let declaration = format!("typedef {element} @ __attribute__(({attribute}));");
-        self.add(&declaration, &mask, Shape::Vector, (element.size * count).next_power_of_two());
+        self.add(&declaration, &mask, shape, (element.size * count).next_power_of_two());
     }
 
     fn vector(&mut self) {
@@ -252,6 +261,8 @@ impl Generator {
             count if count > 0 && self.rng.percent(40) => self.records[self.rng.below(count)].0,
             _ => self.element(),
         };
+        // An atomic of no size gets a byte in C and more in IR, and clang's struct types go wrong.
+        let value = if value.size == 0 { self.element() } else { value };
         self.add(
             &format!("typedef _Atomic({value}) @;"),
             &format!("mask_{value}(p);"),
@@ -418,7 +429,8 @@ impl Generator {
         params.extend((0..count).map(|_| self.value(|_| true)));
         let result = self.rng.percent(85).then(|| self.value(|_| true));
         let ellipsis = (!params.is_empty() && self.rng.percent(10)).then(|| {
-            let unpromoted = |shape| !matches!(shape, Shape::Narrow | Shape::Atomic);
+            let unpromoted =
+                |shape| !matches!(shape, Shape::Narrow | Shape::Atomic | Shape::Matrix);
             (0..self.rng.below(5)).map(|_| self.value(unpromoted)).collect()
         });
         self.functions += 1;

@@ -4,6 +4,7 @@
 //! them. Random runs are seeded: `EIGHTBYTE_SEED` moves the seed, and `EIGHTBYTE_FULL=1` runs
 //! them at full size.
 
+pub mod batch;
 pub mod generate;
 pub mod oracle;
 mod rng;

@@ -201,7 +201,7 @@ fn excused(types: &Types, ty: TypeId, offset: u64, ours: &str, clang: &str) -> b
     }
     let loses = |size: u64| has_member_in(types, ty, 0, (offset + size) * 8..(offset + 8) * 8);
     match (ours, clang) {
-        ("i8", "i0") => true,
+        ("i8", "i0") | ("<{ i64, i128 }>", "{ i64, i128 }") => true,
         ("double", "half" | "bfloat") => loses(2),
         ("double", "float" | "<2 x half>" | "<2 x bfloat>") => loses(4),
         _ => ours == clang,

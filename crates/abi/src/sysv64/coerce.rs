@@ -58,8 +58,10 @@ impl<'a> Coercer<'a> {
                 }
                 let high = self.eightbyte(ty, &ir, high, 8);
                 let low = self.spaced(low, &high);
+                // Clang's pair has an `i128` at byte 16, and loses the second eightbyte.
+                let packed = high == Wire::Int(128);
                 let fields = vec![self.lossless(ty, low, 0), self.lossless(ty, high, 8)];
-                Passing::direct(self.layout.structure(None, fields, false))
+                Passing::direct(self.layout.structure(None, fields, packed))
             }
         }
     }
@@ -99,9 +101,12 @@ impl<'a> Coercer<'a> {
 
     /// The integer or pointer member that starts the eightbyte, if the rest of it is padding.
     fn integer(&mut self, ty: TypeId, ir: &Wire, offset: u64) -> Option<Wire> {
-        let member = self.scalar_at(ir, offset, true)?;
+        let (member, within) = self.scalar_at(ir, offset, true)?;
         let bits = match member {
-            Wire::Int(64 | 128) => return Some(member.clone()),
+            // Clang takes all of an `i128`, even for its upper half, and so a register too many.
+            Wire::Int(128) => return Some(member.clone()),
+            _ if within != 0 => return None,
+            Wire::Int(64) => return Some(member.clone()),
             Wire::Pointer { .. } if self.types.target().pointer_size == 8 => {
                 return Some(member.clone());
             }
@@ -116,7 +121,7 @@ impl<'a> Coercer<'a> {
     /// `rest` is the size of the value from `offset` on.
     fn sse(&self, ir: &Wire, offset: u64, rest: u64) -> Wire {
         let float_at = |at: u64| match self.scalar_at(ir, offset + at, false) {
-            Some(&Wire::Float(format)) if at == 0 || at < rest => Some(format),
+            Some((&Wire::Float(format), 0)) if at == 0 || at < rest => Some(format),
             _ => None,
         };
         let Some(first) = float_at(0) else { return Wire::DOUBLE };
@@ -134,14 +139,14 @@ impl<'a> Coercer<'a> {
         }
     }
 
-    /// The scalar that starts at `offset`. Clang takes an array to go on past its end, and checks
-    /// a struct's end only when it is `bounded`.
+    /// The scalar at `offset`, and how far into it that is. Clang takes an array to go on past its
+    /// end, and checks a struct's end only when it is `bounded`.
     fn scalar_at<'w>(
         &self,
         mut wire: &'w Wire,
         mut offset: u64,
         bounded: bool,
-    ) -> Option<&'w Wire> {
+    ) -> Option<(&'w Wire, u64)> {
         loop {
             (wire, offset) = match wire {
                 Wire::Struct(body) if bounded && offset >= body.layout.size => return None,
@@ -149,7 +154,7 @@ impl<'a> Coercer<'a> {
                 Wire::Array(_, element) => {
                     (&**element, offset.checked_rem(self.layout.size(element))?)
                 }
-                _ => return (offset == 0).then_some(wire),
+                _ => return Some((wire, offset)),
             };
         }
     }

@@ -92,9 +92,14 @@ fn vector(
     let (stride, widest) = (bits / 8, target.vector_register_size());
     let size = count * stride;
     let widened = size.next_power_of_two().max(16);
-    // A lone 16-bit float is still widened to a vector; any other lone element is a scalar.
-    let short_float = matches!(element, Wire::Float(_)) && bits == 16;
-    if bits <= 64 && (count > 1 || short_float) && (widened <= widest || count.is_power_of_two()) {
+    let is_vector = match count {
+        _ if bits > 64 => false,
+        ..8 if bits == 16 && matches!(element, Wire::Float(_)) => true,
+        1 => false,
+        // An odd count is rounded up just once, and that has to give a register's size exactly.
+        _ => count.is_power_of_two() || (16..=widest).contains(&size.next_power_of_two()),
+    };
+    if is_vector {
         let width = widened.min(widest);
         cut(Unit::Vector(width), width, offset, size, parts);
         return Ok(());

@@ -250,7 +250,7 @@ impl<'a> Planner<'a> {
 }
 
 fn needs(classes: Classes, passing: &Passing) -> Registers {
-    if let Passing::Direct { wire: Wire::Int(128), .. } = passing {
+    if let Passing::Direct { wire: Wire::Int(128), offset: 0, .. } = passing {
         return Registers { integer: 2, vector: 0 };
     }
     let count = |class| u8::from(classes.low == class) + u8::from(classes.high == class);

@@ -47,12 +47,11 @@ impl Types {
         let size = self.size(ty);
         let memory = |ty| self.memory_type(ty).clone();
         let pair = |first, second| layout.structure(None, vec![first, second], false);
+        // LLVM may pad a type where C does not: `i192` has 32 bytes.
+        let exactly = |wire| if layout.size(&wire) == size { wire } else { bytes(size) };
         match self.kind(ty) {
             Kind::Bool | Kind::Int(_) => Wire::Int(size as u32 * 8),
-            // LLVM pads `i192` to 32 bytes, and C does not.
-            Kind::BitInt { .. } => Some(Wire::Int(size as u32 * 8))
-                .filter(|int| layout.size(int) == size)
-                .unwrap_or_else(|| bytes(size)),
+            Kind::BitInt { .. } => exactly(Wire::Int(size as u32 * 8)),
             Kind::Float(float) => Wire::Float(float.format(&self.target)),
             Kind::Pointer { address_space, .. } => Wire::Pointer { address_space },
             Kind::MemberPointer { .. } => {
@@ -62,7 +61,7 @@ impl Types {
             Kind::Complex(part) => pair(memory(part), memory(part)),
             Kind::Atomic(value) => match size - self.size(value) {
                 0 => memory(value),
-                padding => pair(memory(value), Wire::array(padding, Wire::Int(8))),
+                padding => exactly(pair(memory(value), Wire::array(padding, Wire::Int(8)))),
             },
             Kind::Vector { element, count } if self.plain_kind(element) == Kind::Bool => {
                 Wire::Int(count.max(8))
@@ -157,7 +156,8 @@ impl Types {
             end = offset + layout.size(&wire);
             fields.push(wire);
         }
-        pad(&mut fields, end, size, align);
+        // Clang counts on LLVM's own tail padding only up to the alignment of an integer.
+        pad(&mut fields, end, size, layout.align(&Wire::Int(align.min(64) as u32 * 8)));
         layout.structure(Some(name), fields, packed)
     }
 

@@ -179,7 +179,9 @@ impl Describer<'_> {
             value.pointer = placed.pieces.first().map(|piece| to_place(piece.location));
             return;
         }
-        for piece in &placed.pieces {
+        // A wire type can be so much larger than its value that a whole register holds none of it.
+        let size = value.size.max(1);
+        for piece in placed.pieces.iter().filter(|piece| offset + piece.offset < size) {
             let offset = offset + piece.offset;
             let extension =
                 |(kind, bits)| report::Extension { signed: kind == Extension::Sign, bits };
