@@ -28,7 +28,7 @@ pub enum FloatSuffix {
     Float128,
 }
 
-fn strip_radix<'t>(text: &'t str, letter: u8) -> Option<&'t str> {
+fn strip_radix(text: &str, letter: u8) -> Option<&str> {
     matches!(text.as_bytes(), [b'0', mark, ..] if mark.to_ascii_lowercase() == letter)
         .then(|| &text[2..])
 }

@@ -61,8 +61,8 @@ pub enum Dialect {
     Iso,
 }
 
-/// The value of `-std=`. It sets the predefined macros, the meaning of `f()` and the type of
-/// enumerators; the syntax of later editions is accepted under all of them.
+/// The value of `-std=`. It sets the predefined macros, the meaning of `f()` and whether `int`
+/// may be left out; the syntax of later editions is accepted under all of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Standard {
     pub edition: Edition,

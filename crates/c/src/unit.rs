@@ -56,7 +56,8 @@ pub struct Function {
     pub result_span: Span,
     /// One for each of the signature's parameters.
     pub params: Vec<Param>,
-    /// The target with this function's own features, if an attribute gives it any.
+    /// The target with this function's own features, if an attribute gives it any. Clang places
+    /// values by it, but still classifies them by the unit's target.
     pub target: Option<Target>,
     /// Every type in it has a layout, but for a `void` result.
     pub signature: Result<Signature, Diagnostic>,
@@ -116,4 +117,9 @@ impl Log {
         }
         self.entries
     }
+}
+
+/// A number of arguments, in words for a message.
+pub(crate) fn arguments(count: usize) -> String {
+    format!("{count} argument{}", if count == 1 { "" } else { "s" })
 }

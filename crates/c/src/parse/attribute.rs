@@ -223,7 +223,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn refusal(&mut self, span: Span, name: String, why: &str) -> Fault {
-        self.fault(Diagnostic::error(span, format!("`{name}` is not supported: {why}")))
+        self.once(
+            name.clone(),
+            Diagnostic::error(span, format!("`{name}` is not supported: {why}")),
+        )
     }
 
     /// Adjacent string literals.

@@ -7,6 +7,7 @@ use super::fault::Fault;
 use super::function::Prototype;
 use super::{Parsed, Parser};
 use crate::token::{Kind, Token};
+use crate::unit::arguments;
 use crate::{Function, Param};
 
 impl Parser<'_> {
@@ -74,6 +75,7 @@ impl Parser<'_> {
             return Err(self.expected("a call such as `printf(const char *, double)`"));
         }
         let list = self.parameters(super::Place::TypeName)?;
+        self.eat(Kind::Semicolon);
         if !self.at(Kind::End) {
             return Err(self.expected("the end of the call"));
         }
@@ -105,8 +107,12 @@ impl Parser<'_> {
         let named = signature.params.len();
         if given.len() < named || (given.len() > named && !signature.variadic) {
             let at_least = if signature.variadic { "at least " } else { "" };
-            let message =
-                format!("`{}` takes {at_least}{named} arguments, not {}", call.name, given.len());
+            let message = format!(
+                "`{}` takes {at_least}{}, not {}",
+                call.name,
+                arguments(named),
+                given.len()
+            );
             return Err(self.fault(
                 Diagnostic::error(call.span, message)
                     .with_help("list every argument's type, the named ones too"),

@@ -60,11 +60,10 @@ impl Parser<'_> {
             }
             return Ok(());
         }
-        if specifiers.origin == Origin::Absent
-            && !specifiers.inferred
-            && !self.token.is_name()
-            && !self.at(Kind::Star)
-        {
+        let implicit_int = self.options.standard.edition < Edition::C99;
+        let has_declarator =
+            self.token.is_name() || self.at(Kind::Star) || (self.at(Kind::LParen) && implicit_int);
+        if specifiers.origin == Origin::Absent && !specifiers.inferred && !has_declarator {
             return Err(self.expected("a declaration"));
         }
         let mut doubt = None;
@@ -110,6 +109,15 @@ impl Parser<'_> {
             Some(id) => return self.function(id, specifiers, declarator, start),
             None if specifiers.storage == Storage::Typedef => {
                 self.typedef(specifiers, declarator, start)
+            }
+            // `int f OF((void));`
+            None if let (Some(word), [Kind::RParen, Kind::RParen]) = (
+                declarator.stray,
+                [2, 1].map(|back| self.tokens[self.position.saturating_sub(back)].kind),
+            ) =>
+            {
+                self.functions.declaring = Some((name, true));
+                return Err(self.unknown_word(word, "it could stand for the parameters"));
             }
             None => self.object(specifiers, &declarator, name)?,
         }

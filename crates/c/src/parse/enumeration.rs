@@ -8,7 +8,6 @@ use super::scope::{Tag, TagState};
 use super::specifier::{Collected, Origin};
 use super::value::{Constant, Value};
 use super::{Parsed, Parser, Place};
-use crate::Edition;
 use crate::token::{Kind, Token};
 
 /// The enumerators so far.
@@ -228,22 +227,22 @@ impl Parser<'_> {
             return Err(self.error(at, "no integer type holds all these values"));
         };
         match attributes.mode {
-            Some(mode) => self.apply_mode(ty, mode, at.span()),
+            // Clang applies the mode while the enum is still an `int`.
+            Some(mode) => {
+                self.apply_mode(fixed.unwrap_or(self.types.int(Int::Int)), mode, at.span())
+            }
             None => self.by_value(ty, at.span()),
         }
     }
 
-    /// Once the enum is complete, enumerators that `int` cannot hold take its type; in C23, all do.
+    /// Once the enum is complete, its enumerators take its type unless `int` holds them all.
     fn retype_enumerators(&mut self, range: &Range, ty: TypeId) {
         let int = self.types.int(Int::Int);
         if self.holds(int, range.least) && self.holds(int, range.most) {
             return;
         }
         for &index in &range.constants {
-            let value = &mut self.scope.constants[index];
-            if value.ty != int || self.options.standard.edition >= Edition::C23 {
-                value.ty = ty;
-            }
+            self.scope.constants[index].ty = ty;
         }
     }
 }

@@ -87,7 +87,7 @@ impl Parser<'_> {
     }
 
     /// Whether a type name starts at `position`, just after a parenthesis. An undeclared name is
-    /// one if what follows could not continue an expression.
+    /// one if what follows it could not continue an expression.
     pub(super) fn is_type_name(&mut self, position: usize) -> bool {
         let token = self.token_at(position);
         if self.starts_type(token) {
@@ -98,28 +98,26 @@ impl Parser<'_> {
             .skip(1)
             .take_while(|token| token.kind == Kind::Star)
             .count();
-        let (next, after) =
-            (self.token_at(position + stars + 1), self.token_at(position + stars + 2).kind);
-        let operand = matches!(
-            after,
-            Kind::Identifier
-                | Kind::Number
-                | Kind::Character
-                | Kind::String
-                | Kind::LParen
-                | Kind::LBrace
-                | Kind::Tilde
-                | Kind::Bang
-        );
+        let next = self.token_at(position + stars + 1);
         self.is_undeclared(token)
-            && (next.keyword() == Some(Keyword::Const)
-                || next.kind == Kind::RParen && (stars > 0 || operand))
+            && (next.keyword() == Some(Keyword::Const) || (next.kind == Kind::RParen && stars > 0))
+    }
+
+    /// Whether the parenthesis here opens a cast, as it must in `(unknown_t)1`.
+    fn is_cast(&mut self) -> bool {
+        use Kind::*;
+        let has_operand = matches!(
+            self.peek(3).kind,
+            Identifier | Number | Character | String | LParen | LBrace | Tilde | Bang
+        );
+        self.is_type_name(self.position + 1)
+            || (self.peek(2).kind == RParen && has_operand && self.is_undeclared(self.peek(1)))
     }
 
     fn cast_expression(&mut self) -> Parsed<Value> {
         let token = self.token;
         match token.kind {
-            Kind::LParen if self.is_type_name(self.position + 1) => self.cast(),
+            Kind::LParen if self.is_cast() => self.cast(),
             Kind::Plus | Kind::Minus | Kind::Tilde | Kind::Bang | Kind::Amp | Kind::Star => {
                 self.bump();
                 let operand = self.nested(Self::cast_expression)?;

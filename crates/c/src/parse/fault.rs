@@ -17,7 +17,7 @@ pub struct Faults {
     messages: Vec<Diagnostic>,
     /// The gravest that each fault has been reported as.
     reported: FxHashMap<Fault, Severity>,
-    of_word: FxHashMap<(Symbol, String), Fault>,
+    of_subject: FxHashMap<String, Fault>,
     of_cause: FxHashMap<Cause, Fault>,
     /// Why an unknown type or a record that failed has no layout.
     pub of_type: FxHashMap<TypeId, Fault>,
@@ -44,13 +44,17 @@ impl Parser<'_> {
         self.fault(Diagnostic::error(span, message))
     }
 
-    /// One fault for all the places where the same is said of `word`.
-    pub(super) fn once_for(&mut self, word: Token, diagnostic: Diagnostic) -> Fault {
-        let key = (word.name.symbol(), diagnostic.message.clone());
-        let fault =
-            self.faults.of_word.get(&key).copied().unwrap_or_else(|| self.fault(diagnostic));
-        self.faults.of_word.insert(key, fault);
+    /// One fault for all the places that have the same subject.
+    pub(super) fn once(&mut self, subject: String, diagnostic: Diagnostic) -> Fault {
+        let known = self.faults.of_subject.get(&subject).copied();
+        let fault = known.unwrap_or_else(|| self.fault(diagnostic));
+        self.faults.of_subject.insert(subject, fault);
         fault
+    }
+
+    /// One fault for every use of an undefined word.
+    pub(super) fn once_for(&mut self, word: Token, diagnostic: Diagnostic) -> Fault {
+        self.once(self.text(word).into(), diagnostic)
     }
 
     /// A fault that is reported at once, unless `token` stands in a system header.

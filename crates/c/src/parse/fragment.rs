@@ -346,6 +346,12 @@ impl Parser<'_> {
                     && !self.starts_type(token)
                     && !self.is_identifier_list(word.start + 2)
             }
+            None if place != Place::Parameter
+                && after != Kind::LParen
+                && vocabulary::is_packing_word(self.text(token)) =>
+            {
+                false
+            }
             // `name OF((int))` and `name ALIGNED(8)`, but `Call GETX(int)`.
             None if self.is_macro_like(next) && !self.is_macro_like(self.position) => {
                 place == Place::File
@@ -437,6 +443,9 @@ impl Parser<'_> {
                 storage == Storage::None && place == Place::File && looks_like_macro(text)
             }
             // Of `} name WORD;` the word is taken after the declarator.
+            Kind::Identifier if vocabulary::suggests_layout(self.text(next)) => {
+                vocabulary::is_packing_word(text)
+            }
             Kind::Identifier => looks_like_macro(text) || !self.is_macro_like(word.end),
             Kind::Semicolon | Kind::End if storage != Storage::None => false,
             Kind::Semicolon | Kind::End if place == Place::File => {

@@ -193,28 +193,32 @@ impl Parser<'_> {
             return false;
         }
         // A function that returns a pointer to a function has more declarator before its body.
-        let rest = self.tokens[end + 2..].iter().take(256);
-        let mut rest = rest
-            .take_while(|token| !matches!(token.kind, Kind::Semicolon | Kind::End | Kind::LBrace));
-        let names = &self.tokens[position..=end];
-        let is_parameter = |token: &Token| {
-            token.is_name() && names.iter().any(|name| name.is_name() && name.name == token.name)
-        };
-        let after = self.token_at(end + 2);
-        match after.kind {
-            Kind::LBrace => self.builtin_text(self.text(names[0])).is_none(),
-            Kind::Identifier => {
-                !self.is_attribute(end + 2) && !is_parameter(&after) && {
-                    let declared =
-                        rest.position(is_parameter).map(|at| self.token_at(end + 3 + at).kind);
-                    matches!(
-                        declared,
-                        Some(Kind::Semicolon | Kind::Comma | Kind::LBracket | Kind::RParen)
-                    ) && self.body_follows(end + 2)
-                }
+        let mut rest = end + 2;
+        while let kind @ (Kind::RParen | Kind::LParen | Kind::LBracket) = self.token_at(rest).kind {
+            let next = if kind == Kind::RParen { Some(rest + 1) } else { self.group_end(rest) };
+            let Some(next) = next.filter(|&next| next < end + 256) else { return false };
+            rest = next;
+        }
+        match self.token_at(rest).kind {
+            Kind::LBrace => self.builtin_text(self.text(self.tokens[position])).is_none(),
+            Kind::Identifier if !self.is_attribute(rest) => {
+                self.declares_one_of(position..end + 1, rest) && self.body_follows(rest)
             }
             _ => false,
         }
+    }
+
+    /// Whether the declaration at `position` declares one of the names in a range of tokens.
+    fn declares_one_of(&self, names: std::ops::Range<usize>, position: usize) -> bool {
+        let is_listed = |token: Token| {
+            token.is_name()
+                && self.tokens[names.clone()].iter().step_by(2).any(|name| name.name == token.name)
+        };
+        let pairs = self.tokens[position..].windows(2).skip(1).take(256);
+        pairs.take_while(|pair| !matches!(pair[0].kind, Kind::Semicolon | Kind::End)).any(|pair| {
+            matches!(pair[1].kind, Kind::Semicolon | Kind::Comma | Kind::LBracket | Kind::RParen)
+                && is_listed(pair[0])
+        })
     }
 
     /// Whether declarations from `position` on lead straight to a `{`, as only old-style ones do.

@@ -19,12 +19,7 @@ impl Parser<'_> {
         self.macros_as_empty(specifiers.macros);
         let stray = declarator.stray.map(|word| {
             let message = self.unknown_word_message(word, "it could be part of the type");
-            // `int f OF((void));` would hide a function.
-            if self.previous().kind == Kind::RParen {
-                self.raise(word, message)
-            } else {
-                self.fault(message)
-            }
+            self.fault(message)
         });
         let fault = declarator.attributes.fault.or(stray).or(self.doubt_around(self.position - 1));
         let mut value = Value::variable(self.spoil(declarator.ty, fault));
@@ -71,7 +66,8 @@ impl Parser<'_> {
             return self.sized_by_initializer(ty).map(Value::variable);
         }
         let inferred = specifiers.origin == Origin::Absent && specifiers.inferred;
-        if !inferred && !(specifiers.constant && self.is_arithmetic(ty)) {
+        let is_constant = specifiers.constant && self.is_arithmetic(ty);
+        if !inferred && !is_constant {
             return Ok(Value::variable(ty));
         }
         self.eat(Kind::LBrace);

@@ -260,7 +260,7 @@ impl Parser<'_> {
                     .or(self.types.layout(self.types.innermost_element(field.ty)));
                 let natural =
                     if field.packed || body.def.packed { 1 } else { declared.ok()?.align };
-                let placed = 1 << (bits / 8 | body.layout.align).trailing_zeros();
+                let placed = 1 << ((bits / 8) | body.layout.align).trailing_zeros();
                 Some((*field, bits, natural.max(field.align.unwrap_or(1)).min(placed)))
             }
             Some(_) => None,

@@ -124,6 +124,7 @@ impl Parser<'_> {
                     "compilers disagree on `__packed` and `__aligned` in front of a definition";
                 let help = "put it after the `}`, or define it as your compiler does";
                 let keyword = self.tokens[start];
+                (outer.attributes.packed, outer.attributes.align) = (false, None);
                 fault = Some(
                     self.raise(keyword, Diagnostic::error(keyword.span(), message).with_help(help)),
                 );
@@ -211,30 +212,30 @@ impl Parser<'_> {
 
     /// C23 lets a tag be defined again in the same way. Any other second definition is an error.
     pub(super) fn redefinition(&mut self, earlier: TypeId, ty: TypeId, tag: Token) -> TypeId {
-        let ty = if self.same_definition(earlier, ty) {
-            if let Type::Record(id) = self.types.plain_kind(ty) {
-                self.records.complete.pop();
-                self.records.member_spans.remove(&id);
-            }
-            earlier
-        } else if self.types.layout(ty).is_err() {
-            ty
-        } else {
-            let message = format!("`{}` is defined twice, in different ways", self.types.spell(ty));
-            let fault = self.error(tag, message);
-            match self.types.plain_kind(ty) {
-                Type::Record(id) => {
-                    let id = self
-                        .types
-                        .declare_record(self.types.record(id).kind, Some(tag.name.symbol()));
-                    self.faults.of_type.insert(self.types.record(id).ty, fault);
-                    self.types.record(id).ty
-                }
-                _ => self.spoil(ty, Some(fault)),
-            }
-        };
+        if self.types.layout(ty).is_err() {
+            self.scope.define_tag(tag.name, ty);
+            return ty;
+        }
+        if let Type::Record(id) = self.types.plain_kind(ty) {
+            self.records.complete.pop();
+            self.records.member_spans.remove(&id);
+        }
+        let ty =
+            if self.same_definition(earlier, ty) { earlier } else { self.conflicting_tag(ty, tag) };
         self.scope.define_tag(tag.name, ty);
         ty
+    }
+
+    /// The poisoned type that a tag stands for once its definitions disagree.
+    fn conflicting_tag(&mut self, ty: TypeId, tag: Token) -> TypeId {
+        let message = format!("`{}` is defined twice, in different ways", self.types.spell(ty));
+        let fault = self.error(tag, message);
+        let Type::Record(id) = self.types.plain_kind(ty) else {
+            return self.spoil(ty, Some(fault));
+        };
+        let id = self.types.declare_record(self.types.record(id).kind, Some(tag.name.symbol()));
+        self.faults.of_type.insert(self.types.record(id).ty, fault);
+        self.types.record(id).ty
     }
 
     fn members(&mut self, body: &mut Body) -> Parsed<()> {

@@ -140,22 +140,22 @@ impl Preprocessor<'_> {
             }
             let start = self.frame.lexer.position as u32 - 1;
             let name = self.frame.lexer.directive_name(text);
-            match (branch(&name), doubt) {
+            let other = doubt.map(|cause| (name.to_string(), cause));
+            match (branch(&name), other) {
                 (Some(Branch::If(_)), _) => depth += 1,
                 (Some(Branch::End), _) if depth == 0 => return self.close_conditional(),
                 (Some(Branch::End), _) => depth -= 1,
-                (Some(Branch::Else(test)), _) if depth == 0 => {
-                    if self.try_group(Token { kind: Kind::Hash, start, ..self.end_token() }, test) {
-                        return;
-                    }
+                (Some(Branch::Else(test)), _) if depth == 0 && self.try_group(start, test) => {
+                    return;
                 }
-                (None, Some(cause)) => self.survey_skipped_directive(&name.into_owned(), cause),
+                (None, Some((name, cause))) => self.survey_skipped_directive(&name, cause),
                 _ => {}
             }
         }
     }
 
-    fn try_group(&mut self, at: Token, test: Test) -> bool {
+    fn try_group(&mut self, start: u32, test: Test) -> bool {
+        let at = Token { kind: Kind::Hash, start, ..self.end_token() };
         self.innermost().guard = None;
         if self.innermost().taken {
             return false;

@@ -17,6 +17,8 @@ struct Invocation {
     /// The arguments as written, and after them those that have been expanded.
     tokens: Vec<Token>,
     arguments: Vec<Argument>,
+    /// Not even an empty argument was given for the ellipsis.
+    omits_variadic: bool,
 }
 
 struct Argument {
@@ -52,7 +54,8 @@ impl Preprocessor<'_> {
             Body::Absent | Body::Unread { .. } => return Some(self.with_doubt(name, index)),
         };
         let (shape, tokens) = (definition.shape, Vec::new());
-        let mut invocation = Invocation { site: name, shape, tokens, arguments: Vec::new() };
+        let mut invocation =
+            Invocation { site: name, shape, tokens, arguments: Vec::new(), omits_variadic: false };
         if shape != Shape::Object {
             if !self.take_parenthesis() {
                 return Some(name);
@@ -157,12 +160,16 @@ impl Preprocessor<'_> {
         if wanted > 0 || !tokens.is_empty() {
             arguments.push(Argument { written: start..tokens.len(), expanded: None });
         }
+        invocation.omits_variadic = arguments.len() < wanted || tokens.is_empty();
         if variadic && arguments.len() + 1 == wanted {
             arguments.push(Argument { written: 0..0, expanded: None });
         }
         if arguments.len() != wanted {
             let (macro_name, given) = (self.spelling(name), arguments.len());
-            let message = format!("macro `{macro_name}` takes {wanted} arguments, not {given}");
+            let message = format!(
+                "macro `{macro_name}` takes {}, not {given}",
+                crate::unit::arguments(wanted)
+            );
             self.error(name.to(close), message);
             return false;
         }
@@ -192,7 +199,7 @@ impl Preprocessor<'_> {
             }
             // GNU: in `, ## __VA_ARGS__` nothing is pasted, and no arguments remove the comma.
             if out[joint - 1].kind == Kind::Comma && invocation.is_variadic_parameter(operand) {
-                if out[joint].kind == Kind::Placemarker {
+                if invocation.omits_variadic {
                     out.remove(joint - 1);
                 }
             } else if let Some(pasted) = self.paste(out[joint - 1], out[joint], invocation.site) {

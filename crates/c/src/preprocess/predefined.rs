@@ -85,8 +85,10 @@ impl Definitions {
         let intmax = if platform.is_among("xyo") { LONG_LONG } else { LONG };
         for (index, sign) in ["INT", "UINT"].into_iter().enumerate() {
             for (bits, pair) in [("8", CHAR), ("16", SHORT), ("32", INT), ("64", int64)] {
-                for kind in ["", "_LEAST", "_FAST"] {
-                    self.integer(&[sign, kind].concat(), bits, pair[index]);
+                self.integer(sign, bits, pair[index]);
+                let least = if bits == "64" && platform == Platform::OpenBsd { LONG } else { pair };
+                for kind in ["_LEAST", "_FAST"] {
+                    self.integer(&[sign, kind].concat(), bits, least[index]);
                 }
                 self.constant_macro(sign, bits, pair[index][2]);
             }
@@ -219,11 +221,15 @@ impl Definitions {
             _ => [major + 1, 0, 0],
         };
         let given = version(target, "macosx").or_else(|| version(target, "macos"));
-        let number =
-            match given.or(version(target, "darwin").map(from_kernel)).unwrap_or([10, 4, 0]) {
-                [10, minor @ ..10, patch] => format!("10{minor}{}", patch.min(9)),
-                [major, minor, patch] => format!("{major}{minor:02}{patch:02}"),
-            };
+        let release = given.or(version(target, "darwin").map(from_kernel)).unwrap_or([10, 4, 0]);
+        // From 10.12 on, the oldest Mac has a Penryn.
+        if release >= [10, 12, 0] && target.simd() == Simd::Ssse3 {
+            self.list("__SSE4_1__");
+        }
+        let number = match release {
+            [10, minor @ ..10, patch] => format!("10{minor}{}", patch.min(9)),
+            [major, minor, patch] => format!("{major}{minor:02}{patch:02}"),
+        };
         if !mobile {
             self.line(&["__ENVIRONMENT_MAC_OS_X_VERSION_MIN_REQUIRED__ ", &number]);
         }

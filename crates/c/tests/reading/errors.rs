@@ -1,0 +1,225 @@
+//! Faults in the text, refusals, and going on after them.
+
+use crate::{check, summary, unit};
+
+#[test]
+fn reading_goes_on_after_an_error() {
+    check(&[
+        ("int f(int a, ); int g(int);", "f! g(4)4", &["E expected a parameter's type, found `)`"]),
+        ("int f(int a;\nint g(int);", "f! g(4)4", &["E expected `)`"]),
+        ("int f(int a)\nint g(int);", "f! g(4)4", &["E expected `;`"]),
+        ("int f(int a)\nsize_t g(int);", "f! g(4)8", &["E expected `;`"]),
+        ("int f(int a)", "f(4)4", &["E expected `;`, found the end"]),
+        ("int f(int @) { return 1; } int g(int);", "f! g(4)4", &["E found `@`"]),
+        ("struct S { int a; }\nint g(struct S);", "g(4)4", &["E expected `;`"]),
+        (
+            "struct S { int a; int 5; long b; }; void f(struct S), g(struct S *);",
+            "f! g(8)0",
+            &["E expected a member's name"],
+        ),
+        ("struct S { int a\n long b; }; void f(struct S);", "f!", &["E expected `;`"]),
+        ("struct S { int a; long b;", "struct S!", &["E expected `}`"]),
+        ("typedef int size_t[; void f(size_t);", "f!", &["E expected an expression"]),
+        (
+            "enum E { A = , B }; void f(enum E); void g(int);",
+            "f! g(4)0",
+            &["E expected an expression"],
+        ),
+        ("} int g(int);", "g(4)4", &["E expected a declaration"]),
+        ("int g(int); /* open", "g(4)4", &["E never closed"]),
+        ("int g(int) { if (1) {", "g(4)4", &["E never closed"]),
+        ("#if 1\nint g(int);", "g(4)4", &["E no `#endif`"]),
+        (
+            "#endif\n#frob\n#error stop here\nint g(int);",
+            "g(4)4",
+            &["E no `#if`", "E unknown directive", "E #error stop here"],
+        ),
+        (
+            "#if 1 +\ntypedef long T;\n#else\ntypedef int T;\n#endif\nvoid f(T);",
+            "f!",
+            &["E expected an integer", "E could not be evaluated"],
+        ),
+        (
+            "#define M(a, b) int\nvoid f(M(1)); void g(int);",
+            "f! g(4)0",
+            &["E takes 2 arguments, not 1", "E found `M`"],
+        ),
+        ("int f(int a，int b);", "f!", &["E U+FF0C"]),
+        ("+int f(int a);", "", &["E if this is a diff"]),
+        ("f(int);", "f!", &["E `f` has no type"]),
+    ]);
+}
+
+#[test]
+fn constraints_that_bear_on_answers_are_checked() {
+    check(&[
+        (
+            "_Static_assert(sizeof(long) == 4, \"32\" \"-bit\"); int g(int);",
+            "g(4)4",
+            &["E static assertion failed: 32-bit"],
+        ),
+        ("_Static_assert(sizeof(foo_t) == 4, \"\");", "", &["W not checked"]),
+        ("int f(int); int f(double);", "f!", &["E another type"]),
+        ("typedef int T; typedef long T; void f(T);", "f!", &["E another type"]),
+        (
+            "struct S { int a; }; struct S { long a; }; void f(struct S);",
+            "struct S(4)4 f!",
+            &["E defined twice"],
+        ),
+        ("typedef struct S { int a; } S; typedef struct S { int a; } S; void f(S);", "f(4)0", &[]),
+        (
+            "struct S; union S { int a; }; enum E { A }; struct E { int b; };",
+            "union S(4)4",
+            &["E defined twice"],
+        ),
+        ("struct S { int a : 33; };", "struct S!", &["E width"]),
+        ("struct S { float a : 3; };", "struct S!", &["E integer type"]),
+        ("struct S { int a[], b; };", "struct S!", &["E must come last"]),
+        ("struct S { int a[-1]; };", "struct S!", &["E negative"]),
+        ("struct S { int a[1 / 0]; };", "struct S!", &["E division by zero"]),
+        ("int n; struct S { int a[n]; };", "struct S!", &["E not an integer constant"]),
+        ("struct S { struct S s; };", "struct S!", &["E not defined"]),
+        ("struct S { int a __attribute__((aligned(3))); };", "struct S!", &["E power of two"]),
+        (
+            "void f(long char); void g(int, void); void h(_Decimal32); void k(__fp16);",
+            "f! g! h! k!",
+            &["E make no type", "E `void` has no size", "E `_Decimal32`", "E storage only"],
+        ),
+        (
+            "typedef struct { char c; int i; } T __attribute__((packed)); void f(T);",
+            "f(8)0",
+            &["W ignore `packed` on a typedef"],
+        ),
+    ]);
+}
+
+#[test]
+fn what_is_not_modelled_is_refused_by_name() {
+    for name in [
+        "ms_abi",
+        "vectorcall",
+        "regcall",
+        "swiftcall",
+        "preserve_most",
+        "interrupt",
+        "overloadable",
+        "target_clones(\"avx\")",
+    ] {
+        let message = format!("E `{}` is not supported", name.split('(').next().unwrap_or(name));
+        check(&[(
+            &format!("__attribute__(({name})) void f(int); void f(int); void g(int);"),
+            "f! g(4)0",
+            &[&message],
+        )]);
+    }
+    let ms_abi = &["E `ms_abi`"][..];
+    check(&[
+        (
+            "void (__attribute__((ms_abi)) *f(int))(char); void g(void (*)(int) __attribute__((ms_abi)));",
+            "f(4)8 g(8)0",
+            &[],
+        ),
+        ("void *__attribute__((ms_abi)) f(int);", "f!", ms_abi),
+        ("[[gnu::ms_abi]] void f(int);", "f!", ms_abi),
+        (
+            "typedef void fn(int) __attribute__((ms_abi)); fn f; void g(fn *);",
+            "fn! f! g(8)0",
+            ms_abi,
+        ),
+        (
+            "typedef void fn(int); typedef fn __attribute__((ms_abi)) *p; fn f;",
+            "fn(4)0 p! f(4)0",
+            ms_abi,
+        ),
+        ("void __vectorcall f(int); void __stdcall g(int);", "f! g(4)0", &["E `__vectorcall`"]),
+        (
+            "struct __attribute__((ms_struct)) S { int a : 1; }; void f(struct S), g(struct S *);",
+            "f! g(8)0",
+            &["E `ms_struct`"],
+        ),
+        (
+            "#pragma ms_struct on\nstruct S { int a; };\n#pragma ms_struct off\nstruct T { int a; }; void f(struct S), g(struct T);",
+            "f! g(4)0",
+            &["E `ms_struct`"],
+        ),
+        (
+            "void f(void *const p __attribute__((pass_object_size(0))));",
+            "f!",
+            &["E `pass_object_size`"],
+        ),
+        (
+            "typedef int __seg_fs T; void f(T *); void g(int *__ptr32);",
+            "f! g!",
+            &["E `address_space`", "E `__ptr32`"],
+        ),
+        ("typedef int T __attribute__((mode(OI))); void f(T);", "f!", &["E `mode(OI)`"]),
+        ("__attribute__((target(\"warp\"))) void f(int);", "f!", &["E `target(\"warp\")`"]),
+        (
+            "#pragma pack(3)\nstruct S { int a; }; void f(struct S);",
+            "f!",
+            &["W `#pragma pack` takes", "E `#pragma pack` takes"],
+        ),
+    ]);
+}
+
+#[test]
+fn cxx_is_named_and_never_taken_for_c() {
+    let cxx = &["E is C++, which is not read yet"][..];
+    check(&[
+        ("class A { int x; }; void f(A a); void g(int);", "f! g(4)0", cxx),
+        ("namespace n { void f(int); } void g(int);", "g(4)0", cxx),
+        ("template <class T>\nT f(T t) { return t; }\nvoid g(int);", "g(4)0", cxx),
+        ("using T = int; void f(T);", "f!", cxx),
+        (
+            "extern \"C\" { void f(int); int g(); } struct E {}; void h(struct E);",
+            "f(4)0 g! h!",
+            cxx,
+        ),
+        (
+            "#ifdef __cplusplus\nextern \"C\" {\n#endif\nvoid f(int);\n#ifdef __cplusplus\n}\n#endif",
+            "f(4)0",
+            &[],
+        ),
+        ("struct S { int x; int get(); }; void f(struct S);", "f!", cxx),
+        ("struct S { int x; ~S(); }; void f(struct S);", "f!", cxx),
+        ("struct S { S(const S &); int x; }; void f(struct S);", "f!", cxx),
+        ("struct S { int x = 1; }; void f(struct S);", "f!", cxx),
+        ("struct S { static int x; }; void f(struct S);", "f!", cxx),
+        ("struct S { private: int x; }; void f(struct S);", "f!", cxx),
+        ("struct S : B { int x; }; void f(struct S);", "f!", cxx),
+        ("void f(const int &a);", "f!", cxx),
+        ("void f(int a = 1);", "f!", cxx),
+        ("void f(std::string s);", "f!", cxx),
+        ("void f(vector<int> *s);", "f!", cxx),
+        ("void f(int) noexcept;", "f!", cxx),
+        ("enum class E : char { A }; void g(int);", "g(4)0", cxx),
+        (
+            "struct S { int class, new, template; }; void f(struct S this, int namespace);",
+            "f(12,4)0",
+            &[],
+        ),
+    ]);
+}
+
+#[test]
+fn text_as_people_save_it_reads_the_same() {
+    let clean = "#define W(a) \\\n  a\n// note\n#ifdef W\nstruct S { char c; W(long) l; };\n#endif\nvoid größe(struct S 値, int é);\n";
+    for text in [
+        clean.to_owned(),
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
+        clean.replace(' ', "\t"),
+        clean.replace(' ', "\u{a0}"),
+        clean.replace(' ', "\u{3000}"),
+        clean.replace('\n', " \n"),
+        format!("\u{feff}{clean}\u{1a}"),
+        clean.trim_end().to_owned(),
+    ] {
+        let unit = unit(&text);
+        assert_eq!(
+            (summary(&unit).as_str(), &unit.diagnostics[..]),
+            ("größe(16,4)0", &[][..]),
+            "{text:?}"
+        );
+    }
+}
