@@ -1,7 +1,7 @@
 //! Prints what the reader makes of a header: `cargo run --example read -- FILE [-IDIR] [-DNAME]`.
 
 use eightbyte_abi::Target;
-use eightbyte_c::{Files, MacroOption, Options, read};
+use eightbyte_c::{Files, MacroOption, Options, Source, read_source};
 
 struct Disk;
 
@@ -26,7 +26,7 @@ fn main() -> Result<(), String> {
         }
     }
     let text = Disk.read(&path).ok_or(format!("cannot read `{path}`"))?;
-    let unit = read(&path, &text, &Target::default(), &options, &Disk);
+    let unit = read_source(Source { name: path, text }, &Target::default(), &options, &Disk);
     for function in unit.functions.iter().filter(|function| !function.system && !quiet) {
         let answer = function.signature.as_ref().map_or_else(
             |error| error.message.clone(),

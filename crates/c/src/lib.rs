@@ -36,7 +36,11 @@ pub use unit::{Function, Kind, Param, RecordDecl, Source, Unit};
 ///
 /// Quoted includes are looked for beside `name` first. Faults go to [`Unit::diagnostics`].
 pub fn read(name: &str, text: &str, target: &Target, options: &Options, files: &dyn Files) -> Unit {
-    let main = Source { name: name.into(), text: text.into() };
+    read_source(Source { name: name.into(), text: text.into() }, target, options, files)
+}
+
+/// Like [`read`], without copying the text.
+pub fn read_source(main: Source, target: &Target, options: &Options, files: &dyn Files) -> Unit {
     parse::run(preprocess::run(main, target, options, files), target, options)
 }
 

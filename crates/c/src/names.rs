@@ -16,6 +16,10 @@ impl Name {
         Symbol(self.0)
     }
 
+    pub fn soft_word(self) -> Option<&'static str> {
+        SOFT_WORDS.get(self.index().wrapping_sub(SPELLINGS.len())).copied()
+    }
+
     pub fn keyword(self) -> Option<Keyword> {
         KEYWORDS.get(self.index()).copied()
     }
@@ -87,6 +91,26 @@ keywords! {
         "goto";
 }
 
+/// Names that are specifiers or attributes wherever nothing declares them. They are interned after
+/// the keywords, so that the parser need not look at the text of any other name.
+const SOFT_WORDS: [&str; 15] = [
+    "constexpr",
+    "thread_local",
+    "noreturn",
+    "complex",
+    "static_assert",
+    "alignas",
+    "WINAPI",
+    "WINAPIV",
+    "CALLBACK",
+    "APIENTRY",
+    "EFIAPI",
+    "_stdcall",
+    "_cdecl",
+    "__packed",
+    "__aligned",
+];
+
 /// The unit's names while it is preprocessed, with the macro that each stands for.
 pub struct Names {
     pub symbols: eightbyte_abi::Names,
@@ -97,7 +121,7 @@ pub struct Names {
 impl Names {
     pub fn new() -> Self {
         let mut symbols = eightbyte_abi::Names::default();
-        for spelling in SPELLINGS {
+        for spelling in SPELLINGS.iter().chain(&SOFT_WORDS) {
             symbols.intern(spelling);
         }
         Self { symbols, macros: Vec::new() }

@@ -79,7 +79,9 @@ impl Parser<'_> {
                 use Keyword::*;
                 matches!(keyword, Attribute | Declspec | AttributeWord | Alignas)
             }
-            (Kind::Identifier, None) => self.is_attribute_word(token, position),
+            (Kind::Identifier, None) => {
+                token.name.soft_word().is_some() && self.is_attribute_word(token, position)
+            }
             _ => false,
         }
     }

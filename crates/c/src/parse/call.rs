@@ -3,6 +3,8 @@
 use eightbyte_abi::{Kind as Type, Signature, TypeId};
 use eightbyte_report::{Diagnostic, Span};
 
+use rustc_hash::FxHashMap;
+
 use super::fault::Fault;
 use super::function::Prototype;
 use super::{Parsed, Parser};
@@ -12,7 +14,7 @@ use crate::{Function, Param};
 
 impl Parser<'_> {
     /// Reads the call at `start` in the tokens. `declared` are the unit's functions.
-    pub(super) fn call(&mut self, start: usize, declared: &[Function]) -> Function {
+    pub(super) fn call(&mut self, start: usize, declared: &FxHashMap<&str, &Function>) -> Function {
         self.seek(start);
         self.doubt = super::Doubt::default();
         let (first, mut name) = (self.token, String::new());
@@ -25,9 +27,7 @@ impl Parser<'_> {
             end: self.sources[first.file as usize].text.len() as u32,
             ..first.span()
         };
-        let callee = declared
-            .iter()
-            .find(|function| function.name == name && function.kind != crate::Kind::Record);
+        let callee = declared.get(name.as_str()).copied();
         let callee = callee.cloned().or_else(|| self.builtin_function(&name, first));
         let mut call = Function {
             symbol: callee.as_ref().map_or(name.clone(), |callee| callee.symbol.clone()),

@@ -91,6 +91,11 @@ impl Parser<'_> {
         let mut declarator = self.declarator(specifiers, Place::File)?;
         let Some(name) = declarator.name else { return Err(self.expected("a name")) };
         *doubt = doubt.or(self.take_doubt());
+        if let (Origin::Untagged, Type::Record(id)) =
+            (specifiers.origin, self.types.plain_kind(specifiers.ty))
+        {
+            self.records.declarators.entry(id).or_insert(name.name);
+        }
         let function =
             self.function_id(declarator.ty).filter(|_| specifiers.storage != Storage::Typedef);
         let is_old_style = function
@@ -245,9 +250,9 @@ impl Parser<'_> {
         let ahead = usize::from(self.at_keyword(Keyword::Extension));
         let keyword = self.peek(ahead);
         let is_word = || {
-            self.peek(ahead + 1).kind == Kind::LParen
+            keyword.name.soft_word() == Some("static_assert")
                 && self.is_undeclared(keyword)
-                && self.text(keyword) == "static_assert"
+                && self.peek(ahead + 1).kind == Kind::LParen
         };
         if keyword.keyword() != Some(Keyword::StaticAssert) && !is_word() {
             return Ok(false);

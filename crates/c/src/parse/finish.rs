@@ -13,28 +13,42 @@ use crate::{Function, Kind, Param, Unit, limits};
 impl Parser<'_> {
     pub(super) fn finish(mut self, calls: &[usize]) -> Unit {
         let entries = std::mem::take(&mut self.functions.entries);
-        let mut listed: Vec<_> = entries.iter().map(|entry| self.listed_function(entry)).collect();
-        let mut passed = self.passed_records(listed.iter().flatten());
+        let mut listed = Vec::with_capacity(entries.len() + calls.len());
+        listed.extend(entries.iter().map(|entry| self.listed_function(entry)));
         self.functions.entries = entries;
-        let declared: Vec<_> =
-            if calls.is_empty() { Vec::new() } else { listed.iter().flatten().cloned().collect() };
-        let calls: Vec<_> = calls.iter().map(|&start| self.call(start, &declared)).collect();
-        passed.extend(self.passed_records(calls.iter()));
-        let stands_alone = !listed.iter().flatten().any(|function| !function.system);
-        for (entry, slot) in std::mem::take(&mut self.functions.entries).iter().zip(&mut listed) {
+        if !calls.is_empty() {
+            let declared = listed
+                .iter()
+                .flatten()
+                .map(|function| (function.name.as_str(), function))
+                .collect();
+            let calls: Vec<_> =
+                calls.iter().map(|&start| Some(self.call(start, &declared))).collect();
+            listed.extend(calls);
+        }
+        self.list_lone_records(&mut listed);
+        listed.retain(Option::is_some);
+        Unit {
+            types: self.types,
+            sources: self.sources,
+            // Unlike `flatten`, this reuses the memory of `listed`.
+            functions: listed.into_iter().map_while(|function| function).collect(),
+            records: self.records.complete,
+            diagnostics: self.log.finish(),
+            member_spans: self.records.member_spans,
+        }
+    }
+
+    /// Fills the places of the records that nothing passes.
+    fn list_lone_records(&mut self, listed: &mut [Option<Function>]) {
+        let passed = self.passed_records(listed.iter().flatten());
+        let stands_alone = listed.iter().flatten().all(|function| function.system);
+        for (entry, slot) in std::mem::take(&mut self.functions.entries).iter().zip(listed) {
             if let Subject::Record(id) = entry.subject
                 && !passed.contains(&self.types.record(id).ty)
             {
                 *slot = self.lone_record(id, entry, stands_alone);
             }
-        }
-        Unit {
-            types: self.types,
-            sources: self.sources,
-            functions: listed.into_iter().flatten().chain(calls).collect(),
-            records: self.records.complete,
-            diagnostics: self.log.finish(),
-            member_spans: self.records.member_spans,
         }
     }
 
@@ -104,7 +118,9 @@ impl Parser<'_> {
             let (step, parent) =
                 match (record.tag.or(record.typedef_name), self.records.parents.get(&id)) {
                     (None, Some(&(parent, member))) => (member.map(Name::symbol), Some(parent)),
-                    (name, _) => (name, None),
+                    (name, _) => {
+                        (name.or(self.records.declarators.get(&id).map(|name| name.symbol())), None)
+                    }
                 };
             if let Some(step) = step {
                 path = [names.get(step), ".", &path].concat();

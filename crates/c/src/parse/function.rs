@@ -59,13 +59,24 @@ pub struct Entry {
     pub fault: Option<Fault>,
 }
 
-#[derive(Default)]
 pub struct Functions {
     /// By [`FunctionId`].
     pub prototypes: Vec<Prototype>,
     pub entries: Vec<Entry>,
     /// The name of the file-scope declarator being read, and whether a parenthesis follows it.
     pub declaring: Option<(Token, bool)>,
+}
+
+impl Functions {
+    /// With room for as many as a header of this length usually has, since growing copies.
+    pub fn for_tokens(count: usize) -> Self {
+        let room = (count / 12).min(1 << 16);
+        Self {
+            prototypes: Vec::with_capacity(room),
+            entries: Vec::with_capacity(room),
+            declaring: None,
+        }
+    }
 }
 
 impl Parser<'_> {

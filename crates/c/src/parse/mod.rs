@@ -75,6 +75,7 @@ struct Parser<'a> {
 pub fn run(input: Preprocessed, target: &Target, options: &Options) -> Unit {
     let mut types = Types::new(target.clone());
     types.names = input.names.symbols;
+    let functions = function::Functions::for_tokens(input.tokens.len());
     let mut parser = Parser {
         options,
         types,
@@ -89,7 +90,7 @@ pub fn run(input: Preprocessed, target: &Target, options: &Options) -> Unit {
         depth: 0,
         scope: scope::Scope::new(input.hosted),
         faults: fault::Faults::default(),
-        functions: function::Functions::default(),
+        functions,
         records: record::Records::default(),
         chunks: Vec::new(),
     };

@@ -21,6 +21,8 @@ pub struct Records {
     pub member_spans: FxHashMap<RecordId, Vec<Span>>,
     /// For a record with no tag: the record that it is defined in, and its member there.
     pub parents: FxHashMap<RecordId, (RecordId, Option<Name>)>,
+    /// For a record with no tag at file scope: the first name declared with it, perhaps a pointer's.
+    pub declarators: FxHashMap<RecordId, Name>,
     /// Records that have no members or hold such a record. C++ would lay them out otherwise.
     pub with_empty: FxHashSet<TypeId>,
     /// The position after the last member access in an expression, and that member's alignment.

@@ -270,12 +270,11 @@ impl Parser<'_> {
             so_far.set_type(ty);
             return Ok(Step::Type);
         }
-        if !self.is_undeclared(token) && has_type {
+        if has_type && (token.name.soft_word().is_none() || !self.is_undeclared(token)) {
             return Ok(Step::Done);
         }
         let inside = matches!(next.kind, Kind::Identifier | Kind::Star);
-        let soft = ["constexpr", "thread_local", "noreturn", "complex"];
-        match soft.into_iter().find(|&word| word == self.text(token)) {
+        match token.name.soft_word() {
             Some("constexpr") if inside => so_far.constant = true,
             Some("thread_local" | "noreturn") if inside => {}
             Some("complex") if self.means_complex(so_far, place) => so_far.complex = true,

@@ -12,6 +12,8 @@ pub struct Macros {
     pub list: Vec<Macro>,
     /// The replacement lists that have been read, one after another.
     pub replacements: Vec<Token>,
+    /// `__VA_ARGS__` and `__VA_OPT__`.
+    pub variadic_names: [Name; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -120,7 +122,7 @@ impl Preprocessor<'_> {
     ) -> Result<Definition, (Token, &'static str)> {
         let mut lexer = Lexer::new(file, position as usize);
         let (text, names) = (&self.out.sources[file as usize].text, &mut self.out.names);
-        let (va_args, va_opt) = (names.intern("__VA_ARGS__"), names.intern("__VA_OPT__"));
+        let [va_args, va_opt] = self.macros.variadic_names;
         let mut next = || lexer.next_in_line(text, &mut names.symbols);
         let (mut token, mut shape, mut parameters) = (next(), Shape::Object, Vec::new());
         if token.kind == Kind::LParen && !token.has(flag::SPACE) {

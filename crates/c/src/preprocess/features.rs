@@ -79,6 +79,8 @@ const ABSENT_BUILTINS: &str = "__builtin_va_arg_pack __builtin_va_arg_pack_len _
 
 impl Preprocessor<'_> {
     pub(super) fn define_special_macros(&mut self) {
+        self.macros.variadic_names =
+            ["__VA_ARGS__", "__VA_OPT__"].map(|name| self.out.names.intern(name));
         for &(name, special) in SPECIAL_MACROS {
             let name = self.out.names.intern(name);
             self.set_macro(name, Body::Special(special), None);

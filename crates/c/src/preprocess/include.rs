@@ -179,7 +179,11 @@ impl Preprocessor<'_> {
 
     pub(super) fn has_include(&mut self, at: Token, operand: &[Token], search: Search) -> bool {
         let header = self.header_from_tokens(at, operand);
-        header.is_some_and(|header| self.find(&header, search).is_some())
+        // A compiler's header that would defer to the C library's does better than our stand-in.
+        let defers = search == Search::Next && self.frame.system != 0;
+        let built_in = Some(self.includes.folders.len());
+        let found = header.and_then(|header| self.find(&header, search));
+        found.is_some_and(|found| !defers || found.folder != built_in)
     }
 
     fn header_from_tokens(&mut self, at: Token, tokens: &[Token]) -> Option<String> {

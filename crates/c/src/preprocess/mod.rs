@@ -91,7 +91,7 @@ pub fn run(main: Source, target: &Target, options: &Options, files: &dyn Files) 
         target,
         options,
         out: Preprocessed {
-            tokens: Vec::with_capacity((main.text.len() / 8).clamp(256, limits::TOKENS)),
+            tokens: Vec::with_capacity((main.text.len() / 8).clamp(1 << 16, limits::TOKENS)),
             calls: Vec::new(),
             names: Names::new(),
             sources: Vec::new(),
@@ -143,6 +143,9 @@ impl Preprocessor<'_> {
     fn read_file(&mut self, file: u16, system: u8) {
         self.frame = Frame::new(file, system, 0);
         loop {
+            if self.pending.is_empty() && self.owed.is_none() && !self.stopped {
+                self.copy_plain_tokens();
+            }
             let mut token = self.expanded();
             match token.kind {
                 Kind::LBrace => token.name = self.out.pragmas.current(),
@@ -163,6 +166,30 @@ impl Preprocessor<'_> {
                 self.stop(token.span(), "the input comes to more than", limits::TOKENS, "tokens");
             }
         }
+    }
+
+    /// Most tokens need nothing done to them. This copies a run of those straight to the output,
+    /// and stops before the first other one.
+    fn copy_plain_tokens(&mut self) {
+        let Preprocessed { tokens, names, sources, .. } = &mut self.out;
+        let (mut lexer, system) = (self.frame.lexer, self.frame.system);
+        let text = sources[lexer.file as usize].text.as_str();
+        while tokens.len() < limits::TOKENS - 1 {
+            let mut token = lexer.next(text, &mut names.symbols);
+            token.flags |= system;
+            match token.kind {
+                Kind::Identifier if names.macro_of(token.name).is_some() => {
+                    self.pending.push(token)
+                }
+                Kind::Hash | Kind::OpenComment | Kind::End | Kind::LBrace => lexer.unread(token),
+                _ => {
+                    tokens.push(token);
+                    continue;
+                }
+            }
+            break;
+        }
+        self.frame.lexer = lexer;
     }
 
     /// The next token, before macro replacement.

@@ -41,6 +41,7 @@ fn a_record_stands_alone_unless_something_passes_it() {
         ("struct A { int a; }; struct B { struct A a[2]; }; struct B f(void);", "f()8", &[]),
         ("struct A { int a; }; void f(struct A *);", "struct A(4)4 f(8)0", &[]),
         ("typedef struct { char c; } T __attribute__((aligned(8)));", "T(1)1", &[]),
+        ("typedef struct { int (*close)(int); } *Handle;", "Handle.close(4)4", &[]),
     ]);
 }
 

@@ -1,23 +1,8 @@
-//! Text to preprocessing tokens: translation phases 1 to 3 (C23 5.1.1.2).
-//!
-//! The text is never copied to splice its lines, so that places stay true. Lines may end in LF,
-//! CRLF or CR, and the spaces that web pages put into pasted code count as spaces.
+//! Where a token, a comment or a line splice that starts at some byte ends.
 
 use std::borrow::Cow;
 
-use eightbyte_abi::Names;
-
-use crate::names::Name;
-use crate::token::{Kind, Token, flag};
-
-/// A position in one source, whose text is handed to each call.
-#[derive(Clone, Copy)]
-pub struct Lexer {
-    pub file: u16,
-    pub position: usize,
-    /// The flags that the next token has earned so far.
-    flags: u8,
-}
+use crate::token::Kind;
 
 const fn byte_set(bytes: &[u8]) -> [bool; 256] {
     let mut set = [false; 256];
@@ -29,184 +14,12 @@ const fn byte_set(bytes: &[u8]) -> [bool; 256] {
     set
 }
 
-static WORD: [bool; 256] =
+pub static WORD: [bool; 256] =
     byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$");
 /// The bytes that bear on where a logical line ends.
-static SHAPES_LINE: [bool; 256] = byte_set(b"\n\r/\"'\\");
+pub static SHAPES_LINE: [bool; 256] = byte_set(b"\n\r/\"'\\");
 
-impl Lexer {
-    pub fn new(file: u16, position: usize) -> Self {
-        Self { file, position, flags: if position == 0 { flag::LINE_START } else { 0 } }
-    }
-
-    /// The next token, on whichever line.
-    #[inline]
-    pub fn next(&mut self, text: &str, names: &mut Names) -> Token {
-        self.skip_blank_lines(text);
-        self.token(text, names)
-    }
-
-    /// The next token of this line, or [`Kind::End`].
-    pub fn next_in_line(&mut self, text: &str, names: &mut Names) -> Token {
-        self.skip_blanks(text);
-        match text.as_bytes().get(self.position) {
-            Some(b'\n' | b'\r') => self.finish(Kind::End, Name(0), self.position),
-            _ => self.token(text, names),
-        }
-    }
-
-    /// Reads `<name>` or `"name"`, in which backslashes and slashes mean nothing (6.4.7).
-    pub fn header_name<'t>(&mut self, text: &'t str) -> Option<&'t str> {
-        self.skip_blanks(text);
-        let rest = &text[self.position..];
-        let close = match rest.as_bytes().first()? {
-            b'<' => b'>',
-            b'"' => b'"',
-            _ => return None,
-        };
-        let end = 1 + memchr::memchr3(close, b'\n', b'\r', &rest.as_bytes()[1..])?;
-        (rest.as_bytes()[end] == close).then(|| {
-            self.position += end + 1;
-            &rest[..=end]
-        })
-    }
-
-    /// The letters of a directive's name, without interning them.
-    pub fn directive_name<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
-        self.skip_blanks(text);
-        let start = self.position;
-        self.position = identifier_end(text, start);
-        spliced(&text[start..self.position])
-    }
-
-    /// Moves to the end of the logical line without making tokens.
-    pub fn skip_line(&mut self, text: &str) {
-        let bytes = text.as_bytes();
-        let mut at = self.position;
-        loop {
-            while at < bytes.len() && !SHAPES_LINE[bytes[at] as usize] {
-                at += 1;
-            }
-            at = match bytes.get(at) {
-                None | Some(b'\n' | b'\r') => break,
-                Some(b'\\') => splice_end(bytes, at).unwrap_or(at + 1),
-                Some(b'/') => match comment_end(bytes, at) {
-                    Comment::Ends(end) => end,
-                    Comment::None => at + 1,
-                    Comment::Open => break,
-                },
-                Some(b'\'') if is_digit_separator(bytes, at) => at + 1,
-                Some(&quote) => quotation_end(bytes, at + 1, quote).unwrap_or_else(|end| end),
-            };
-        }
-        self.position = at;
-    }
-
-    /// Moves past the `#` of the next directive. False at the end of the text.
-    pub fn skip_to_directive(&mut self, text: &str) -> bool {
-        loop {
-            self.skip_line(text);
-            self.skip_blank_lines(text);
-            match &text.as_bytes()[self.position..] {
-                [] | [b'/', b'*', ..] => return false,
-                [b'#', ..] => self.position += 1,
-                [b'%', b':', ..] => self.position += 2,
-                _ if matches!(comment_end(text.as_bytes(), self.position), Comment::Open) => {
-                    return false;
-                }
-                _ => continue,
-            }
-            self.flags = 0;
-            return true;
-        }
-    }
-
-    /// Whether only blanks and comments remain.
-    pub fn at_end(mut self, text: &str) -> bool {
-        self.skip_blank_lines(text);
-        self.position == text.len()
-    }
-
-    #[inline]
-    fn skip_blank_lines(&mut self, text: &str) {
-        loop {
-            self.skip_blanks(text);
-            if !matches!(text.as_bytes().get(self.position), Some(b'\n' | b'\r')) {
-                return;
-            }
-            self.position += 1;
-            self.flags |= flag::LINE_START | flag::SPACE;
-        }
-    }
-
-    #[inline]
-    fn skip_blanks(&mut self, text: &str) {
-        let bytes = text.as_bytes();
-        let mut at = self.position;
-        while let Some(&byte) = bytes.get(at) {
-            at = match byte {
-                b' ' | b'\t' | 0x0b | 0x0c | 0x1a | 0 => at + 1,
-                b'/' => match comment_end(bytes, at) {
-                    Comment::Ends(end) => end,
-                    Comment::None | Comment::Open => break,
-                },
-                b'\\' => match splice_end(bytes, at) {
-                    Some(end) => {
-                        at = end;
-                        continue;
-                    }
-                    None => break,
-                },
-                0x80.. => match text[at..].chars().next() {
-                    Some(c) if is_blank(c) => at + c.len_utf8(),
-                    _ => break,
-                },
-                _ => break,
-            };
-            self.flags |= flag::SPACE;
-        }
-        self.position = at;
-    }
-
-    #[inline]
-    fn token(&mut self, text: &str, names: &mut Names) -> Token {
-        let (bytes, start) = (text.as_bytes(), self.position);
-        let Some(&first) = bytes.get(start) else { return self.finish(Kind::End, Name(0), start) };
-        if WORD[first as usize] && !first.is_ascii_digit() {
-            let end = ascii_word_end(bytes, start + 1);
-            if !matches!(bytes.get(end), Some(b'\\' | b'"' | b'\'' | 0x80..)) {
-                return self.finish(Kind::Identifier, Name(names.intern(&text[start..end]).0), end);
-            }
-        } else if let Some((kind, end)) = punctuator(bytes, start) {
-            return self.finish(kind, Name(0), end);
-        }
-        let (kind, end) = other_token(text, start);
-        let spelling = spliced(&text[start..end]);
-        let name = match kind {
-            Kind::OpenComment => Name(0),
-            Kind::Identifier if spelling.contains('\\') => {
-                Name(names.intern(&decode_names(&spelling)).0)
-            }
-            _ => Name(names.intern(&spelling).0),
-        };
-        self.finish(kind, name, end)
-    }
-
-    #[inline]
-    fn finish(&mut self, kind: Kind, name: Name, end: usize) -> Token {
-        let (flags, start) = (std::mem::take(&mut self.flags), self.position as u32);
-        self.position = end;
-        Token { kind, flags, file: self.file, name, start, end: end as u32 }
-    }
-}
-
-/// Every token of a short text.
-pub fn tokens(text: &str, names: &mut Names) -> Vec<Token> {
-    let mut lexer = Lexer::new(0, 0);
-    std::iter::repeat_with(|| lexer.next(text, names)).take_while(|t| t.kind != Kind::End).collect()
-}
-
-fn is_blank(c: char) -> bool {
+pub fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}')
 }
 
@@ -220,7 +33,7 @@ fn is_name_character(c: char) -> bool {
 }
 
 /// The end of the backslash and newline at `at`. Blanks may stand between them, as in clang.
-fn splice_end(bytes: &[u8], at: usize) -> Option<usize> {
+pub fn splice_end(bytes: &[u8], at: usize) -> Option<usize> {
     let blanks = bytes[at + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
     match &bytes[at + 1 + blanks..] {
         [b'\r', b'\n', ..] => Some(at + blanks + 3),
@@ -244,7 +57,7 @@ fn byte_at(bytes: &[u8], mut at: usize) -> (u8, usize) {
     }
 }
 
-fn spliced(text: &str) -> Cow<'_, str> {
+pub fn spliced(text: &str) -> Cow<'_, str> {
     let bytes = text.as_bytes();
     if !bytes.iter().any(|byte| matches!(byte, b'\n' | b'\r')) {
         return text.into();
@@ -259,14 +72,14 @@ fn spliced(text: &str) -> Cow<'_, str> {
     (joined + &text[kept..]).into()
 }
 
-enum Comment {
+pub enum Comment {
     None,
     Ends(usize),
     Open,
 }
 
 /// Looks for a comment that starts with the slash at `at`.
-fn comment_end(bytes: &[u8], at: usize) -> Comment {
+pub fn comment_end(bytes: &[u8], at: usize) -> Comment {
     match (bytes[at], byte_at(bytes, at + 1)) {
         (b'/', (b'*', body)) => memchr::memchr_iter(b'/', &bytes[body..])
             .find(|&slash| ends_in_star(&bytes[body..body + slash]))
@@ -293,7 +106,7 @@ fn ends_in_star(mut bytes: &[u8]) -> bool {
 }
 
 /// The position after the closing quote, or else the end of the line.
-fn quotation_end(bytes: &[u8], mut at: usize, quote: u8) -> Result<usize, usize> {
+pub fn quotation_end(bytes: &[u8], mut at: usize, quote: u8) -> Result<usize, usize> {
     let mut escaped = false;
     loop {
         let (byte, next) = byte_at(bytes, at);
@@ -308,7 +121,7 @@ fn quotation_end(bytes: &[u8], mut at: usize, quote: u8) -> Result<usize, usize>
 }
 
 /// Whether the apostrophe at `at` is the one of `1'000`, not that of `u8'a'`.
-fn is_digit_separator(bytes: &[u8], at: usize) -> bool {
+pub fn is_digit_separator(bytes: &[u8], at: usize) -> bool {
     let word = bytes[..at].iter().rev().take_while(|&&byte| WORD[byte as usize]).count();
     let start = at - word;
     word > 0
@@ -316,15 +129,40 @@ fn is_digit_separator(bytes: &[u8], at: usize) -> bool {
         && bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric)
 }
 
-#[inline]
-fn ascii_word_end(bytes: &[u8], mut at: usize) -> usize {
+pub const ONES: u64 = u64::MAX / 0xff;
+
+#[inline(always)]
+pub fn eight_bytes(bytes: &[u8], at: usize) -> Option<u64> {
+    Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?))
+}
+
+/// The top bit of each of eight bytes that is not an ASCII letter, digit or underscore.
+#[inline(always)]
+fn non_word_bytes(bytes: u64) -> u64 {
+    let ascii = bytes & (ONES * 0x7f);
+    let from = |bytes: u64, least: u8| bytes + ONES * u64::from(0x80 - least);
+    let within = |bytes: u64, least: u8, most: u8| from(bytes, least) & !from(bytes, most + 1);
+    let word = within(ascii | (ONES * 0x20), b'a', b'z')
+        | within(ascii, b'0', b'9')
+        | within(ascii, b'_', b'_');
+    (!word | bytes) & (ONES * 0x80)
+}
+
+#[inline(always)]
+pub fn ascii_word_end(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(others) = eight_bytes(bytes, at).map(non_word_bytes) {
+        at += others.trailing_zeros() as usize / 8;
+        if others != 0 {
+            break;
+        }
+    }
     while at < bytes.len() && WORD[bytes[at] as usize] {
         at += 1;
     }
     at
 }
 
-fn identifier_end(text: &str, mut at: usize) -> usize {
+pub fn identifier_end(text: &str, mut at: usize) -> usize {
     let bytes = text.as_bytes();
     loop {
         at = ascii_word_end(bytes, at);
@@ -352,7 +190,7 @@ pub fn universal_name(text: &str) -> Option<(char, usize)> {
     Some((char::from_u32(u32::from_str_radix(text.get(2..len)?, 16).ok()?)?, len))
 }
 
-fn decode_names(mut text: &str) -> String {
+pub fn decode_names(mut text: &str) -> String {
     let mut decoded = String::new();
     while let Some(first) = text.chars().next() {
         let (c, len) = universal_name(text).unwrap_or((first, first.len_utf8()));
@@ -380,7 +218,7 @@ fn number_end(bytes: &[u8], mut at: usize) -> usize {
 }
 
 /// Everything but plain ASCII names and punctuators.
-fn other_token(text: &str, start: usize) -> (Kind, usize) {
+pub fn other_token(text: &str, start: usize) -> (Kind, usize) {
     let bytes = text.as_bytes();
     match bytes[start] {
         b'0'..=b'9' | b'.' => return (Kind::Number, number_end(bytes, start)),
@@ -404,7 +242,7 @@ fn other_token(text: &str, start: usize) -> (Kind, usize) {
 }
 
 #[inline]
-fn punctuator(bytes: &[u8], start: usize) -> Option<(Kind, usize)> {
+pub fn punctuator(bytes: &[u8], start: usize) -> Option<(Kind, usize)> {
     let kind = match bytes[start] {
         b'(' => Kind::LParen,
         b')' => Kind::RParen,
