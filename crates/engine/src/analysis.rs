@@ -4,8 +4,8 @@ use eightbyte_abi::{Target, Types};
 use eightbyte_c::{Files, Kind, Unit};
 use eightbyte_ir as ir;
 use eightbyte_report::{
-    Answer, Assumptions, Diagnostic, Function, FunctionKind, Language, Message, Reading, Record,
-    Report, Request, Severity, Span,
+    Answer, Assumptions, Diagnostic, File, Function, FunctionKind, Language, Message, Reading,
+    Record, Report, Request, Severity, Span,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -47,7 +47,11 @@ pub struct Analysis {
 impl Analysis {
     /// Reads a request whose includes are among its own `files`.
     pub fn new(mut request: Request) -> Self {
-        let given = std::mem::take(&mut request.files);
+        let mut given = std::mem::take(&mut request.files);
+        // Another file may include the main one.
+        if let (Some(name), false) = (request.name.clone(), given.is_empty()) {
+            given.push(File { name, text: request.source.clone() });
+        }
         let files = GivenFiles::new(&given);
         request.options.extend(files.folders().into_iter().map(|folder| format!("-I{folder}")));
         Self::with_files(request, &files)

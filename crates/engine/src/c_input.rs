@@ -62,7 +62,7 @@ fn target<'a>(unit: &'a Unit, function: &'a Function) -> &'a Target {
 
 fn answer(
     unit: &Unit,
-    shared: &mut Classifier<'_>,
+    classifier: &mut Classifier<'_>,
     function: &Function,
     depth: Depth,
 ) -> Result<Answer, Diagnostic> {
@@ -71,12 +71,8 @@ fn answer(
     let refuse = |cause: String| {
         Diagnostic::error(function.span, format!("`{}` cannot be answered: {cause}", function.name))
     };
-    let explanation = match function.target {
-        Some(_) => {
-            Classifier::with_target(types, target).explain(signature, depth == Depth::Detail)
-        }
-        None => shared.explain(signature, depth == Depth::Detail),
-    };
+    // Clang classifies for the unit's target. A function's own features only reach the back end.
+    let explanation = classifier.explain(signature, depth == Depth::Detail);
     let explanation = explanation.map_err(|error| refuse(error.to_string()))?;
     let describer = Describer {
         types,

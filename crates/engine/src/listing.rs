@@ -91,6 +91,20 @@ impl Listing {
         Comparison { lines, rows, row_of_line }
     }
 
+    /// A mark's place among neighbouring wire parameters that carry one value, if it has any.
+    pub(crate) fn piece(&self, index: usize) -> Option<u32> {
+        let Lowering { text, marks, .. } = &self.lowering;
+        let continues = |at: usize| match marks.get(at - 1..=at) {
+            Some([one, next]) => {
+                (one.wire, one.function, one.value) == (true, next.function, next.value)
+                    && text[one.end as usize..next.start as usize].trim() == ","
+            }
+            _ => false,
+        };
+        let before = (1..=index).rev().take_while(|&at| continues(at)).count();
+        (before > 0 || continues(index + 1)).then_some(before as u32)
+    }
+
     pub(crate) fn row_count(&self) -> u32 {
         self.comparison
             .as_ref()

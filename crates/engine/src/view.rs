@@ -182,6 +182,7 @@ impl Session {
             kind: mark.kind,
             function: mark.function,
             value: mark.value,
+            piece: self.listing.as_ref().ok().and_then(|listing| listing.piece(index)),
             note: self.analysis.slot_note(mark),
         }
     }

@@ -120,10 +120,4 @@ impl Session {
     pub fn html(&self) -> Option<String> {
         self.session.lowering().map(|lowering| render::html(self.session.analysis(), lowering))
     }
-
-    /// The picture of the function at this index of the list.
-    pub fn svg(&mut self, index: u32) -> Option<String> {
-        let answer = self.session.detail(index)?.answer.ok()?;
-        Some(render::svg(self.session.analysis().assumptions(), &[&answer]))
-    }
 }

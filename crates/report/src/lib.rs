@@ -5,6 +5,7 @@
 
 mod answer;
 mod diagnostic;
+mod markup;
 pub mod picture;
 mod report;
 mod request;
@@ -13,6 +14,7 @@ pub mod view;
 
 pub use answer::{Answer, Bank, Extension, Member, Mode, Piece, Place, Step, Value};
 pub use diagnostic::{Diagnostic, Message, Severity, Span};
+pub use markup::escape;
 pub use report::{Assumptions, Field, Function, FunctionKind, Record, Report, TargetInfo};
 pub use request::{File, Language, Reading, Request};
 pub use slot::{Mark, SlotKind, ValueRef};

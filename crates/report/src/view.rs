@@ -129,6 +129,8 @@ pub struct Slot {
     /// An index into the list of all functions; absent for an indirect call.
     pub function: Option<u32>,
     pub value: ValueRef,
+    /// Which of the value's pieces it carries, where it is one wire parameter of several.
+    pub piece: Option<u32>,
     /// What the slot is for.
     pub note: String,
 }

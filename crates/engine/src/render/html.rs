@@ -3,8 +3,8 @@
 use eightbyte_report::SlotKind;
 use eightbyte_report::picture::PALETTE_CSS;
 
-use super::escape;
 use crate::{Analysis, Lowering};
+use eightbyte_report::escape;
 
 const CSS: &str = "
 body { margin: 2rem; background: var(--paper); color: var(--ink); font: 14px/1.5 system-ui, sans-serif; }

@@ -6,10 +6,11 @@ mod carriers;
 mod frame;
 mod sheet;
 mod strip;
+mod svg;
 
 pub use frame::frame;
-pub use sheet::sheet;
 pub use strip::strip;
+pub use svg::svg;
 
 use crate::ValueRef;
 

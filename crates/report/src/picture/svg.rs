@@ -1,13 +1,12 @@
 //! Functions as one SVG picture, from the geometry that the page draws.
 
-use eightbyte_report::picture::{Drawing, PALETTE_CSS, PICTURE_CSS, number, sheet};
-use eightbyte_report::{Answer, Assumptions};
-
-use super::escape;
+use super::sheet::sheet;
+use super::{Drawing, PALETTE_CSS, PICTURE_CSS, number};
+use crate::{Answer, Assumptions, escape};
 
 const MARGIN: f32 = 16.0;
 
-/// The answers need [`crate::Depth::Detail`].
+/// The answers have to be in detail.
 pub fn svg(assumptions: &Assumptions, answers: &[&Answer]) -> String {
     let drawings = sheet(assumptions, answers);
     let width =

@@ -1,0 +1,218 @@
+// A CodeMirror editor. Long texts go in and come out in slices, so that no task is long.
+
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
+import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import {
+  Compartment,
+  EditorState,
+  StateEffect,
+  StateField,
+  type Text,
+  Transaction,
+} from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+  placeholder,
+  type ViewUpdate,
+} from "@codemirror/view";
+import { COLOURS, LANGUAGES } from "./languages";
+import { THEME } from "./theme";
+
+const SLICE = 1 << 18;
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+export interface Problem extends Range {
+  severity: "error" | "warning" | "note";
+  message: string;
+}
+
+export interface EditorListener {
+  edited(): void;
+  /** The user has moved the cursor, or typed. */
+  cursor?(offset: number): void;
+  hover?(offset: number | undefined): void;
+}
+
+const light = StateEffect.define<DecorationSet>();
+const LIT = Decoration.mark({ class: "cm-lit" });
+const litRanges = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update: (ranges, change) =>
+    change.effects.find((effect) => effect.is(light))?.value ?? ranges.map(change.changes),
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+export function nextTask(): Promise<void> {
+  return new Promise((resolve) => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = () => resolve();
+    channel.port2.postMessage(null);
+  });
+}
+
+async function toBlob(doc: Text): Promise<Blob> {
+  const parts: Blob[] = [];
+  for (let from = 0; from < doc.length; ) {
+    // Cutting at a line's end keeps a surrogate pair whole.
+    const to = doc.lineAt(Math.min(from + SLICE, doc.length)).to;
+    parts.push(new Blob([doc.sliceString(from, to)]));
+    from = to;
+    await nextTask();
+  }
+  return new Blob(parts);
+}
+
+export class Editor {
+  readonly element = document.createElement("div");
+  private readonly view: EditorView;
+  private readonly languageSlot = new Compartment();
+  private language = "c";
+  private blob: { doc: Text; value: Promise<Blob> } | undefined;
+  private loading: Promise<void> = Promise.resolve();
+  private loads = 0;
+  private hovered: number | undefined;
+
+  constructor(
+    private readonly label: string,
+    private readonly hint: string,
+    private readonly listener: EditorListener,
+  ) {
+    // In a shadow root CodeMirror adopts its styles, which a strict content security policy allows.
+    const root = this.element.attachShadow({ mode: "open" });
+    this.view = new EditorView({ parent: root, root, state: this.newState() });
+    this.element.className = "editor";
+  }
+
+  private newState(): EditorState {
+    return EditorState.create({
+      extensions: [
+        THEME,
+        lineNumbers(),
+        highlightSpecialChars(),
+        history(),
+        bracketMatching(),
+        search({ top: true }),
+        placeholder(this.hint),
+        litRanges,
+        syntaxHighlighting(COLOURS),
+        this.languageSlot.of(LANGUAGES[this.language] ?? []),
+        // Tab is left alone, so that it moves the focus on.
+        keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+        EditorView.contentAttributes.of({ "aria-label": this.label, tabindex: "0" }),
+        EditorView.updateListener.of((update) => this.updated(update)),
+        EditorView.domEventHandlers({
+          mousemove: (event) => this.hover(this.offsetUnder(event)),
+          mouseleave: () => this.hover(undefined),
+          // The page opens dropped files, and CodeMirror would paste them.
+          drop: (event) => (event.dataTransfer?.files.length ?? 0) > 0,
+        }),
+      ],
+    });
+  }
+
+  private updated(update: ViewUpdate): void {
+    if (update.transactions.some((change) => change.annotation(Transaction.remote))) return;
+    if (update.docChanged) this.listener.edited();
+    if (update.docChanged || update.selectionSet) {
+      this.listener.cursor?.(update.state.selection.main.head);
+    }
+  }
+
+  private offsetUnder(event: MouseEvent): number | undefined {
+    const offset = this.view.posAtCoords(event);
+    const place = offset === null ? null : this.view.coordsAtPos(offset);
+    const isNear =
+      place && Math.abs(place.left - event.clientX) < 10 && event.clientY <= place.bottom + 4;
+    return isNear && offset !== null ? offset : undefined;
+  }
+
+  private hover(offset: number | undefined): void {
+    if (offset !== this.hovered) this.listener.hover?.(offset);
+    this.hovered = offset;
+  }
+
+  /** Replaces the text and its history. It does not count as an edit. */
+  load(text: string): void {
+    const load = ++this.loads;
+    this.view.setState(this.newState());
+    const append = async (): Promise<void> => {
+      for (let from = 0; from < text.length && load === this.loads; ) {
+        const to = text.indexOf("\n", from + SLICE) + 1 || text.length;
+        this.view.dispatch({
+          changes: { from: this.view.state.doc.length, insert: text.slice(from, to) },
+          annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
+        });
+        from = to;
+        if (from < text.length) await nextTask();
+      }
+    };
+    this.loading = append();
+  }
+
+  /** A short text as it is, and a long one as a blob. */
+  async contents(): Promise<string | Blob> {
+    await this.loading;
+    const { doc } = this.view.state;
+    if (doc.length <= SLICE) return doc.toString();
+    if (this.blob?.doc !== doc) this.blob = { doc, value: toBlob(doc) };
+    return this.blob.value;
+  }
+
+  text(): string {
+    return this.view.state.doc.toString();
+  }
+
+  start(length: number): string {
+    return this.view.state.sliceDoc(0, length);
+  }
+
+  setLanguage(language: string): void {
+    if (language === this.language) return;
+    this.language = language;
+    this.view.dispatch({ effects: this.languageSlot.reconfigure(LANGUAGES[language] ?? []) });
+  }
+
+  /** The text may have changed since the range was worked out. */
+  private clip({ start, end }: Range): { from: number; to: number } {
+    const { length } = this.view.state.doc;
+    return { from: Math.min(start, length), to: Math.min(end, length) };
+  }
+
+  setProblems(problems: Problem[]): void {
+    const diagnostics = problems.map(
+      (problem): Diagnostic => ({
+        ...this.clip(problem),
+        severity: problem.severity === "note" ? "info" : problem.severity,
+        message: problem.message,
+      }),
+    );
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+  }
+
+  light(ranges: Range[]): void {
+    const clipped = ranges.map((range) => this.clip(range)).filter(({ from, to }) => from < to);
+    const marks = clipped.map(({ from, to }) => LIT.range(from, to));
+    this.view.dispatch({ effects: light.of(Decoration.set(marks, true)) });
+  }
+
+  reveal(range: Range, takeFocus: boolean): void {
+    const { from } = this.clip(range);
+    this.view.dispatch({
+      selection: { anchor: from },
+      effects: EditorView.scrollIntoView(from, { y: "nearest", yMargin: 80 }),
+      annotations: Transaction.remote.of(true),
+    });
+    if (takeFocus) this.view.focus();
+  }
+}

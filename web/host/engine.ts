@@ -1,0 +1,134 @@
+// The page's end of the worker: one request at a time, and only ever the newest.
+
+import type { ExportFormat, FromWorker, Input, SourceFile, ToWorker } from "./protocol";
+
+/** Work that has run this long shows progress, and an edit cancels it. */
+const PATIENCE_MS = 150;
+
+export interface EngineListener {
+  input(): Promise<Input & { files: SourceFile[] }>;
+  ready(targets: unknown): void;
+  view(view: unknown, ticket: number): void;
+  busy(busy: boolean): void;
+  failed(message: string): void;
+}
+
+export class Engine {
+  private worker = this.spawn();
+  private query: { query: object; ticket: number } | undefined;
+  /** What has changed since the worker was last told. */
+  private stale = { input: true, query: true };
+  private sentFiles: SourceFile[] | undefined;
+  private running: { ticket: number; slow: boolean; timer: number } | undefined;
+  private exports: ((blob: Blob | undefined) => void)[] = [];
+  private whenIdle: (() => void)[] = [];
+  private crashes = 0;
+  /** A worker that is still starting has done no work worth cancelling. */
+  private isReady = false;
+
+  constructor(private readonly listener: EngineListener) {}
+
+  /** The text or the settings have changed. */
+  invalidate(): void {
+    this.stale.input = true;
+    this.crashes = 0;
+    if (this.running?.slow && this.isReady) this.restart();
+    this.schedule();
+  }
+
+  ask(query: object, ticket: number): void {
+    this.query = { query, ticket };
+    this.stale.query = true;
+    this.schedule();
+  }
+
+  /** Waits for work under way, so that the file is of the text as it stands. */
+  async export(format: ExportFormat): Promise<Blob | undefined> {
+    if (this.running) await new Promise<void>((resolve) => this.whenIdle.push(resolve));
+    this.post({ kind: "export", format });
+    return new Promise((resolve) => this.exports.push(resolve));
+  }
+
+  private spawn(): Worker {
+    const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    worker.onmessage = (event: MessageEvent<FromWorker>) => this.receive(event.data);
+    worker.onerror = (event) => {
+      event.preventDefault();
+      this.receive({ kind: "crash", message: event.message || "it could not be loaded" });
+    };
+    return worker;
+  }
+
+  private post(message: ToWorker): void {
+    this.worker.postMessage(message);
+  }
+
+  private restart(): void {
+    this.worker.onmessage = null;
+    this.worker.onerror = null;
+    this.worker.terminate();
+    this.worker = this.spawn();
+    this.isReady = false;
+    clearTimeout(this.running?.timer);
+    this.running = undefined;
+    this.sentFiles = undefined;
+    this.stale.input = true;
+    for (const resolve of this.exports.splice(0)) resolve(undefined);
+  }
+
+  /** Changes made in one task, such as a new text with its settings, go as one request. */
+  private schedule(): void {
+    queueMicrotask(() => void this.run());
+  }
+
+  private async run(): Promise<void> {
+    if (this.running || !this.query || this.crashes > 1) return;
+    if (!this.stale.input && !this.stale.query) {
+      this.listener.busy(false);
+      for (const resolve of this.whenIdle.splice(0)) resolve();
+      return;
+    }
+    const { query, ticket } = this.query;
+    const rereads = this.stale.input;
+    this.stale = { input: false, query: false };
+    const running = { ticket, slow: false, timer: 0 };
+    running.timer = window.setTimeout(() => {
+      running.slow = true;
+      this.listener.busy(true);
+      if (this.stale.input) this.invalidate();
+    }, PATIENCE_MS);
+    this.running = running;
+
+    const input = rereads ? await this.listener.input() : undefined;
+    if (this.running !== running) return;
+    const files = input?.files === this.sentFiles ? undefined : input?.files;
+    this.sentFiles = files ?? this.sentFiles;
+    this.post({ kind: "view", input: input && { ...input, files }, query });
+  }
+
+  private receive(message: FromWorker): void {
+    switch (message.kind) {
+      case "ready":
+        this.isReady = true;
+        this.listener.ready(message.targets);
+        return;
+      case "export":
+        this.exports.shift()?.(message.blob);
+        return;
+      case "view": {
+        const ticket = this.running?.ticket ?? 0;
+        clearTimeout(this.running?.timer);
+        this.running = undefined;
+        this.crashes = 0;
+        this.listener.view(message.view, ticket);
+        break;
+      }
+      case "crash":
+        // The same input gets one more try; after that, the next edit does.
+        this.crashes += 1;
+        if (this.crashes <= 2) this.restart();
+        if (this.crashes > 1) this.listener.failed(message.message);
+    }
+    this.schedule();
+  }
+}

@@ -1,0 +1,86 @@
+// Reads files that were picked or dropped, and hands out downloads.
+
+import type { SourceFile } from "./protocol";
+
+const MOST_FILES = 5000;
+const MOST_BYTES = 128 * 1024 * 1024;
+/** In a folder, other files are passed over. */
+const SOURCE = /\.(h|hh|hpp|hxx|inc|inl|def|c|cc|cpp|cxx|ll)$/i;
+
+export interface Picked {
+  path: string;
+  file: File;
+}
+
+export function picked(files: Iterable<File>): Picked[] {
+  const wanted = [...files].filter((file) => !file.webkitRelativePath || SOURCE.test(file.name));
+  return wanted.map((file) => ({ path: file.webkitRelativePath || file.name, file }));
+}
+
+async function walk(entry: FileSystemEntry, found: Picked[], isNamed: boolean): Promise<void> {
+  if (entry.isFile && (isNamed || SOURCE.test(entry.name))) {
+    const file = await new Promise<File>((resolve, reject) =>
+      (entry as FileSystemFileEntry).file(resolve, reject),
+    );
+    found.push({ path: entry.fullPath.slice(1), file });
+  } else if (entry.isDirectory && !entry.name.startsWith(".")) {
+    const reader = (entry as FileSystemDirectoryEntry).createReader();
+    const next = (): Promise<FileSystemEntry[]> =>
+      new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    for (
+      let batch = await next();
+      batch.length && found.length <= MOST_FILES;
+      batch = await next()
+    ) {
+      for (const child of batch) await walk(child, found, false);
+    }
+  }
+}
+
+export async function dropped(transfer: DataTransfer): Promise<Picked[]> {
+  const entries = [...transfer.items].map((item) => item.webkitGetAsEntry());
+  if (!entries.some((entry) => entry?.isDirectory)) return picked(transfer.files);
+  const found: Picked[] = [];
+  for (const entry of entries) if (entry) await walk(entry, found, true);
+  return found;
+}
+
+/** `FileReader` heeds a byte-order mark, UTF-16's too. */
+function text(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(new Error(`${file.name} could not be read.`));
+    reader.readAsText(file);
+  });
+}
+
+export async function read(files: Picked[]): Promise<SourceFile[]> {
+  if (files.length === 0) throw new Error("There is no C or LLVM IR file there.");
+  const bytes = files.reduce((sum, { file }) => sum + file.size, 0);
+  if (files.length > MOST_FILES || bytes > MOST_BYTES) {
+    throw new Error("That is too much to open: the limit is 5,000 files and 128 MB.");
+  }
+  return Promise.all(files.map(async ({ path, file }) => ({ name: path, text: await text(file) })));
+}
+
+/** The file to show first: IR if there is any, else the shallowest one that no other includes. */
+export function mainFile(files: SourceFile[]): SourceFile | undefined {
+  const base = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+  const includes = (file: SourceFile): string[] =>
+    [...file.text.matchAll(/^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)/gm)].map((match) =>
+      base(match[1] ?? ""),
+    );
+  const included = new Set(files.length > 1 ? files.flatMap(includes) : []);
+  const rank = ({ name }: SourceFile): number =>
+    name.endsWith(".ll") ? 0 : name.split("/").length + (included.has(base(name)) ? 1000 : 0);
+  return files.toSorted((one, other) => rank(one) - rank(other))[0];
+}
+
+export function download(name: string, blob: Blob): void {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(blob);
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

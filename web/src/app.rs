@@ -1,0 +1,170 @@
+//! The page's frame, and the effects that keep the host in step with the state.
+
+use eightbyte_report::{Language, Message, Span};
+use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
+use wasm_bindgen::prelude::*;
+use yew::prelude::*;
+
+use crate::examples::EXAMPLES;
+use crate::function_list::FunctionList;
+use crate::function_view::FunctionView;
+use crate::host::{Event, Host, Notice, Opened, Problem, to_js};
+use crate::ir_view::IrView;
+use crate::source_pane::SourcePane;
+use crate::state::{Action, State};
+use crate::toolbar::Toolbar;
+use crate::widgets::act;
+
+const BRIEF_NOTICE_MS: u32 = 4000;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub host: Host,
+}
+
+/// What most views need.
+#[derive(Properties, PartialEq, Clone)]
+pub struct Page {
+    pub state: UseReducerHandle<State>,
+    pub host: Host,
+}
+
+#[component]
+pub fn App(Props { host }: &Props) -> Html {
+    let state = use_reducer_eq(State::default);
+    use_host(host, &state);
+    use_editor_marks(host, &state);
+    let is_narrow = use_media("(max-width: 540px)");
+    let dispatch = state.dispatcher();
+    use_effect_with(state.notice.clone(), {
+        let dispatch = dispatch.clone();
+        move |notice| {
+            let brief = notice.as_ref().filter(|notice| !notice.lasting);
+            let timeout = brief
+                .map(|_| Timeout::new(BRIEF_NOTICE_MS, move || dispatch.dispatch(Action::Dismiss)));
+            move || drop(timeout)
+        }
+    });
+
+    let page = Page { state: state.clone(), host: host.clone() };
+    let view = state.view.as_ref();
+    html! {
+        <>
+            <Toolbar ..page.clone() />
+            <main aria-busy={state.busy.to_string()}>
+                <SourcePane ..page.clone() />
+                { splitter("vertical", "Width of the input", "38") }
+                <section class="explore" aria-label="Where the values travel">
+                    if state.busy || view.is_none() {
+                        <progress aria-label="Working" />
+                    }
+                    <FunctionList ..page.clone() />
+                    if let Some(view) = view {
+                        <FunctionView
+                            detail={view.detail.clone()}
+                            assumptions={view.assumptions.to_string()}
+                            selection={state.selection}
+                            {is_narrow}
+                            dispatch={dispatch.clone()}
+                        />
+                    }
+                </section>
+                { splitter("horizontal", "Height above the IR", "70") }
+                <IrView ..page />
+            </main>
+            <aside class="notices" aria-label="Notices">
+                <div role="status">
+                    if let Some(notice) = &state.notice {
+                        <p class={classes!("notice", notice.lasting.then_some("lasting"))}>
+                            { &notice.text }
+                            <button onclick={act(&dispatch, || Action::Dismiss)}>{ "Dismiss" }</button>
+                        </p>
+                    }
+                </div>
+            </aside>
+        </>
+    }
+}
+
+/// `host/splitter.ts` moves it.
+fn splitter(orientation: &'static str, label: &'static str, percent: &'static str) -> Html {
+    html! {
+        <div class="splitter" role="separator" tabindex="0" aria-orientation={orientation} aria-label={label}
+            aria-valuenow={percent} />
+    }
+}
+
+#[hook]
+fn use_host(host: &Host, state: &UseReducerHandle<State>) {
+    let dispatch = state.dispatcher();
+    use_effect_with(host.clone(), move |host| {
+        let emit = Closure::<dyn Fn(JsValue)>::new(move |event| {
+            let hear = |event| dispatch.dispatch(Action::Host(event));
+            // Only stored settings can fail to parse.
+            hear(serde_wasm_bindgen::from_value(event).unwrap_or_else(|_| {
+                hear(Event::Opened(Opened::default()));
+                let text =
+                    "The settings in this link are damaged, so the defaults are used.".to_owned();
+                Event::Notice(Notice { text, lasting: true })
+            }));
+        });
+        host.listen(emit.into_js_value(), EXAMPLES[0].source);
+    });
+    use_effect_with((host.clone(), state.settings.request()), |(host, request)| {
+        host.set_request(to_js(request))
+    });
+    use_effect_with((host.clone(), state.settings.clone()), |(host, settings)| {
+        host.set_settings(to_js(settings))
+    });
+    use_effect_with((host.clone(), state.query(), state.ticket), |(host, query, ticket)| {
+        if *ticket > 0 {
+            host.ask(to_js(query), *ticket);
+        }
+    });
+}
+
+#[hook]
+fn use_editor_marks(host: &Host, state: &State) {
+    let messages = state.view.as_ref().map_or(&[][..], |view| &view.messages);
+    let in_file = |file: u32| -> Vec<Problem> {
+        let problem = |message: &Message| {
+            let Span { start, end, .. } = message.span.filter(|span| span.file == file)?;
+            let help = message.help.as_ref().map_or(String::new(), |help| format!("\n{help}"));
+            Some(Problem {
+                start,
+                end,
+                severity: message.severity,
+                message: message.message.clone() + &help,
+            })
+        };
+        messages.iter().filter_map(problem).collect()
+    };
+    let in_header = if state.language() == Language::Llvm { in_file(1) } else { Vec::new() };
+    use_effect_with(
+        (host.clone(), in_file(0), in_header, state.opened),
+        |(host, source, header, _)| {
+            host.set_problems("source", to_js(source));
+            host.set_problems("header", to_js(header));
+        },
+    );
+    use_effect_with((host.clone(), state.language()), |(host, language)| {
+        host.set_language(to_js(language))
+    });
+    use_effect_with((host.clone(), state.lit_spans()), |(host, spans)| host.light(to_js(spans)));
+}
+
+#[hook]
+fn use_media(query: &'static str) -> bool {
+    let list = use_memo(query, |query| gloo::utils::window().match_media(query).ok().flatten());
+    let update = use_force_update();
+    use_effect_with(query, {
+        let list = (*list).clone();
+        move |_| {
+            let listener = list
+                .map(|list| EventListener::new(&list, "change", move |_| update.force_update()));
+            move || drop(listener)
+        }
+    });
+    list.as_ref().as_ref().is_some_and(web_sys::MediaQueryList::matches)
+}

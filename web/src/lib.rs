@@ -1,0 +1,25 @@
+//! The page. `state` holds every transition, `app` ties it to the host, and the rest is views.
+
+mod app;
+mod examples;
+mod function_list;
+mod function_view;
+mod host;
+mod ir_view;
+mod menu;
+mod picture;
+mod scroller;
+mod settings;
+mod source_pane;
+mod state;
+mod toolbar;
+mod value_view;
+mod widgets;
+
+use wasm_bindgen::prelude::wasm_bindgen;
+
+/// Renders the page into the document's body.
+#[wasm_bindgen]
+pub fn start(host: host::Host) {
+    yew::Renderer::<app::App>::with_props(app::Props { host }).render();
+}

@@ -1,0 +1,287 @@
+//! The page's state, and every change to it.
+
+use std::rc::Rc;
+
+use eightbyte_report::picture::Selection;
+use eightbyte_report::view::{Focus, Query, Seek, Slot, Trait, View, Window};
+use eightbyte_report::{Answer, Language, SlotKind, Span, TargetInfo};
+use yew::{Reducible, UseReducerDispatcher};
+
+use crate::host::{Draft, Event, Notice};
+use crate::settings::Settings;
+
+const FIRST_SCREEN: u32 = 36;
+
+pub type Dispatch = UseReducerDispatcher<State>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    pub settings: Settings,
+    pub targets: Rc<[TargetInfo]>,
+    pub drafts: Rc<[Draft]>,
+    /// The opened files that are not in the editor.
+    pub files: Rc<[String]>,
+    pub shows_header: bool,
+    pub notice: Option<Notice>,
+    pub busy: bool,
+    /// The last answer, which stays on screen until the next.
+    pub view: Option<Rc<View>>,
+
+    pub search: String,
+    pub filters: Vec<Trait>,
+    pub list: Window,
+    pub rows: Window,
+    /// What the pointer or the keyboard is on.
+    pub selection: Option<Selection>,
+    /// The slot that "next" and "previous" have reached, and its row.
+    pub slot: Option<(Slot, u32)>,
+    /// The slot under the pointer or the keyboard.
+    pub touched: Option<Slot>,
+    /// The function on show was reached by touching a slot, so the IR must stay where it is.
+    pub is_peeking: bool,
+
+    /// Counts the wishes for another function or slot. An answer to an earlier ticket must not
+    /// undo a later wish.
+    pub ticket: u32,
+    /// Counts the texts that have been opened. There is nothing to ask before the first.
+    pub opened: u32,
+    cursor: Option<u32>,
+    index: Option<u32>,
+    seek: Option<Seek>,
+}
+
+pub enum Action {
+    Host(Event),
+    Change(Box<dyn FnOnce(&mut Settings)>),
+    /// Shows the function at this index.
+    Show(u32),
+    /// The pointer or the keyboard is on this slot, or has left one.
+    Touch(Option<Slot>),
+    Search(String),
+    Filter(Trait),
+    HideSlots(SlotKind),
+    ScrollList(Window),
+    ScrollRows(Window),
+    Select(Option<Selection>),
+    NextSlot,
+    PreviousSlot,
+    ToggleHeader,
+    Dismiss,
+}
+
+fn toggle<T: PartialEq>(set: &mut Vec<T>, item: T) {
+    match set.iter().position(|other| *other == item) {
+        Some(index) => drop(set.remove(index)),
+        None => set.push(item),
+    }
+}
+
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
+        let mut state = Rc::unwrap_or_clone(self);
+        state.apply(action);
+        Rc::new(state)
+    }
+}
+
+impl State {
+    fn apply(&mut self, action: Action) {
+        let slot = self.slot.as_ref().map(|(slot, _)| slot.index);
+        match action {
+            Action::Host(event) => self.hear(event),
+            Action::Change(change) => change(&mut self.settings),
+            Action::Show(index) => self.show(index),
+            Action::Touch(slot) => self.touch(slot),
+            Action::Search(search) => self.search = search,
+            Action::Filter(wanted) => toggle(&mut self.filters, wanted),
+            Action::HideSlots(kind) => toggle(&mut self.settings.hidden, kind),
+            Action::ScrollList(window) => self.list = window,
+            Action::ScrollRows(window) => self.rows = window,
+            Action::Select(selection) => self.selection = selection,
+            Action::NextSlot => self.wish(None, Some(Seek::After(slot))),
+            Action::PreviousSlot => self.wish(None, Some(Seek::Before(slot))),
+            Action::ToggleHeader => self.shows_header = !self.shows_header,
+            Action::Dismiss => self.notice = None,
+        }
+    }
+
+    fn show(&mut self, index: u32) {
+        self.wish(None, None);
+        (self.index, self.settings.function) = (Some(index), None);
+    }
+
+    /// Another function's slot brings that function up, so that there is something to light.
+    fn touch(&mut self, slot: Option<Slot>) {
+        if let Some(function) =
+            slot.as_ref().and_then(|slot| slot.function).filter(|&it| Some(it) != self.index)
+        {
+            self.show(function);
+            self.is_peeking = true;
+        }
+        self.selection = slot.as_ref().and_then(|slot| self.selection_of(slot));
+        self.touched = slot;
+    }
+
+    /// The bytes that a slot of the function on show serves.
+    pub fn selection_of(&self, slot: &Slot) -> Option<Selection> {
+        let shown = self.view.as_ref()?.detail.as_ref()?.index;
+        let value = self.answer()?.value(slot.value).filter(|_| slot.function == Some(shown))?;
+        let piece = slot
+            .piece
+            .and_then(|piece| value.pieces.get(piece as usize))
+            .filter(|_| value.pieces.len() > 1);
+        Some(piece.map_or(Selection::whole(slot.value), |piece| {
+            Selection::bits(slot.value, piece.offset * 8, piece.size * 8)
+        }))
+    }
+
+    fn wish(&mut self, cursor: Option<u32>, seek: Option<Seek>) {
+        (self.cursor, self.seek) = (cursor, seek);
+        self.ticket += 1;
+        self.is_peeking = false;
+        if seek.is_none() {
+            (self.slot, self.touched, self.selection) = (None, None, None);
+        }
+    }
+
+    fn hear(&mut self, event: Event) {
+        match event {
+            Event::Targets(targets) => self.targets = targets.into(),
+            Event::View(view, ticket) => self.receive(*view, ticket),
+            Event::Busy(busy) => self.busy = busy,
+            Event::Cursor(offset) => self.wish(Some(offset), None),
+            Event::Hover(offset) => {
+                self.selection = offset.and_then(|offset| self.selection_at(offset))
+            }
+            Event::Opened(opened) => {
+                self.wish(None, None);
+                (self.settings, self.files, self.shows_header) =
+                    (opened.settings, opened.files.into(), opened.has_header);
+                (self.index, self.search, self.filters) = Default::default();
+                self.opened += 1;
+            }
+            Event::Drafts(drafts) => self.drafts = drafts.into(),
+            Event::Notice(notice) => self.notice = Some(notice),
+        }
+    }
+
+    fn receive(&mut self, view: View, ticket: u32) {
+        let view = Rc::new(view);
+        self.view = Some(Rc::clone(&view));
+        if ticket != self.ticket {
+            return;
+        }
+        (self.cursor, self.seek) = (None, None);
+        if let Some(detail) = &view.detail {
+            (self.index, self.settings.function) = (Some(detail.index), Some(detail.name.clone()));
+        }
+        if view.found.is_some() {
+            (self.slot, self.touched) = (view.found.clone(), None);
+        }
+        if let Some(slot) = view.found.as_ref().map(|(slot, _)| slot).or(self.touched.as_ref()) {
+            self.selection = self.selection_of(slot);
+        }
+    }
+
+    pub fn query(&self) -> Query {
+        Query {
+            focus: Focus {
+                cursor: self.cursor,
+                name: self.settings.function.clone(),
+                index: self.index,
+            },
+            search: self.search.clone(),
+            filters: self.filters.clone(),
+            // Tabs have no scroller to say how many they want.
+            list: Window { count: self.list.count.max(FIRST_SCREEN), ..self.list },
+            compare: self.settings.compare,
+            rows: Window { count: self.rows.count.max(FIRST_SCREEN), ..self.rows },
+            hidden: self.settings.hidden.clone(),
+            seek: self.seek,
+        }
+    }
+
+    pub fn language(&self) -> Language {
+        self.view.as_ref().map_or(Language::C, |view| view.assumptions.language)
+    }
+
+    pub fn answer(&self) -> Option<&Answer> {
+        self.view.as_ref()?.detail.as_ref()?.answer.as_ref().ok()
+    }
+
+    /// The places in the source of each value and of each member, with what they stand for.
+    fn places(&self) -> impl Iterator<Item = (Span, Selection)> {
+        let values = self.answer().into_iter().flat_map(Answer::values);
+        let places = values.flat_map(|(which, value)| {
+            let members = value.members.iter().enumerate();
+            let members = members
+                .map(move |(index, member)| (member.span, Selection::member(which, index, member)));
+            [(value.span, Selection::whole(which))].into_iter().chain(members)
+        });
+        places
+            .filter_map(|(span, selection)| Some((span.filter(|span| span.file == 0)?, selection)))
+    }
+
+    /// A record may be both the result and an argument. Its members then stand for the argument.
+    fn selection_at(&self, offset: u32) -> Option<Selection> {
+        let around = self.places().filter(|(span, _)| (span.start..=span.end).contains(&offset));
+        let is_result =
+            |selection: &Selection| selection.value == eightbyte_report::ValueRef::Result;
+        around
+            .min_by_key(|(span, selection)| (span.end - span.start, is_result(selection)))
+            .map(|place| place.1)
+    }
+
+    /// The source that the selection lights.
+    pub fn lit_spans(&self) -> Vec<Span> {
+        let is_lit = |selection: &Selection| {
+            self.selection.is_some_and(|selected| selected.meets(selection))
+        };
+        self.places().filter(|(_, selection)| is_lit(selection)).map(|(span, _)| span).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use eightbyte_engine::{Analysis, Session};
+    use eightbyte_report::Request;
+
+    use super::*;
+
+    const SOURCE: &str =
+        "struct P { double x; int y; };\nvoid first(int n);\nvoid second(struct P p);";
+
+    fn answer_to(state: &State) -> Action {
+        let mut session = Session::new(Analysis::new(Request {
+            source: SOURCE.to_owned(),
+            ..Request::default()
+        }));
+        Action::Host(Event::View(Box::new(session.view(&state.query())), state.ticket))
+    }
+
+    fn offset(text: &str) -> u32 {
+        SOURCE.find(text).expect("the text is in the source") as u32
+    }
+
+    #[test]
+    fn a_late_answer_does_not_undo_a_newer_wish() {
+        let mut state = State::default();
+        let late = answer_to(&state);
+        state.apply(Action::Host(Event::Cursor(offset("second"))));
+        state.apply(late);
+        state.apply(answer_to(&state));
+        assert_eq!(state.settings.function.as_deref(), Some("second"));
+    }
+
+    #[test]
+    fn hovering_over_a_member_lights_it_and_its_parameter() {
+        let mut state = State::default();
+        state.apply(Action::Show(1));
+        state.apply(answer_to(&state));
+        state.apply(Action::Host(Event::Hover(Some(offset("y;")))));
+        let lit: Vec<_> = state.lit_spans().into_iter().map(|span| &SOURCE[span.range()]).collect();
+        assert_eq!(lit, ["struct P p", "y"]);
+    }
+}

@@ -1,0 +1,99 @@
+// The page as the tests drive it. Every test also checks that the page threw nothing, broke no
+// rule of its content security policy, and asked nothing of another origin.
+
+import { readFile } from "node:fs/promises";
+import { test as base, expect, type Page } from "@playwright/test";
+import { serve } from "./server";
+
+export class Explorer {
+  constructor(
+    readonly page: Page,
+    readonly url: string,
+  ) {}
+
+  async open(fragment = "") {
+    await this.page.goto(this.url + fragment);
+    await expect(this.page.locator(".assumptions")).toBeVisible();
+  }
+
+  get source() {
+    return this.page.getByRole("textbox", { name: "Source" });
+  }
+
+  get prototype() {
+    return this.page.locator(".function > h2");
+  }
+
+  get listing() {
+    return this.page.getByRole("group", { name: "IR listing" });
+  }
+
+  button(name: string | RegExp) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  /** The card of the result or of a parameter. */
+  value(name: string) {
+    return this.page.locator(".function > .value").and(this.page.getByLabel(name, { exact: true }));
+  }
+
+  async paste(text: string) {
+    await this.source.click();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.source.evaluate((editor, pasted) => {
+      const event = new Event("paste", { bubbles: true, cancelable: true, composed: true });
+      editor.dispatchEvent(Object.assign(event, { clipboardData: { getData: () => pasted } }));
+    }, text);
+  }
+
+  async example(title: string) {
+    await this.button("Examples").click();
+    await this.page.getByRole("button", { name: title }).click();
+  }
+
+  async openFiles(files: Record<string, string | Buffer>) {
+    const given = Object.entries(files).map(([name, text]) => ({
+      name,
+      mimeType: "text/plain",
+      buffer: Buffer.from(text),
+    }));
+    await this.page.locator("input[type=file]").first().setInputFiles(given);
+  }
+
+  async download(item: string) {
+    await this.button("Download").click();
+    const [download] = await Promise.all([
+      this.page.waitForEvent("download"),
+      this.page.getByRole("button", { name: item }).click(),
+    ]);
+    return readFile(await download.path(), "utf8");
+  }
+}
+
+export const test = base.extend<{ site: Awaited<ReturnType<typeof serve>>; explorer: Explorer }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  site: async ({}, use) => {
+    const site = await serve();
+    await use(site);
+    site.close();
+  },
+  explorer: async ({ page, site }, use) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => {
+      if (!error.message.includes("on purpose")) faults.push(error.message);
+    });
+    page.on("console", (message) => {
+      if (/Content.Security.Policy|panicked/.test(message.text())) faults.push(message.text());
+    });
+    page.on("request", (request) => {
+      if (/^http/.test(request.url()) && !request.url().startsWith(site.url))
+        faults.push(request.url());
+    });
+    const explorer = new Explorer(page, site.url);
+    await explorer.open();
+    await use(explorer);
+    expect(faults).toEqual([]);
+  },
+});
+
+export { expect };
