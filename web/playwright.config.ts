@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "@playwright/test";
 
 /** The system's own browser. A missing one fails the run. */
@@ -11,6 +12,8 @@ function onPath(...names: string[]): string {
   if (!found) throw new Error(`${names[0]} is not installed; \`cargo xtask test\` installs it`);
   return found;
 }
+
+export const DOWNLOADS = fileURLToPath(new URL("test-results/downloads", import.meta.url));
 
 const chromium = onPath("chromium", "chromium-browser", "google-chrome");
 // So that a frame is painted when it is ready, and the benchmark times work and not waiting.
@@ -28,7 +31,7 @@ export default defineConfig({
       name: "chromium",
       testDir: "tests",
       use: {
-        launchOptions: { executablePath: chromium },
+        launchOptions: { executablePath: chromium, downloadsPath: DOWNLOADS },
         permissions: ["clipboard-read", "clipboard-write"],
       },
     },
@@ -38,8 +41,12 @@ export default defineConfig({
       testMatch: "main-path.spec.ts",
       use: {
         browserName: "firefox",
+        // Playwright stays at 1.64: later ones send a command that Firefox ESR does not know.
         channel: "moz-firefox",
-        launchOptions: { executablePath: onPath("firefox-esr", "firefox") },
+        launchOptions: {
+          executablePath: onPath("firefox-esr", "firefox"),
+          downloadsPath: DOWNLOADS,
+        },
       },
     },
     {

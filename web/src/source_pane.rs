@@ -6,9 +6,8 @@ use yew::prelude::*;
 
 use crate::app::Page;
 use crate::host::{Host, to_js};
-use crate::settings::Settings;
 use crate::state::Action;
-use crate::widgets::{act, picker, prose, setter, switch, typed};
+use crate::widgets::{act, picker, prose, send, setter, switch, typed};
 
 #[derive(Properties, PartialEq)]
 struct EditorProps {
@@ -34,7 +33,7 @@ pub fn SourcePane(page: &Page) -> Html {
         <section class="input" aria-label="Input">
             <div class="bar">
                 { files(page) }
-                { field(page, "Options", "such as -mavx -DX=1", &state.settings.options, |settings, it| settings.options = it) }
+                { field("Options", "such as -mavx -DX=1", &state.settings.options, setter(&state.dispatcher(), |settings, it| settings.options = it)) }
                 if is_ir { { ir_options(page) } } else { { c_options(page) } }
             </div>
             <Editor pane="source" host={host.clone()} />
@@ -47,18 +46,12 @@ pub fn SourcePane(page: &Page) -> Html {
     }
 }
 
-fn field(
-    page: &Page,
-    label: &'static str,
-    hint: &'static str,
-    value: &str,
-    set: fn(&mut Settings, String),
-) -> Html {
+fn field(label: &'static str, hint: &'static str, value: &str, set: Callback<String>) -> Html {
     html! {
         <label class="field">
             { label }
             <input type="text" placeholder={hint} value={value.to_owned()} spellcheck="false" autocapitalize="off"
-                autocomplete="off" oninput={setter(&page.state.dispatcher(), set).reform(typed)} />
+                autocomplete="off" oninput={set.reform(typed)} />
         </label>
     }
 }
@@ -75,12 +68,10 @@ fn files(Page { state, host }: &Page) -> Html {
 
 fn c_options(page: &Page) -> Html {
     let settings = &page.state.settings;
-    let set_call =
-        |settings: &mut Settings, call| (settings.call, settings.function) = (call, None);
     let flip = setter(&page.state.dispatcher(), |settings, _| settings.system = !settings.system);
     html! {
         <>
-            { field(page, "Call", "name(type, type)", &settings.call, set_call) }
+            { field("Call", "name(type, type)", &settings.call, send(&page.state.dispatcher(), Action::Call)) }
             { switch(classes!(), "List libc".into(), settings.system, flip) }
         </>
     }

@@ -57,6 +57,8 @@ pub enum Action {
     Show(u32),
     /// The pointer or the keyboard is on this slot, or has left one.
     Touch(Option<Slot>),
+    /// Sets the variadic call, and shows it.
+    Call(String),
     Search(String),
     Filter(Trait),
     HideSlots(SlotKind),
@@ -92,6 +94,10 @@ impl State {
         match action {
             Action::Host(event) => self.hear(event),
             Action::Change(change) => change(&mut self.settings),
+            Action::Call(call) => {
+                self.wish(None, None);
+                (self.settings.call, self.settings.function, self.index) = (call, None, None);
+            }
             Action::Show(index) => self.show(index),
             Action::Touch(slot) => self.touch(slot),
             Action::Search(search) => self.search = search,

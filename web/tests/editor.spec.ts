@@ -102,8 +102,10 @@ test("long work shows progress, and the next edit cancels it", async ({ explorer
   const [first] = page.workers();
   // Holds the worker in a task that would outlast the test.
   await first.evaluate(() => {
-    self.onmessage = () => {
-      for (const end = Date.now() + 600_000; Date.now() < end; );
+    const answer = self.onmessage;
+    self.onmessage = (event) => {
+      for (const end = Date.now() + 600_000; event.data.input && Date.now() < end; );
+      answer.call(self, event);
     };
   });
   await explorer.paste("void slow(int a);");
@@ -111,7 +113,7 @@ test("long work shows progress, and the next edit cancels it", async ({ explorer
   await explorer.paste("void quick(int a);");
   await expect(explorer.prototype).toHaveText("void quick(int a)");
   await expect(page.getByRole("progressbar")).toBeHidden();
-  expect(page.workers()).not.toContain(first);
+  await expect.poll(() => page.workers().includes(first)).toBe(false);
 });
 
 test("a crashed worker restarts with the text intact", async ({ explorer, page }) => {

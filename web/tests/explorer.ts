@@ -1,8 +1,10 @@
 // The page as the tests drive it. Every test also checks that the page threw nothing, broke no
 // rule of its content security policy, and asked nothing of another origin.
 
-import { readFile } from "node:fs/promises";
+import { mkdir, readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { test as base, expect, type Page } from "@playwright/test";
+import { DOWNLOADS } from "../playwright.config";
 import { serve } from "./server";
 
 export class Explorer {
@@ -60,13 +62,18 @@ export class Explorer {
     await this.page.locator("input[type=file]").first().setInputFiles(given);
   }
 
+  /** Firefox tells Playwright nothing of a download, so this watches the folder. */
   async download(item: string) {
+    const before = await readdir(DOWNLOADS);
+    const isNew = (name) => !before.includes(name) && !/\.(part|crdownload)$/.test(name);
     await this.button("Download").click();
-    const [download] = await Promise.all([
-      this.page.waitForEvent("download"),
-      this.page.getByRole("button", { name: item }).click(),
-    ]);
-    return readFile(await download.path(), "utf8");
+    await this.page.getByRole("button", { name: item }).click();
+    let text = "";
+    await expect(async () => {
+      text = await readFile(join(DOWNLOADS, (await readdir(DOWNLOADS)).find(isNew)), "utf8");
+      expect(text.endsWith("\n")).toBe(true);
+    }).toPass();
+    return text;
   }
 }
 
@@ -78,6 +85,7 @@ export const test = base.extend<{ site: Awaited<ReturnType<typeof serve>>; explo
     site.close();
   },
   explorer: async ({ page, site }, use) => {
+    await mkdir(DOWNLOADS, { recursive: true });
     const faults: string[] = [];
     page.on("pageerror", (error) => {
       if (!error.message.includes("on purpose")) faults.push(error.message);

@@ -131,7 +131,7 @@ impl Answerer<'_> {
             plan,
             ..explanation.map_err(|error| refuse(function, error))?
         };
-        self.describer(types, target)
+        self.describer(types, &function.target)
             .planned(&signature, &explanation)
             .map_err(|error| refuse(function, error))
     }

@@ -130,33 +130,26 @@ impl Session {
     fn focus(&self, focus: &Focus) -> Option<u32> {
         let at_cursor = |cursor: u32| {
             let around = |entry: &&Entry| {
-                entry
-                    .span
-                    .is_some_and(|span| span.file == 0 && (span.start..=span.end).contains(&cursor))
+                entry.span.is_some_and(|span| {
+                    span.file == 0 && (span.start..=span.end + 1).contains(&cursor)
+                })
             };
-            // A callback's declaration lies inside its record's.
+            // The semicolon counts. A callback's declaration lies inside its record's.
             self.entries
                 .iter()
                 .filter(around)
                 .min_by_key(|entry| entry.span.map(|span| span.end - span.start))
         };
         let at_index = || self.entries.get(focus.index? as usize);
-        let named = |name: &String| {
-            at_index().into_iter().chain(&self.entries).find(|entry| entry.name == *name)
-        };
-        // Someone who asked for a call wants to see it.
-        let first = || {
-            self.entries
-                .iter()
-                .find(|entry| entry.kind == FunctionKind::Call)
-                .or(self.entries.first())
-        };
+        // Someone who asked for a call wants to see it, and not the function that it is named after.
+        let calls = self.entries.iter().filter(|entry| entry.kind == FunctionKind::Call);
+        let preferred = at_index().into_iter().chain(calls).chain(&self.entries);
+        let named = |name: &String| preferred.clone().find(|entry| entry.name == *name);
         let entry = focus
             .cursor
             .and_then(at_cursor)
             .or_else(|| named(focus.name.as_ref()?))
-            .or_else(at_index)
-            .or_else(first);
+            .or_else(|| preferred.clone().next());
         entry.map(|entry| entry.index)
     }
 

@@ -32,7 +32,8 @@ pub struct Header<'a> {
 /// Plans the functions of one module.
 pub struct Planner<'a> {
     module: &'a Module,
-    has_header: bool,
+    /// The target that the header, if there is one, was read for.
+    header_target: Option<&'a Target>,
     types: Cow<'a, Types>,
     prototypes: FxHashMap<&'a str, &'a Prototype>,
     /// The C type of each named IR type, where the prototypes agree on one. It holds for callbacks
@@ -56,7 +57,7 @@ impl<'a> Planner<'a> {
         let prototypes = header.iter().flat_map(|header| header.prototypes.iter().rev());
         let mut planner = Self {
             module,
-            has_header: header.is_some(),
+            header_target: header.map(|header| header.types.target()),
             types: Cow::Borrowed(header.map_or(module.types(), |header| header.types)),
             prototypes: prototypes
                 .map(|prototype| (symbol(&prototype.symbol), prototype))
@@ -76,17 +77,21 @@ impl<'a> Planner<'a> {
 
     /// The header's prototype for a function.
     pub fn prototype(&self, function: usize) -> Option<&'a Prototype> {
-        let function = self.has_header.then(|| &self.module.functions()[function])?;
+        let function = self.header_target.is_some().then(|| &self.module.functions()[function])?;
         self.prototypes
             .get(symbol(&function.name))
             .copied()
             .filter(|_| function.kind == FunctionKind::C)
     }
 
-    /// The target that a function is classified for.
+    /// The target that a function is classified for. Features that come from a prototype's
+    /// `target` attribute do not count: clang gives those to the back end alone.
     pub fn target(&self, function: usize) -> &'a Target {
-        let own = self.prototype(function).and_then(|prototype| prototype.target.as_ref());
-        own.unwrap_or(&self.module.functions()[function].target)
+        let has_attribute =
+            self.prototype(function).is_some_and(|prototype| prototype.target.is_some());
+        self.header_target
+            .filter(|_| has_attribute)
+            .unwrap_or(&self.module.functions()[function].target)
     }
 
     /// Like [`crate::Function::naive`], with the header's types where it has them.
@@ -221,7 +226,7 @@ impl<'a> Planner<'a> {
         let vocabulary = &self.module.vocabulary;
         let naive = vocabulary.known_c_type(value)?;
         match (self.named.get(&value.ty), vocabulary.shapes.answer(value.ty)) {
-            _ if !self.has_header => Ok(naive),
+            _ if self.header_target.is_none() => Ok(naive),
             (Some(Some(named)), _) => Ok(*named),
             (_, Ok((wire, _))) => (self.types.to_mut().from_wire(&wire))
                 .map_err(|cause| vocabulary.refusal(value.ty, value, &cause.to_string())),
