@@ -18,5 +18,5 @@ pub const EXPANSION_WORK: usize = 32 << 20;
 pub const NESTING: u32 = 128;
 /// Diagnostics that are kept. The rest are counted.
 pub const DIAGNOSTICS: usize = 1000;
-/// `#pragma clang attribute`s that bear on calls.
-pub const ATTRIBUTE_PRAGMAS: usize = 1024;
+/// `#pragma clang attribute`s that bear on calls, and `#pragma pack`s pushed at once.
+pub const PRAGMAS: usize = 1024;

@@ -134,13 +134,19 @@ pub fn is_export_word(word: &str) -> bool {
 
 pub fn suggests_layout(word: &str) -> bool {
     mentions(word, "PACKED PACKING ALIGNED")
-        || (looks_like_macro(word) && mentions(word, "PACK ALIGN"))
+        || (looks_like_macro(word) && mentions(word, "PACK ALIGN CACHELINE"))
 }
 
 /// Whether it is named so like a packing macro that it is surely no tag or member: `NET_PACKED`.
 pub fn is_packing_word(word: &str) -> bool {
     let last = word.trim_end_matches('_').rsplit('_').next().unwrap_or("");
-    looks_like_macro(word) && listed("PACKED PACKING ALIGNED", &last.to_ascii_uppercase())
+    let letters = last.trim_end_matches(|c: char| c.is_ascii_digit()).to_ascii_uppercase();
+    let words = if letters.len() < last.len() {
+        "PACKED PACK ALIGNED ALIGN"
+    } else {
+        "PACKED PACKING ALIGNED"
+    };
+    looks_like_macro(word) && listed(words, &letters)
 }
 
 pub fn is_availability_word(word: &str) -> bool {

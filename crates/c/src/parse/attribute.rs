@@ -109,6 +109,7 @@ impl Parser<'_> {
         Ok(true)
     }
 
+    #[inline(never)]
     fn attribute_specifier(&mut self, into: &mut Attributes) -> Parsed<()> {
         let token = self.bump();
         match token.keyword() {

@@ -143,7 +143,7 @@ impl Parser<'_> {
     }
 
     /// The span of the tokens from `start` to the last one read, in whatever order macros left them.
-    fn hull(&self, start: usize, name: Token) -> Span {
+    pub(super) fn hull(&self, start: usize, name: Token) -> Span {
         let tokens = self.tokens[start..self.position]
             .iter()
             .take(1024)
@@ -240,7 +240,7 @@ impl Parser<'_> {
                 return;
             }
             Binding::Typedef(_) => {}
-            _ => self.list_callback(Subject::Typedef, &declarator, self.hull(start, name)),
+            _ => self.list_callback(Subject::Typedef, &declarator, start),
         }
         self.scope.bind(name.name, Binding::Typedef(ty));
     }
@@ -314,10 +314,18 @@ impl Parser<'_> {
         let failed = self.position;
         let restarts =
             failed > start && self.token.has(flag::LINE_START) && self.starts_type(self.token);
+        // A line such as a code fence or `...` is no part of the declaration after it.
+        let is_litter = failed == start && matches!(self.token.kind, Kind::Other | Kind::Ellipsis);
         let (mut braces, mut is_body) = (0_usize, false);
         for position in start.. {
             match self.tokens[position].kind {
                 Kind::End => return position,
+                _ if is_litter
+                    && position > start
+                    && self.tokens[position].has(flag::LINE_START) =>
+                {
+                    return position;
+                }
                 _ if position == failed && braces == 0 && restarts => return position,
                 Kind::LBrace => {
                     is_body |= braces == 0 && self.opens_body(start, position);

@@ -1,6 +1,6 @@
 //! Declarators and type names (C23 6.7.7, 6.7.8).
 
-use eightbyte_abi::{Kind as Type, Length, Os, Qualifiers, TypeId};
+use eightbyte_abi::{Kind as Type, LayoutError, Length, Os, Qualifiers, TypeId};
 use eightbyte_report::Span;
 
 use super::attribute::Attributes;
@@ -158,7 +158,7 @@ impl Parser<'_> {
         let mut position = self.position + 1;
         while self.is_attribute(position) && self.token_at(position).kind == Kind::Identifier {
             let has_group = self.token_at(position + 1).kind == Kind::LParen;
-            let end = if has_group { self.group_end(position + 1) } else { None };
+            let end = if has_group { self.short_group_end(position + 1) } else { None };
             position = end.unwrap_or(position + 1);
         }
         let (token, next) = (self.token_at(position), self.token_at(position + 1).kind);
@@ -260,6 +260,10 @@ impl Parser<'_> {
     fn array_of(&mut self, mut element: TypeId, length: Result<Length, Fault>) -> TypeId {
         if self.types.layout(element).is_err() {
             element = self.complete(element);
+        }
+        if self.types.layout(element) == Err(LayoutError::TooDeep) {
+            let fault = self.by_value(element, self.previous().span()).err();
+            element = self.spoil(element, fault);
         }
         if self.types.layout(element).is_err() {
             // A layout is computed once, so this array must differ from any that is made after its

@@ -21,6 +21,7 @@ struct Range {
 
 impl Parser<'_> {
     /// Reads what follows `enum`.
+    #[inline(never)]
     pub(super) fn enumeration(
         &mut self,
         outer: &mut Collected,

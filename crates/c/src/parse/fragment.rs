@@ -38,7 +38,7 @@ impl Parser<'_> {
     fn word_at(&self, start: usize) -> Word {
         let opens_pointer = |at: usize| matches!(self.token_at(at).kind, Kind::Star | Kind::Caret);
         let has_group = self.token_at(start + 1).kind == Kind::LParen && !opens_pointer(start + 2);
-        let end = has_group.then(|| self.group_end(start + 1)).flatten();
+        let end = has_group.then(|| self.short_group_end(start + 1)).flatten();
         // In `unknown_t (name)(int)` and `unknown_t (CALL *name)(int)` they are no arguments.
         let end = end.filter(|&end| {
             self.token_at(end).kind != Kind::LParen
@@ -61,7 +61,7 @@ impl Parser<'_> {
                 && self.token_at(position + 1).kind == Kind::LParen;
             if self.is_attribute(position) {
                 position = match token.kind {
-                    Kind::LBracket => self.group_end(position).unwrap_or(position + 1),
+                    Kind::LBracket => self.short_group_end(position).unwrap_or(position + 1),
                     _ => self.word_at(position).end,
                 };
             } else if token
@@ -93,6 +93,7 @@ impl Parser<'_> {
     }
 
     /// Reads the undefined word that stands where a declaration's type should.
+    #[cold]
     pub(super) fn unknown_words(&mut self, so_far: &mut Collected, place: Place) -> Parsed<Step> {
         self.refuse_cxx_keyword()?;
         let (words, end) = self.run_of_words();
@@ -111,7 +112,7 @@ impl Parser<'_> {
             Err(())
                 if place == Place::File
                     && self.is_macro_like(first.start)
-                    && so_far.storage == Storage::None =>
+                    && so_far.storage != Storage::Typedef =>
             {
                 None
             }
@@ -157,7 +158,9 @@ impl Parser<'_> {
         let name_follows =
             matches!(after.kind, Kind::Star | Kind::Caret | Kind::Amp | Kind::AmpAmp)
                 || after.kind == Kind::LParen
-                    && (words.len() == 1 || last.has_arguments() || self.group_end(end).is_some());
+                    && (words.len() == 1
+                        || last.has_arguments()
+                        || self.short_group_end(end).is_some());
         let candidates =
             if (name_follows && !ends_in_parameters) || unnamed || place == Place::TypeName {
                 words

@@ -206,7 +206,8 @@ impl Parser<'_> {
         // A function that returns a pointer to a function has more declarator before its body.
         let mut rest = end + 2;
         while let kind @ (Kind::RParen | Kind::LParen | Kind::LBracket) = self.token_at(rest).kind {
-            let next = if kind == Kind::RParen { Some(rest + 1) } else { self.group_end(rest) };
+            let next =
+                if kind == Kind::RParen { Some(rest + 1) } else { self.short_group_end(rest) };
             let Some(next) = next.filter(|&next| next < end + 256) else { return false };
             rest = next;
         }
@@ -337,7 +338,12 @@ impl Parser<'_> {
     }
 
     /// Lists a typedef or a member if it is a function, a pointer to one or an array of those.
-    pub(super) fn list_callback(&mut self, subject: Subject, declarator: &Declarator, span: Span) {
+    pub(super) fn list_callback(
+        &mut self,
+        subject: Subject,
+        declarator: &Declarator,
+        start: usize,
+    ) {
         let (mut ty, Some(name)) = (self.types.innermost_element(declarator.ty), declarator.name)
         else {
             return;
@@ -349,6 +355,7 @@ impl Parser<'_> {
             ty = pointee;
         }
         if self.function_id(ty).is_some() {
+            let span = self.hull(start, name);
             let (system, fault) = (name.has(flag::SYSTEM), declarator.attributes.fault);
             self.functions.entries.push(Entry { subject, name, ty: Some(ty), span, system, fault });
         }

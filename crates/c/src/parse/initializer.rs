@@ -41,10 +41,9 @@ impl Parser<'_> {
         {
             return Ok(());
         }
-        if let Some(align) = declarator.attributes.align {
-            value.ty =
-                self.types.intern(Type::Alias { name: None, inner: value.ty, align: Some(align) });
-        }
+        self.scope
+            .object_alignments
+            .extend(declarator.attributes.align.map(|align| (name.name, align)));
         self.scope.bind_constant(name.name, value);
         Ok(())
     }

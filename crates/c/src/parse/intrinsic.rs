@@ -77,12 +77,10 @@ impl Parser<'_> {
     }
 
     fn align_of(&mut self, word: Token) -> Parsed<Value> {
+        let start = self.position;
         self.records.last_member = None;
         let mut ty = self.type_or_expression()?;
-        // `__alignof__(s.m)` is the member's own alignment, which packing may have lowered.
-        if let Some((position, align)) = self.records.last_member
-            && self.tokens[position..self.position].iter().all(|token| token.kind == Kind::RParen)
-        {
+        if let Some(align) = self.declared_alignment(start) {
             return Ok(self.size_value(Ok(align)));
         }
         if let Type::Array { element, length: Length::Unspecified | Length::Variable } =
@@ -92,6 +90,26 @@ impl Parser<'_> {
         }
         let align = self.layout_of(ty, self.since(word)).map(|layout| layout.align);
         Ok(self.size_value(align))
+    }
+
+    /// If the operand from `start` on is just a variable or a member, the alignment that its
+    /// declaration gives it, which attributes may have raised or lowered.
+    fn declared_alignment(&self, start: usize) -> Option<u64> {
+        let operand = &self.tokens[start..self.position];
+        let first = operand.iter().position(|token| token.kind != Kind::LParen)?;
+        let last = operand.iter().rposition(|token| token.kind != Kind::RParen)?;
+        if first == last {
+            return self
+                .scope
+                .object_alignments
+                .get(&operand[last].name)
+                .copied()
+                .filter(|_| operand[last].is_name());
+        }
+        let is_operator = |token: &Token| token.kind.precedence() > 0 && token.kind != Kind::Star;
+        let is_member = operand[first].kind != Kind::Star && !operand.iter().any(is_operator);
+        let (position, align) = self.records.last_member?;
+        (is_member && position == start + last + 1).then_some(align)
     }
 
     fn count_of(&mut self, word: Token) -> Parsed<Value> {

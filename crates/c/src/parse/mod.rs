@@ -18,6 +18,7 @@ mod fragment;
 mod function;
 mod initializer;
 mod intrinsic;
+mod member;
 mod record;
 mod scope;
 mod specifier;
@@ -159,7 +160,12 @@ impl Parser<'_> {
         if self.at(kind) {
             return Ok(self.bump());
         }
-        Err(self.expected(&format!("`{}`", kind.punctuator().unwrap_or(""))))
+        Err(self.expected_punctuator(kind))
+    }
+
+    #[cold]
+    fn expected_punctuator(&mut self, kind: Kind) -> Fault {
+        self.expected(&format!("`{}`", kind.punctuator().unwrap_or("")))
     }
 
     fn expect_name(&mut self) -> Parsed<Token> {
@@ -178,8 +184,17 @@ impl Parser<'_> {
     /// The position after the brackets that open at `position`. Only braces may hold a semicolon,
     /// which keeps one unclosed parenthesis from swallowing the file.
     fn group_end(&self, position: usize) -> Option<usize> {
+        self.group_end_within(position, usize::MAX)
+    }
+
+    /// The same for looking ahead, which must stay cheap however often it is done.
+    fn short_group_end(&self, position: usize) -> Option<usize> {
+        self.group_end_within(position, 1024)
+    }
+
+    fn group_end_within(&self, position: usize, reach: usize) -> Option<usize> {
         let (mut depth, mut braces) = (0_usize, 0_usize);
-        for (index, token) in self.tokens[position..].iter().enumerate() {
+        for (index, token) in self.tokens[position..].iter().take(reach).enumerate() {
             match token.kind {
                 Kind::LBrace => braces += 1,
                 Kind::RBrace => braces = braces.checked_sub(1)?,

@@ -1,15 +1,15 @@
 //! Structs and unions (C23 6.7.3.2). A record with any fault in it is never completed.
 
-use eightbyte_abi::{Field, Kind as Type, Length, RecordDef, RecordId, RecordKind, TypeId};
+use eightbyte_abi::{Field, Kind as Type, RecordDef, RecordId, RecordKind, TypeId};
 use eightbyte_report::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attribute::{Attributes, Spelling};
-use super::declarator::Declarator;
 use super::fault::Fault;
 use super::function::{Entry, Subject};
+use super::member::Body;
 use super::scope::{Tag, TagState};
-use super::specifier::{Collected, Origin, Specifiers};
+use super::specifier::{Collected, Origin};
 use super::{Parsed, Parser, Place};
 use crate::RecordDecl;
 use crate::names::Name;
@@ -29,22 +29,9 @@ pub struct Records {
     pub last_member: Option<(usize, u64)>,
 }
 
-/// A definition being read.
-struct Body {
-    id: RecordId,
-    fields: Vec<Field>,
-    spans: Vec<Span>,
-    fault: Option<Fault>,
-}
-
-impl Body {
-    fn spoil(&mut self, fault: Option<Fault>) {
-        self.fault = self.fault.or(fault);
-    }
-}
-
 impl Parser<'_> {
     /// Reads what follows `struct` or `union`.
+    #[inline(never)]
     pub(super) fn record(
         &mut self,
         kind: RecordKind,
@@ -153,6 +140,9 @@ impl Parser<'_> {
                 own.fault = Some(self.unknown_word(word, "it could be packing or an alignment"));
             }
         }
+        if self.token.has(flag::OTHER_DECLARATIONS) {
+            self.note_doubt(self.token);
+        }
         own.fault = own.fault.or(self.take_doubt());
         Ok(())
     }
@@ -238,191 +228,6 @@ impl Parser<'_> {
         let id = self.types.declare_record(self.types.record(id).kind, Some(tag.name.symbol()));
         self.faults.of_type.insert(self.types.record(id).ty, fault);
         self.types.record(id).ty
-    }
-
-    fn members(&mut self, body: &mut Body) -> Parsed<()> {
-        self.bump();
-        while !self.at(Kind::RBrace) {
-            if self.at(Kind::End) {
-                return Err(self.expected("`}`"));
-            }
-            let start = self.position;
-            if let Err(fault) = self.member_declaration(body) {
-                body.spoil(Some(fault));
-                self.skip_member(start, fault)?;
-            }
-            body.spoil(self.take_doubt());
-        }
-        self.bump();
-        Ok(())
-    }
-
-    /// Moves past a member that failed. If the record never closes, so does the record.
-    fn skip_member(&mut self, start: usize, fault: Fault) -> Parsed<()> {
-        let (failed, mut braces) = (self.position, 0_usize);
-        for position in start.. {
-            match self.tokens[position].kind {
-                Kind::End => break,
-                Kind::LBrace => braces += 1,
-                Kind::RBrace if braces > 0 => braces -= 1,
-                kind @ (Kind::RBrace | Kind::Semicolon) if braces == 0 && position >= failed => {
-                    self.seek(position + usize::from(kind == Kind::Semicolon));
-                    return Ok(());
-                }
-                _ => {}
-            }
-        }
-        Err(fault)
-    }
-
-    fn member_declaration(&mut self, body: &mut Body) -> Parsed<()> {
-        if self.eat(Kind::Semicolon) || self.static_assertion()? {
-            return Ok(());
-        }
-        let first = self.token;
-        let specifiers = self.specifiers(Place::Member)?;
-        body.spoil(self.macros_as_fault(specifiers.macros));
-        self.check_member_specifiers(&specifiers, first, body.fault)?;
-        let inner = match (specifiers.origin, self.types.plain_kind(specifiers.ty)) {
-            (Origin::Untagged, Type::Record(inner)) => Some(inner),
-            _ => None,
-        };
-        if self.at(Kind::Semicolon) || self.at(Kind::RBrace) {
-            self.member_without_name(body, &specifiers, first);
-            self.records.parents.extend(inner.map(|inner| (inner, (body.id, None))));
-        }
-        while !self.at(Kind::Semicolon) && !self.at(Kind::RBrace) {
-            let name = self.member(body, &specifiers, first)?;
-            if let Some(inner) = inner {
-                self.records.parents.entry(inner).or_insert((body.id, name));
-            }
-            if !self.eat(Kind::Comma) {
-                break;
-            }
-        }
-        if self.at(Kind::Equal) || self.at(Kind::LBrace) {
-            return Err(self.cxx(self.token, "a default member initializer"));
-        }
-        if self.at(Kind::RBrace) { Ok(()) } else { self.expect(Kind::Semicolon).map(drop) }
-    }
-
-    fn check_member_specifiers(
-        &mut self,
-        specifiers: &Specifiers,
-        first: Token,
-        fault: Option<Fault>,
-    ) -> Parsed<()> {
-        if specifiers.storage != super::specifier::Storage::None {
-            return Err(self.cxx(first, "a static member or a member typedef"));
-        }
-        match (specifiers.origin, fault) {
-            (Origin::Absent, Some(fault)) if specifiers.macros.is_some() => Err(fault),
-            (Origin::Absent, _)
-                if self.token.is_name() && self.peek(1).kind == Kind::LParen
-                    || self.at(Kind::Tilde) =>
-            {
-                Err(self.cxx(self.token, "a constructor or a destructor"))
-            }
-            (Origin::Absent, _) if self.token.is_name() => {
-                Err(self.unknown_word(self.token, "it could stand for members"))
-            }
-            (Origin::Absent, _) => Err(self.expected("a member")),
-            _ => Ok(()),
-        }
-    }
-
-    fn member_without_name(&mut self, body: &mut Body, specifiers: &Specifiers, first: Token) {
-        if specifiers.origin == Origin::Untagged {
-            let Attributes { align, packed, fault, .. } = specifiers.attributes;
-            body.spoil(fault);
-            self.add_field(
-                body,
-                Field { align, packed, ..Field::new(None, specifiers.ty) },
-                self.since(first),
-            );
-        } else if matches!(self.types.plain_kind(specifiers.ty), Type::Record(_)) {
-            let message =
-                "this declares no member; with -fms-extensions it would be an anonymous one";
-            self.warn(first, message);
-        } else if self.is_unknown(specifiers.ty) {
-            body.spoil(self.by_value(specifiers.ty, specifiers.span).err());
-        }
-    }
-
-    fn member(
-        &mut self,
-        body: &mut Body,
-        specifiers: &Specifiers,
-        first: Token,
-    ) -> Parsed<Option<Name>> {
-        let start = self.token;
-        let mut declarator = self.declarator(specifiers, Place::Member)?;
-        let mut bit_width = None;
-        if self.eat(Kind::Colon) {
-            let width = self.integer_constant()?;
-            self.attributes(&mut declarator.attributes)?;
-            self.apply_type_attributes(&mut declarator);
-            declarator.span = self.since(start);
-            match width.and_then(|width| self.bit_width(&declarator, width, start)) {
-                Ok(width) => bit_width = Some(width),
-                Err(fault) => body.spoil(Some(fault)),
-            }
-        } else if declarator.name.is_none() {
-            return Err(self.expected("a member's name"));
-        }
-        if self.function_id(declarator.ty).is_some() {
-            return Err(self.cxx(start, "a member function"));
-        }
-        let stray = declarator
-            .stray
-            .map(|word| self.unknown_word(word, "it could be packing or an alignment"));
-        declarator.attributes.fault = declarator.attributes.fault.or(stray).or(self.take_doubt());
-        self.list_callback(Subject::Member(body.id), &declarator, self.since(first));
-        let Declarator {
-            name, ty, attributes: Attributes { align, packed, fault, .. }, span, ..
-        } = declarator;
-        let name = name.map(|name| name.name);
-        body.spoil(fault);
-        let field = Field { name: name.map(Name::symbol), ty, bit_width, align, packed };
-        self.add_field(body, field, span);
-        Ok(name)
-    }
-
-    fn bit_width(&mut self, declarator: &Declarator, width: i128, at: Token) -> Result<u32, Fault> {
-        let ty = self.by_value(declarator.ty, declarator.span)?;
-        let problem = match self.integer_type(ty) {
-            None => "a bit-field must have an integer type",
-            Some(integer) if width < 0 || width > integer.bits.into() => {
-                "this width does not fit the bit-field's type"
-            }
-            Some(_) if width == 0 && declarator.name.is_some() => {
-                "a bit-field of width 0 can have no name"
-            }
-            Some(_) => return Ok(width as u32),
-        };
-        Err(self.error(at, problem))
-    }
-
-    fn add_field(&mut self, body: &mut Body, mut field: Field, span: Span) {
-        let is_struct = self.types.record(body.id).kind == RecordKind::Struct;
-        if is_struct && body.fields.last().is_some_and(|last| self.types.is_flexible_array(last.ty))
-        {
-            let before = body.spans[body.spans.len() - 1];
-            let message = Diagnostic::error(before, "a flexible array member must come last");
-            body.spoil(Some(self.raise(self.previous(), message)));
-        }
-        let checked = match self.types.plain_kind(field.ty) {
-            Type::Array { element, length: Length::Unspecified } => {
-                self.by_value(element, span).map(|_| field.ty)
-            }
-            _ => self.by_value(field.ty, span),
-        };
-        match checked {
-            Ok(ty) => field.ty = ty,
-            Err(fault) => body.spoil(Some(fault)),
-        }
-        body.fields.push(field);
-        body.spans.push(span);
     }
 
     fn define_record(

@@ -48,6 +48,8 @@ enum Shadowed {
 pub struct Scope {
     bindings: Vec<Binding>,
     pub constants: Vec<Value>,
+    /// What variables ask for. Unlike a typedef's alignment, it is no part of their type.
+    pub object_alignments: FxHashMap<Name, u64>,
     pub tags: FxHashMap<Name, Tag>,
     /// Attributes that a record was given before its definition.
     pub early_attributes: FxHashMap<RecordId, Attributes>,
@@ -67,6 +69,7 @@ impl Scope {
         Self {
             bindings: Vec::new(),
             constants: Vec::new(),
+            object_alignments: FxHashMap::default(),
             tags: FxHashMap::default(),
             early_attributes: FxHashMap::default(),
             late_enums: FxHashMap::default(),
@@ -144,6 +147,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(never)]
     fn builtin_typedef(&mut self, token: Token) -> Option<TypeId> {
         if let Some(&known) = self.scope.builtin_typedefs.get(&token.name) {
             return known;

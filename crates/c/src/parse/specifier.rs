@@ -185,6 +185,14 @@ impl Parser<'_> {
         so_far: &mut Collected,
         place: Place,
     ) -> Parsed<()> {
+        // Portable headers supply Microsoft's types to other compilers: `typedef int __int32;`.
+        if so_far.storage == Storage::Typedef
+            && self.peek(1).kind == Kind::Semicolon
+            && crate::vocabulary::is_microsofts(self.text(self.token))
+        {
+            self.bump();
+            return Ok(());
+        }
         let is_size = matches!(keyword, Keyword::Short | Keyword::Long | Keyword::Int64);
         let is_sign = matches!(keyword, Keyword::Signed | Keyword::Unsigned);
         let follows_whole = matches!(so_far.base, Base::Whole(_)) && keyword != Keyword::Complex;

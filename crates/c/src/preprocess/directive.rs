@@ -90,7 +90,7 @@ impl Preprocessor<'_> {
 
     fn open_conditional(&mut self, at: Token, test: Test) {
         let guard = self.opens_file(at).then(|| self.negated_macro(test)).flatten();
-        let is_guard = self.out.doubts.possible(self.out.hosted) && self.is_include_guard(test);
+        let is_guard = self.out.doubts.possible(self.out.hosted) && self.is_include_guard(at, test);
         let mut truth = self.test(at, test);
         truth.doubt = truth.doubt.filter(|_| !is_guard);
         self.conditionals.push(Conditional {
@@ -228,20 +228,27 @@ impl Preprocessor<'_> {
         name
     }
 
-    /// Whether this conditional only keeps its text from being read twice: it tests a macro that
-    /// is named like a guard, or that the next line defines as nothing.
-    fn is_include_guard(&mut self, test: Test) -> bool {
+    /// Whether this conditional only keeps its text from being read twice: its macro is named like
+    /// a guard, or it opens its file and goes on to define the macro as nothing.
+    fn is_include_guard(&mut self, at: Token, test: Test) -> bool {
         let Some(name) = self.negated_macro(test) else { return false };
-        let (mut lexer, names) = (self.frame.lexer, &mut self.out.names);
+        let opens_file = self.opens_file(at);
+        let (mut lexer, names) = (self.frame.lexer, &mut self.out.names.symbols);
         let text = &self.out.sources[lexer.file as usize].text;
         lexer.skip_line(text);
-        let defined_next = lexer.next(text, &mut names.symbols).kind == Kind::Hash
+        let defined_next = lexer.next(text, names).kind == Kind::Hash
             && lexer.directive_name(text) == "define"
-            && lexer.next_in_line(text, &mut names.symbols).name == name;
-        let spelling = names.text(name).trim_matches('_').to_ascii_uppercase();
-        let named = spelling.ends_with("_H") || spelling.contains("INCLUDED");
-        (named && (defined_next || !spelling.contains("HAVE_")))
-            || (defined_next && lexer.next_in_line(text, &mut names.symbols).kind == Kind::End)
+            && lexer.next_in_line(text, names).name == name;
+        let spelling = names.get(name.symbol()).trim_matches('_').to_ascii_uppercase();
+        let named = ["_H", "_INC", "_GUARD"].iter().any(|ending| spelling.ends_with(ending))
+            || spelling.contains("INCLUDED");
+        if named {
+            return defined_next || !spelling.contains("HAVE_");
+        }
+        let is_empty = defined_next && lexer.next_in_line(text, names).kind == Kind::End;
+        let ends =
+            lexer.next(text, names).kind == Kind::Hash && lexer.directive_name(text) == "endif";
+        opens_file && is_empty && !ends
     }
 
     /// `#error` and `#warning`.
@@ -273,7 +280,10 @@ impl Preprocessor<'_> {
         if let Some(&path) = tokens.get(1).filter(|path| path.kind == Kind::String && at.file == 0)
         {
             let is_main = *self.includes.first_marked.get_or_insert(path.name) == path.name;
-            let system = !is_main && system::is_system_path(&literal::string(self.spelling(path)));
+            let flagged = tokens[2..].iter().any(|&flag| self.spelling(flag) == "3");
+            let system = flagged
+                && !is_main
+                && system::is_system_path(&literal::string(self.spelling(path)));
             self.frame.system = if system { flag::SYSTEM } else { 0 };
         }
         self.recycle(line);

@@ -14,6 +14,9 @@ use crate::names::{Keyword, Name, listed};
 use crate::token::{Kind, Token, flag};
 use crate::vocabulary;
 
+/// How many tokens are looked at, through macros, before a text is assumed to matter.
+const SURVEY: usize = 128;
+
 /// Why something is in doubt: the number of a message.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cause(u32);
@@ -40,6 +43,8 @@ pub struct MacroDoubt {
     pub cause: Cause,
     /// What its possible definitions amount to, if it has any.
     bearing: Option<Bearing>,
+    /// It is defined as nothing only in case no header has defined it.
+    is_placeholder: bool,
 }
 
 /// How much a piece of text can change a declaration.
@@ -169,22 +174,38 @@ impl Preprocessor<'_> {
     }
 
     fn with_alternative(&mut self, name: Name, body: Body, cause: Cause) -> MacroDoubt {
-        let earlier = self.macro_named(name).and_then(|earlier| match earlier.doubt {
-            Some(doubt) => doubt.bearing,
-            None => self.bearing_of_body(earlier.body, 0),
-        });
-        let bearing = self.bearing_of_body(body, 0).map(|bearing| bearing.either(earlier));
-        MacroDoubt { cause, bearing: bearing.or(earlier) }
+        let earlier = self.bearing_of_macro(name, &mut { SURVEY });
+        let bearing =
+            self.bearing_of_body(body, &mut { SURVEY }).map(|bearing| bearing.either(earlier));
+        let is_placeholder =
+            self.out.doubts.by_macro.get(&name) == Some(&cause) && bearing == Some(Bearing::None);
+        let text = self.out.names.text(name);
+        let may_matter =
+            is_placeholder && (vocabulary::suggests_layout(text) || text.contains("_ABI"));
+        let is_placeholder = is_placeholder && !vocabulary::is_export_word(text);
+        MacroDoubt {
+            cause,
+            bearing: if may_matter { Some(Bearing::Text) } else { bearing.or(earlier) },
+            is_placeholder,
+        }
     }
 
     /// `name`, marked if macro number `index` could have stood for something else.
     pub(super) fn with_doubt(&mut self, mut name: Token, index: usize) -> Token {
-        if let Some(MacroDoubt { cause, bearing: Some(bearing) }) = self.macros.list[index].doubt
-            && bearing != Bearing::None
-            && !self.out.doubts.spares(name.flags)
-        {
-            let flags = if bearing == Bearing::Word { flag::OTHER_WORD } else { flag::OTHER_TEXT };
-            self.out.doubts.mark(&mut name, flags, cause);
+        let doubt = self.macros.list[index].doubt.filter(|_| !self.out.doubts.spares(name.flags));
+        let Some(MacroDoubt { cause, bearing, is_placeholder }) = doubt else { return name };
+        let shapes_record = self.out.tokens.last().is_some_and(|last| {
+            matches!(last.kind, Kind::Semicolon | Kind::LBrace | Kind::RBrace | Kind::RBracket)
+                || matches!(last.keyword(), Some(Keyword::Struct | Keyword::Union | Keyword::Enum))
+        });
+        match bearing {
+            Some(Bearing::Word) => self.out.doubts.mark(&mut name, flag::OTHER_WORD, cause),
+            Some(Bearing::Text) => self.out.doubts.mark(&mut name, flag::OTHER_TEXT, cause),
+            // In a record, a header might have put members or packing here.
+            _ if is_placeholder && shapes_record => {
+                self.owe(flag::OTHER_DECLARATIONS, cause);
+            }
+            _ => {}
         }
         name
     }
@@ -216,7 +237,7 @@ impl Preprocessor<'_> {
     fn edge_flags(&mut self, tokens: &[Token]) -> u8 {
         match tokens.last().map(|last| last.kind) {
             Some(Kind::Semicolon | Kind::RBrace) => flag::OTHER_DECLARATIONS,
-            _ if self.bearing(tokens, 0) == Bearing::None => 0,
+            _ if self.bearing(tokens, &mut { SURVEY }) == Bearing::None => 0,
             _ => flag::OTHER_TEXT,
         }
     }
@@ -272,25 +293,33 @@ impl Preprocessor<'_> {
         self.recycle(line);
     }
 
-    fn bearing_of_body(&mut self, body: Body, depth: u32) -> Option<Bearing> {
+    fn bearing_of_macro(&mut self, name: Name, budget: &mut usize) -> Option<Bearing> {
+        let index = self.out.names.macro_of(name)?;
+        if let Some(doubt) = self.macros.list[index].doubt {
+            return doubt.bearing;
+        }
+        let body = self.body(index);
+        self.bearing_of_body(body, budget)
+    }
+
+    fn bearing_of_body(&mut self, body: Body, budget: &mut usize) -> Option<Bearing> {
         let definition = match body {
             Body::Absent => return None,
             Body::Special(_) => return Some(Bearing::Text),
             Body::Read(definition) => definition,
             Body::Unread { file, position } => self.read_definition(file, position).ok()?,
         };
-        let tokens = self.macros.replacements[definition.replacement()].to_vec();
-        Some(match self.bearing(&tokens, depth) {
+        let tokens = self.macros.replacements[definition.replacement()].iter();
+        let tokens: Vec<_> = tokens.take(SURVEY).copied().collect();
+        Some(match self.bearing(&tokens, budget) {
             Bearing::Word if definition.shape != Shape::Object => Bearing::Text,
             bearing => bearing,
         })
     }
 
-    fn bearing(&mut self, mut tokens: &[Token], depth: u32) -> Bearing {
-        // Past this much text, or this many macros deep, assume the worst rather than look.
-        if tokens.len() > 64 || depth > 3 {
-            return Bearing::Text;
-        }
+    fn bearing(&mut self, mut tokens: &[Token], budget: &mut usize) -> Bearing {
+        let Some(left) = budget.checked_sub(tokens.len() + 1) else { return Bearing::Text };
+        *budget = left;
         let mut bearing = Bearing::None;
         while let [first, rest @ ..] = tokens {
             let group = super::define::parenthesised(rest).unwrap_or(0);
@@ -299,11 +328,12 @@ impl Preprocessor<'_> {
                     (self.bearing_of_attributes(&rest[..group]), group)
                 }
                 Some(keyword) => (bearing_of_keyword(keyword, self.spelling(*first)), 0),
-                None if first.kind == Kind::Identifier => match self.bearing_of_name(*first, depth)
-                {
-                    Bearing::None => (Bearing::None, group),
-                    found => (found, 0),
-                },
+                None if first.kind == Kind::Identifier => {
+                    match self.bearing_of_name(*first, budget) {
+                        Bearing::None => (Bearing::None, group),
+                        found => (found, 0),
+                    }
+                }
                 None => (bearing_of_kind(first.kind), 0),
             };
             match found {
@@ -321,11 +351,8 @@ impl Preprocessor<'_> {
         if tokens.iter().any(matters) { Bearing::Text } else { Bearing::None }
     }
 
-    fn bearing_of_name(&mut self, name: Token, depth: u32) -> Bearing {
-        let found = self.macro_named(name.name).and_then(|found| match found.doubt {
-            Some(doubt) => doubt.bearing,
-            None => self.bearing_of_body(found.body, depth + 1),
-        });
+    fn bearing_of_name(&mut self, name: Token, budget: &mut usize) -> Bearing {
+        let found = self.bearing_of_macro(name.name, budget);
         found.unwrap_or_else(|| match vocabulary::known_word(self.spelling(name)) {
             Some(attribute) if vocabulary::bears_on_calls(attribute) => Bearing::Text,
             Some(_) => Bearing::None,
@@ -372,7 +399,7 @@ fn is_compilers(name: &str) -> bool {
 /// Whether POSIX reserves this name for headers that the built-in ones only stand in for.
 fn is_posix(name: &str) -> bool {
     const PREFIXES: &str = "AF_ PF_ SO_ SOCK_ SOL_ MSG_ IP_ IPV6_ IPPROTO_ TCP_ AI_ NI_ EAI_ O_ \
-        F_GET F_SET S_I MAP_ PROT_ RTLD_ RLIMIT_ CLOCK_ PTHREAD_ _SC_ _PC_ TIOC SA_ LC_ DT_";
+        F_GET F_SET S_I MAP_ PROT_ RTLD_ RLIMIT_ CLOCK_ PTHREAD_ _SC_ _PC_ TIOC SA_ LC_ DT_ __USE_";
     const NAMES: &str = "PATH_MAX NAME_MAX IOV_MAX MAXPATHLEN NSIG FD_SETSIZE _POSIX_VERSION \
         _POSIX_THREADS _POSIX_TIMERS _POSIX_BARRIERS _POSIX_SPIN_LOCKS _POSIX_SEMAPHORES";
     PREFIXES.split(' ').any(|prefix| name.starts_with(prefix)) || listed(NAMES, name)

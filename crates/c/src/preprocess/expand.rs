@@ -28,7 +28,7 @@ struct Argument {
 
 impl Preprocessor<'_> {
     /// The next token that is not replaced.
-    #[inline]
+    #[inline(always)]
     pub(super) fn expanded(&mut self) -> Token {
         loop {
             let token = self.unexpanded();
@@ -43,6 +43,7 @@ impl Preprocessor<'_> {
     }
 
     /// Puts the macro's replacement on the stack, or gives the token that stands instead.
+    #[inline(never)]
     fn replace(&mut self, mut name: Token, index: usize) -> Option<Token> {
         if self.macros.list[index].active {
             name.flags |= flag::NO_EXPAND;
@@ -198,9 +199,12 @@ impl Preprocessor<'_> {
                 continue;
             }
             // GNU: in `, ## __VA_ARGS__` nothing is pasted, and no arguments remove the comma.
-            if out[joint - 1].kind == Kind::Comma && invocation.is_variadic_parameter(operand) {
+            // Clang looks for that comma past an empty left operand.
+            let comma =
+                joint - 1 - usize::from(out[joint - 1].kind == Kind::Placemarker && joint > 1);
+            if out[comma].kind == Kind::Comma && invocation.is_variadic_parameter(operand) {
                 if invocation.omits_variadic {
-                    out.remove(joint - 1);
+                    out[comma].kind = Kind::Placemarker;
                 }
             } else if let Some(pasted) = self.paste(out[joint - 1], out[joint], invocation.site) {
                 out[joint - 1] = pasted;

@@ -211,6 +211,7 @@ impl Preprocessor<'_> {
 
     fn missing(&mut self, header: &str, span: Span) {
         self.out.doubts.note_missing(header, self.frame.system);
+        self.missing_packing_header(header, span);
         let warning = Diagnostic::warning(span, format!("cannot find {header}; reading goes on"));
         self.report(warning.with_help("give its folder with -I, or add the file"));
     }
@@ -219,7 +220,11 @@ impl Preprocessor<'_> {
         let (name, frame) = (&header[1..header.len() - 1], self.frame);
         let built_in = self.includes.folders.len();
         if name.starts_with('/') {
-            let system = if system::is_system_path(name) { flag::SYSTEM } else { 0 };
+            let system = if name.starts_with("/usr/") && system::is_system_path(name) {
+                flag::SYSTEM
+            } else {
+                0
+            };
             return Some(Found { file: self.load(name)?, folder: None, system });
         }
         let first = match (search, frame.folder) {

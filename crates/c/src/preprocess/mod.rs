@@ -193,7 +193,7 @@ impl Preprocessor<'_> {
     }
 
     /// The next token, before macro replacement.
-    #[inline]
+    #[inline(always)]
     fn unexpanded(&mut self) -> Token {
         while let Some(token) = self.pending.pop() {
             if token.kind != Kind::EndOfMacro {
@@ -205,7 +205,7 @@ impl Preprocessor<'_> {
     }
 
     /// The next token of the files, once directives are carried out.
-    #[inline]
+    #[inline(never)]
     fn file_token(&mut self) -> Token {
         while !self.stopped {
             let text = &self.out.sources[self.frame.lexer.file as usize].text;

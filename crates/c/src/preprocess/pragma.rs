@@ -132,6 +132,9 @@ impl Preprocessor<'_> {
     }
 
     fn pack(&mut self, at: Token, span: Span, operands: &[Token]) {
+        if self.out.pragmas.pack_stack.len() > limits::PRAGMAS {
+            return self.stop(span, "`#pragma pack` nests more than", limits::PRAGMAS, "deep");
+        }
         let operands = self.expand_list(at, operands);
         let doubtful = operands.iter().find(|token| token.has(crate::token::flag::DOUBT));
         let mut doubt = doubtful.map(|&token| self.out.doubts.cause_at(token));
@@ -181,6 +184,23 @@ impl Preprocessor<'_> {
             self.out.pragmas.set(pack);
         }
         Ok(label.filter(|_| pack.is_none() && action.is_some_and(|a| self.spelling(a) == "push")))
+    }
+
+    /// A header named like `pack_begin.h` most likely holds a `#pragma pack`.
+    pub(super) fn missing_packing_header(&mut self, header: &str, span: Span) {
+        let name = header.to_ascii_lowercase();
+        let has =
+            |words: &str| name.contains("pack") && words.split(' ').any(|word| name.contains(word));
+        if has("push psh begin start packon _on.") {
+            let message = format!("the missing {header} may change how records are packed");
+            let cause = self.out.doubts.add(Diagnostic::error(span, message));
+            self.out.pragmas.push(None);
+            self.out.pragmas.now.doubt = Some(cause);
+        } else if has("pop _end end_ endpack packend packoff _off.")
+            && self.out.pragmas.now.doubt.is_some()
+        {
+            self.out.pragmas.pop(None);
+        }
     }
 
     /// Apple's `#pragma options align=packed`, which shares the stack of `#pragma pack`.
@@ -233,8 +253,8 @@ impl Preprocessor<'_> {
         if push.is_some() {
             pragmas.open_regions.push(pragmas.attribute_regions.len());
         }
-        if matters && pragmas.attribute_regions.len() == limits::ATTRIBUTE_PRAGMAS {
-            self.stop(at.span(), "there are more than", limits::ATTRIBUTE_PRAGMAS, "such pragmas");
+        if matters && pragmas.attribute_regions.len() == limits::PRAGMAS {
+            self.stop(at.span(), "there are more than", limits::PRAGMAS, "such pragmas");
         } else if matters {
             let region = AttributeRegion { range: here..usize::MAX, attributes: attributes.into() };
             pragmas.attribute_regions.push(region);

@@ -5,7 +5,8 @@ use crate::names::listed;
 
 /// The top-level headers of C, POSIX, glibc, musl and the compilers, without `.h`.
 const NAMES: &str = "a.out aio aliases alloca ar argp argz assert byteswap complex cpio cpuid \
-    ctype dirent dlfcn elf endian envz err errno error execinfo fcntl features fenv float fmtmsg \
+    ctype dirent dlfcn elf endian envz err errno error execinfo fcntl features features-time64 \
+    fenv float fmtmsg \
     fnmatch fpu_control fstab fts ftw gconv getopt glob gnu-versions grp gshadow iconv ieee754 \
     ifaddrs inttypes iso646 langinfo lastlog libgen libintl limits link locale malloc math mcheck \
     memory mm_malloc mntent monetary mqueue netdb nl_types nss obstack paths poll printf \
@@ -46,13 +47,13 @@ pub fn is_system_name(name: &str, holds: impl FnOnce() -> Holds) -> bool {
 
 /// The same for a whole path, as line markers give it.
 pub fn is_system_path(path: &str) -> bool {
-    let of_compiler = path.contains("/lib/gcc/") || path.contains("/lib/clang/");
-    let Some((_, name)) = path.rsplit_once("usr/include/") else {
-        return of_compiler || path.starts_with('<');
-    };
+    if path.contains("/lib/gcc") || path.contains("/lib/clang/") {
+        return true;
+    }
+    let Some((_, name)) = path.rsplit_once("/include/") else { return false };
     let name = match name.split_once('/') {
         Some((multiarch, rest)) if multiarch.contains("-linux-") => rest,
         _ => name,
     };
-    name.starts_with("features") || is_system_name(name, || Holds::SystemHeaders)
+    is_system_name(name, || Holds::SystemHeaders)
 }

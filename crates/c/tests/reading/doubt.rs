@@ -38,6 +38,22 @@ fn what_the_condition_chooses_is_unanswerable() {
     after_missing(&[
         (REAL, "f! g(8)0", WIDE),
         (
+            "#ifndef WIDE\n#define WIDE\n#endif\nstruct S { int a; } WIDE; void f(struct S);",
+            "f!",
+            WIDE,
+        ),
+        ("#ifndef WIDE\n#define WIDE\ntypedef float real;\n#endif\nvoid f(real);", "f!", WIDE),
+        (
+            "#ifndef WIDE\n#define WIDE\n#endif\nstruct S { int a; WIDE }; void f(struct S); WIDE void WIDE g(int);",
+            "f! g(4)0",
+            WIDE,
+        ),
+        (
+            "#ifndef PACKED\n#define PACKED\n#endif\nstruct S { int a; } PACKED; void f(struct S);",
+            "f!",
+            &["E -DPACKED"],
+        ),
+        (
             "#if WIDE > 1\n#define R double\n#else\n#define R float\n#endif\nvoid f(R); R *g(R *);",
             "f! g(8)8",
             WIDE,
@@ -129,7 +145,7 @@ fn what_cannot_matter_is_left_alone() {
     let typedef = "typedef int T; void f(T);\n#endif";
     after_missing(&[
         (&format!("#ifndef LIB_H\n#define LIB_H 1\n{typedef}"), "f(4)0", &[]),
-        (&format!("#if !defined(Once)\n#define Once\n{typedef}"), "f(4)0", &[]),
+        (&format!("#if !defined(LibIncluded)\n#define LibIncluded\n{typedef}"), "f(4)0", &[]),
         (&format!("#ifndef __cplusplus\n{typedef}"), "f(4)0", &[]),
         (
             &format!("#if defined(_WIN32) || _MSC_VER >= 1900 || __APPLE__\n#else\n{typedef}"),
@@ -171,6 +187,27 @@ fn what_cannot_matter_is_left_alone() {
             &["W #error choose one"],
         ),
     ]);
+}
+
+#[test]
+fn a_missing_packing_header_spoils_what_it_brackets() {
+    let text = "#include \"pack_begin.h\"\nstruct S { int a; };\n#include \"pack_end.h\"\nstruct T { int a; }; void f(struct S), g(struct T);";
+    check(&[(
+        text,
+        "f! g(4)0",
+        &["W pack_begin.h", "W pack_end.h", "E may change how records are packed"],
+    )]);
+}
+
+#[test]
+fn a_guard_that_opens_its_file_needs_no_telling_name() {
+    let files = [("src/a.h", "#ifndef Once\n#define Once\ntypedef int T;\n#endif")];
+    check_with(
+        MISSING,
+        &Options::default(),
+        &files,
+        &[("#include \"a.h\"\nvoid f(T);", "f(4)0", &[])],
+    );
 }
 
 #[test]

@@ -46,6 +46,11 @@ fn reading_goes_on_after_an_error() {
         ),
         ("int f(int a，int b);", "f!", &["E U+FF0C"]),
         ("+int f(int a);", "", &["E if this is a diff"]),
+        (
+            "```c\nint f(int);\n...\nint g(int);",
+            "f(4)4 g(4)4",
+            &["E expected a declaration", "E found `...`"],
+        ),
         ("f(int);", "f!", &["E `f` has no type"]),
     ]);
 }

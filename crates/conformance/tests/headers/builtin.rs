@@ -44,7 +44,7 @@ fn integer_macros() -> Vec<&'static str> {
     let names = HEADERS.lines().filter_map(|line| line.strip_prefix("#define ")?.split(' ').next());
     let is_other = |name: &str| {
         name.contains(|c: char| c.is_lowercase() || c == '(')
-            || ["PRI", "M_", "FLT_M", "FLT_E", "DBL_", "LDBL_", "__"]
+            || ["PRI", "M_", "FLT_M", "FLT_E", "DBL_", "LDBL_", "_"]
                 .iter()
                 .any(|prefix| name.starts_with(prefix))
             || ["NULL", "I", "NAN", "INFINITY", "HUGE_VAL"].contains(&name)

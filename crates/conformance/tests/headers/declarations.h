@@ -112,3 +112,7 @@ RECORD(K12);
 #pragma options align=reset
 RECORD(K13);
 _Static_assert(sizeof(struct K10) == 9, "packed");
+
+/* Microsoft's types, as portable headers supply them. */
+typedef signed char __int8; typedef short __int16; typedef int __int32; typedef long long __int64;
+__int64 portable(__int8, __int16, __int32);

@@ -255,6 +255,15 @@ impl Answers {
         found
     }
 
+    /// An undefined macro just after `struct` passes for a tag, which does no harm to the layout.
+    fn has_layout(&self, record: &RecordFacts) -> bool {
+        let untagged = (String::new(), record.1, record.2, record.3.clone());
+        let is_tag = || self.all_records.iter().any(|known| known.0 == record.0);
+        self.records.contains(record)
+            || self.has_unnamed(record)
+            || (self.has_unnamed(&untagged) && !is_tag())
+    }
+
     fn has_unnamed(&self, record: &RecordFacts) -> bool {
         record.0.is_empty() && self.all_records.contains(record)
     }
@@ -263,9 +272,8 @@ impl Answers {
     pub fn wrong_answers(&self, unit: &Unit) -> Vec<String> {
         let answered =
             unit.functions.iter().filter(|function| !function.system && function.signature.is_ok());
-        let records = our_records(unit, false)
-            .into_iter()
-            .filter(|record| !self.records.contains(record) && !self.has_unnamed(record));
+        let records =
+            our_records(unit, false).into_iter().filter(|record| !self.has_layout(record));
         let signatures =
             answered.filter_map(|function| self.difference(unit, function, without_memory_types));
         signatures.chain(records.map(|record| format!("clang has no record {record:?}"))).collect()

@@ -8,7 +8,7 @@ use eightbyte_c::{Files, MacroOption, Options, Unit, read};
 use eightbyte_conformance::tools::Scratch;
 use eightbyte_conformance::{Rng, scale};
 
-use crate::judge::{Disk, ask_clang, assert_none, errors};
+use crate::judge::{Answers, Disk, ask_clang, assert_none, errors};
 
 /// A header under `/usr/include`, then the options that its users give.
 const HEADERS: &str = include_str!("libraries.txt");
@@ -59,12 +59,20 @@ impl<'a> Library<'a> {
         read(&self.path, text, &Target::default(), &options, files)
     }
 
+    /// With one of its files gone, a library is a fragment: answers may be withheld, but not wrong.
+    fn check_without_each_include(&self, files: &[String], answers: &Answers) {
+        for file in files.iter().take(scale(4, 40)) {
+            let unit = self.read(&self.text, None, &Disk { hidden: [file.clone()].into() });
+            assert_none(&format!("{} without {file}", self.path), &answers.wrong_answers(&unit));
+        }
+    }
+
     fn check(&self) {
         let (disk, path) = (Disk::default(), &self.path);
         let unit = self.read(&self.text, Some(&CLANG_FOLDER), &disk);
         let answers = ask_clang(&format!("#include \"{path}\"\n"), &self.flags, &unit);
         assert_none(path, &answers.differences(&unit));
-        let own = own_functions(&unit);
+        let (own, unit_files) = (own_functions(&unit), library_files(&unit));
         assert!(!own.is_empty(), "{path} has functions");
 
         let preprocessed =
@@ -91,6 +99,8 @@ impl<'a> Library<'a> {
             &[errors(&unit), answers.wrong_answers(&unit)].concat(),
         );
 
+        self.check_without_each_include(&unit_files, &answers);
+
         // The built-in headers hold only part of the C library, so here an answer may be withheld.
         let unit = self.read(&self.text, None, &*NO_C_LIBRARY);
         assert_none(&format!("{path} with our C library headers"), &answers.wrong_answers(&unit));
@@ -107,6 +117,18 @@ impl<'a> Library<'a> {
     }
 }
 
+/// The library's own files, but for the main one.
+fn library_files(unit: &Unit) -> Vec<String> {
+    let names = unit.sources.iter().skip(1).map(|source| source.name.clone());
+    names
+        .filter(|name| {
+            name.starts_with('/')
+                && !name.starts_with(&*CLANG_FOLDER)
+                && !NO_C_LIBRARY.hidden.contains(name)
+        })
+        .collect()
+}
+
 fn own_functions(unit: &Unit) -> BTreeSet<String> {
     unit.functions
         .iter()
@@ -119,11 +141,7 @@ fn own_functions(unit: &Unit) -> BTreeSet<String> {
 fn check_half(half: usize) {
     let list = std::env::var("EIGHTBYTE_HEADERS")
         .map_or(HEADERS.into(), |path| std::fs::read_to_string(path).expect("a list"));
-    let (quick, rest) = list.split_once("\n\n").unwrap_or((&list, ""));
-    let lines = quick
-        .lines()
-        .chain(rest.lines().take(scale(0, usize::MAX)))
-        .filter(|line| !line.is_empty());
+    let lines = list.lines();
     let failed: Vec<_> = lines
         .skip(half)
         .step_by(2)
@@ -187,7 +205,10 @@ fn assert_consistent(unit: &Unit, whole: &Unit, cut: usize) {
             (Err(_), _) => {
                 assert!(!errors(unit).is_empty(), "`{}` has no error at {cut}", function.name)
             }
-            (Ok(now), Some(Ok(then))) => {
+            // A name that is cut short may be that of something else.
+            (Ok(now), Some(Ok(then)))
+                if !unit.sources[0].text.ends_with(function.name.as_str()) =>
+            {
                 assert_eq!(sizes(unit, now), sizes(whole, then), "`{}` at {cut}", function.name)
             }
             _ => {}

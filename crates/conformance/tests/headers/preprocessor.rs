@@ -67,6 +67,7 @@ fn expansions() {
             "#define E()\n#define D(m) m E()\n#define X(...) __VA_ARGS__\n#define A() 1",
             "D(A)() X(D(A)())",
         ),
+        ("#define v(x, ...) g(0, x ## __VA_ARGS__)", "v() v(1) v(, 2) v(1, 2)"),
         ("#define hh # ## #\n#define s(x) #x\n#define t(x) s(x)", "t(a hh b)"),
         ("#define lo\\\nng(x) x /* a\n b */ + \\  \n 1 // c \\\n d", "long(2) lo\\\nng(3)"),
         (
