@@ -53,7 +53,7 @@ const litRanges = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-export function nextTask(): Promise<void> {
+function nextTask(): Promise<void> {
   return new Promise((resolve) => {
     const channel = new MessageChannel();
     channel.port1.onmessage = () => resolve();
@@ -71,6 +71,16 @@ async function toBlob(doc: Text): Promise<Blob> {
     await nextTask();
   }
   return new Blob(parts);
+}
+
+/** Left to itself, Chromium adds inline styles here, which the content security policy refuses. */
+function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), {
+    userEvent: "input.type",
+    scrollIntoView: true,
+  });
+  return true;
 }
 
 export class Editor {
@@ -114,6 +124,7 @@ export class Editor {
         EditorView.domEventHandlers({
           mousemove: (event) => this.hover(this.offsetUnder(event)),
           mouseleave: () => this.hover(undefined),
+          beforeinput: typeOverSelection,
           // The page opens dropped files, and CodeMirror would paste them.
           drop: (event) => (event.dataTransfer?.files.length ?? 0) > 0,
         }),

@@ -64,17 +64,29 @@ export async function read(files: Picked[]): Promise<SourceFile[]> {
   return Promise.all(files.map(async ({ path, file }) => ({ name: path, text: await text(file) })));
 }
 
+function base(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** The names, without their folders, that these texts include. */
+function included(texts: string[]): Set<string> {
+  const lines = texts.flatMap((text) => [...text.matchAll(/#[ \t]*include[ \t]*["<]([^">\n]+)/g)]);
+  return new Set(lines.map((line) => base(line[1] ?? "")));
+}
+
 /** The file to show first: IR if there is any, else the shallowest one that no other includes. */
 export function mainFile(files: SourceFile[]): SourceFile | undefined {
-  const base = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
-  const includes = (file: SourceFile): string[] =>
-    [...file.text.matchAll(/^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)/gm)].map((match) =>
-      base(match[1] ?? ""),
-    );
-  const included = new Set(files.length > 1 ? files.flatMap(includes) : []);
+  const wanted = included(files.length > 1 ? files.map(({ text }) => text) : []);
   const rank = ({ name }: SourceFile): number =>
-    name.endsWith(".ll") ? 0 : name.split("/").length + (included.has(base(name)) ? 1000 : 0);
+    name.endsWith(".ll") ? 0 : name.split("/").length + (wanted.has(base(name)) ? 1000 : 0);
   return files.toSorted((one, other) => rank(one) - rank(other))[0];
+}
+
+/** Whether `added` has a file that `source` or `present` includes and that is not yet there. */
+export function suppliesInclude(added: SourceFile[], source: string, present: SourceFile[]): boolean {
+  const missing = included([source, ...present.map(({ text }) => text)]);
+  for (const { name } of present) missing.delete(base(name));
+  return added.some(({ name }) => missing.has(base(name)));
 }
 
 export function download(name: string, blob: Blob): void {

@@ -11,6 +11,11 @@ import { blank, sourceText, type Workspace } from "./workspace";
 
 type Pane = "source" | "header";
 
+/** How far into the text to look for the includes that dropped files might supply. */
+const INCLUDES_WITHIN = 1 << 20;
+
+const UNNAMED = "input.h";
+
 export class Host {
   /** What the worker has said before the app started to listen. */
   private readonly early: object[] = [];
@@ -144,7 +149,7 @@ export class Host {
   switchFile(name: string): void {
     const swap = async (): Promise<void> => {
       const now = await this.workspace();
-      const leaving = { name: this.settings.name ?? "input.h", text: await sourceText(now) };
+      const leaving = { name: this.settings.name ?? UNNAMED, text: await sourceText(now) };
       const source = now.files.find((file) => file.name === name)?.text ?? "";
       const others = [...now.files.filter((file) => file.name !== name), leaving];
       await this.show(
@@ -222,9 +227,9 @@ export class Host {
     this.settings = workspace.settings;
     this.editors.source.load(source);
     this.editors.header.load(workspace.header);
-    const names = workspace.files.map((file) => file.name);
+    this.emit({ files: this.files.map(({ name }) => name) });
     this.emit({
-      opened: { settings: workspace.settings, files: names, hasHeader: workspace.header !== "" },
+      opened: { settings: workspace.settings,  hasHeader: workspace.header !== "" },
     });
     this.engine.invalidate();
   }
@@ -247,6 +252,13 @@ export class Host {
 
   private async openPicked(found: files.Picked[]): Promise<void> {
     const all = await files.read(found);
+    const isOpen = ({ name }: SourceFile): boolean => name === this.settings.name;
+    if (!all.some(isOpen) && files.suppliesInclude(all, this.editors.source.start(INCLUDES_WITHIN), this.files)) {
+      const kept = this.files.filter((file) => all.every(({ name }) => name !== file.name));
+      this.files = [...kept, ...all];
+      this.emit({ files: this.files.map(({ name }) => name) });
+      return this.edited();
+    }
     const main = files.mainFile(all);
     if (!main) return;
     const others = all.filter((file) => file !== main);

@@ -1,5 +1,6 @@
 //! The page's frame, and the effects that keep the host in step with the state.
 
+use eightbyte_report::view::{Focus, Query};
 use eightbyte_report::{Language, Message, Span};
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
@@ -117,9 +118,12 @@ fn use_host(host: &Host, state: &UseReducerHandle<State>) {
     use_effect_with((host.clone(), state.settings.clone()), |(host, settings)| {
         host.set_settings(to_js(settings))
     });
-    use_effect_with((host.clone(), state.query(), state.ticket), |(host, query, ticket)| {
+    // An answer settles the focus, which is no reason to ask again. A new wish has a new ticket.
+    let query = state.query();
+    let rest = Query { focus: Focus::default(), seek: None, ..query.clone() };
+    use_effect_with((host.clone(), rest, state.ticket), move |(host, _, ticket)| {
         if *ticket > 0 {
-            host.ask(to_js(query), *ticket);
+            host.ask(to_js(&query), *ticket);
         }
     });
 }

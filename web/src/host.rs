@@ -66,6 +66,8 @@ pub enum Event {
     Cursor(u32),
     Hover(Option<u32>),
     Opened(Opened),
+    /// The opened files that are not in the editor.
+    Files(Vec<String>),
     Drafts(Vec<Draft>),
     Notice(Notice),
 }
@@ -75,7 +77,6 @@ pub enum Event {
 #[serde(rename_all = "camelCase")]
 pub struct Opened {
     pub settings: Settings,
-    pub files: Vec<String>,
     pub has_header: bool,
 }
 

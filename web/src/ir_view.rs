@@ -8,7 +8,7 @@ use crate::app::Page;
 use crate::host::Host;
 use crate::scroller::Scroller;
 use crate::state::{Action, Dispatch};
-use crate::widgets::{act, picker, prose, send, setter, switch};
+use crate::widgets::{act, picker, prose, send, setter, switch, use_reveal};
 
 /// The height of `.row` in the style sheet.
 const ROW_HEIGHT: u32 = 20;
@@ -130,6 +130,7 @@ struct RowProps {
 
 #[component]
 fn RowView(props: &RowProps) -> Html {
+    let node = use_reveal(".current", props.current.map(|slot| slot as usize));
     let side = |class: &'static str, line: &Option<Line>| {
         let segments = line.iter().flat_map(|line| &line.segments);
         let is_remark = segments
@@ -144,7 +145,7 @@ fn RowView(props: &RowProps) -> Html {
         }
     };
     html! {
-        <div class={classes!("row", props.row.changed.then_some("changed"))}>
+        <div ref={node} class={classes!("row", props.row.changed.then_some("changed"))}>
             if props.compare { { side("before", &props.row.before) } }
             { side("after", &props.row.after) }
         </div>

@@ -57,11 +57,11 @@ fn field(label: &'static str, hint: &'static str, value: &str, set: Callback<Str
 }
 
 fn files(Page { state, host }: &Page) -> Html {
-    let Some(current) = state.settings.name.clone().filter(|_| !state.files.is_empty()) else {
+    if state.files.is_empty() {
         return Html::default();
-    };
-    let names: std::collections::BTreeSet<_> = state.files.iter().chain([&current]).collect();
-    let choices = names.into_iter().map(|name| (name.clone(), name.clone())).collect();
+    }
+    let current = state.settings.name.clone().unwrap_or_else(|| "input.h".to_owned());
+    let choices = [&current].into_iter().chain(state.files.iter()).map(|name| (name.clone(), name.clone())).collect();
     let host = host.clone();
     picker("File", choices, &current, Callback::from(move |name: String| host.switch_file(&name)))
 }

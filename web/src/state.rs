@@ -163,12 +163,12 @@ impl State {
             }
             Event::Opened(opened) => {
                 self.wish(None, None);
-                (self.settings, self.files, self.shows_header) =
-                    (opened.settings, opened.files.into(), opened.has_header);
+                (self.settings, self.shows_header) = (opened.settings, opened.has_header);
                 (self.index, self.search, self.filters) = Default::default();
                 self.opened += 1;
             }
-            Event::Drafts(drafts) => self.drafts = drafts.into(),
+            Event::Files(files) => self.files = files.into(),
+Event::Drafts(drafts) => self.drafts = drafts.into(),
             Event::Notice(notice) => self.notice = Some(notice),
         }
     }

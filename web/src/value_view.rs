@@ -5,7 +5,7 @@ use eightbyte_report::{Mode, SlotKind, Step, Value, ValueRef};
 use yew::prelude::*;
 
 use crate::picture::{Picture, width};
-use crate::widgets::prose;
+use crate::widgets::{prose, use_reveal};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -26,7 +26,11 @@ pub fn ValueView(Props { which, value, selection, is_narrow, onselect }: &Props)
             let own = value.eightbytes.as_deref().unwrap_or_default();
             strip(value, *which, at.map_or(own, |at| &value.steps[at].after), width(*is_narrow))
         });
-    let on_step = |step: &Step| Selection::bits(*which, step.offset_bits, step.size_bits);
+    let steps = use_reveal("[aria-current]", at);
+    let on_step = |step: &Step| Selection {
+        member: step.member,
+        ..Selection::bits(*which, step.offset_bits, step.size_bits)
+    };
     let is_part = |step: &&Step| step.size_bits < value.size * 8;
     let lit = selection.or(at.map(|at| &value.steps[at]).filter(is_part).map(on_step));
     let go = |to: Option<usize>| {
@@ -67,7 +71,7 @@ pub fn ValueView(Props { which, value, selection, is_narrow, onselect }: &Props)
                         <button aria-disabled={(!is_midway).to_string()} onclick={go(Some(at + usize::from(is_midway)))}>{ "Next step" }</button>
                         <span class="caption" role="status">{ format!("Step {} of {}", at + 1, value.steps.len()) }</span>
                     </div>
-                    <ol>
+                    <ol ref={steps}>
                         for (index, step) in value.steps.iter().enumerate() {
                             <li aria-current={(index == at).then_some("step")}>
                                 <button onclick={go(Some(index))}>{ prose(&step.text) }{ " " }<cite>{ step.rule.to_string() }</cite></button>

@@ -1,6 +1,8 @@
 //! Small pieces that several views use.
 
-use web_sys::{HtmlInputElement, HtmlSelectElement};
+use web_sys::{
+    Element, HtmlInputElement, HtmlSelectElement, ScrollIntoViewOptions, ScrollLogicalPosition,
+};
 use yew::prelude::*;
 
 use crate::settings::Settings;
@@ -35,6 +37,23 @@ pub fn prose(text: &str) -> Html {
         _ => html! { <code>{ part.to_owned() }</code> },
     };
     text.split('`').enumerate().map(part).collect()
+}
+
+/// A reference for an element. When `current` changes, the descendant that matches `selector` is
+/// scrolled into view, if it is not there yet.
+#[hook]
+pub fn use_reveal(selector: &'static str, current: Option<usize>) -> NodeRef {
+    let node = use_node_ref();
+    use_effect_with((current, node.clone()), move |(current, node)| {
+        if let Some(found) =
+            current.and_then(|_| node.cast::<Element>()?.query_selector(selector).ok()?)
+        {
+            let options = ScrollIntoViewOptions::new();
+            options.set_block(ScrollLogicalPosition::Nearest);
+            found.scroll_into_view_with_scroll_into_view_options(&options);
+        }
+    });
+    node
 }
 
 /// A button that is on or off.

@@ -61,6 +61,10 @@ test("everything can be reached and worked by keyboard", async ({ explorer, page
   await page.keyboard.press("ControlOrMeta+End");
   await page.keyboard.type("void typed(struct vec3 w);");
   await expect(explorer.prototype).toContainText("typed");
+  await page.keyboard.press("Shift+ArrowUp");
+  await page.keyboard.press("Shift+ArrowUp");
+  await page.keyboard.type("x");
+  await page.keyboard.press("ControlOrMeta+z");
 
   await tabTo(page.getByRole("separator", { name: "Width" }));
   await page.keyboard.press("ArrowLeft");

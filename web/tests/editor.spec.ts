@@ -55,6 +55,14 @@ test("dropped files include one another", async ({ explorer, page }) => {
   await expect(explorer.source).toHaveText("struct V { float x, y; };");
 });
 
+test("a missing include can be added to what was pasted", async ({ explorer, page }) => {
+  await explorer.paste('#include "types.h"\nvoid move(Vec v);');
+  await expect(page.locator(".messages")).toContainText("types.h");
+  await explorer.openFiles({ "types.h": "typedef struct { float x, y; } Vec;" });
+  await expect(explorer.value("v")).toContainText("xmm0");
+  await expect(explorer.source).toContainText("void move");
+});
+
 test("a folder opens on its top header, and UTF-16 is read", async ({ explorer, page }, info) => {
   const folder = info.outputPath("project");
   mkdirSync(join(folder, "include/lib"), { recursive: true });

@@ -13,6 +13,9 @@ use eightbyte_report::{File, Function, Language, Report, Request};
 use args::{Command, Explain, Input, IrFormat, Lower, ReportFormat};
 use disk::Disk;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 enum Outcome {
     Fine,
     InputHasErrors,

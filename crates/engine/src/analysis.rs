@@ -79,13 +79,13 @@ impl Analysis {
             diagnostics: Vec::new(),
             listed: Vec::new(),
         };
-        if let Err(error) = analysis.read(&source, files) {
+        if let Err(error) = analysis.read(source, files) {
             analysis.diagnostics.push(error);
         }
         analysis
     }
 
-    fn read(&mut self, source: &str, files: &dyn Files) -> Result<(), Diagnostic> {
+    fn read(&mut self, source: String, files: &dyn Files) -> Result<(), Diagnostic> {
         if source.len() > MAX_SOURCE {
             return Err(refusal(format!("the input is larger than {} MiB", MAX_SOURCE >> 20)));
         }
@@ -98,7 +98,7 @@ impl Analysis {
         let mut settings = Settings::new(&self.request)?;
         match self.assumptions.language {
             Language::C => self.read_c(source, &settings, files),
-            Language::Llvm => self.read_ir(source, &mut settings, files),
+            Language::Llvm => self.read_ir(&source, &mut settings, files),
             Language::Cxx => {
                 return Err(refusal("C++ is not read yet")
                     .with_help("if the text is also C, say so with -x c"));
@@ -117,9 +117,11 @@ impl Analysis {
         self.request.name.as_deref().unwrap_or("input")
     }
 
-    fn read_c(&mut self, source: &str, settings: &Settings, files: &dyn Files) {
-        let mut unit = eightbyte_c::read(self.name(), source, &settings.target, &settings.c, files);
+    fn read_c(&mut self, text: String, settings: &Settings, files: &dyn Files) {
+        let source = eightbyte_c::Source { name: self.name().to_owned(), text };
+let mut unit = eightbyte_c::read_source(source, &settings.target, &settings.c, files);
         self.diagnostics = std::mem::take(&mut unit.diagnostics);
+self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map(|span| (span.file, span.start)));
         self.listed = (0..unit.functions.len())
             .filter(|&at| self.request.system || !unit.functions[at].system)
             .collect();

@@ -141,6 +141,9 @@ pub struct Step {
     pub text: String,
     /// Where the rule is written.
     pub rule: Name,
+    /// The scalar that the step is about, as an index into the value's members.
+    #[serde(skip_serializing_if = "is_default")]
+    pub member: Option<usize>,
     /// The bits that the step is about.
     pub offset_bits: u64,
     pub size_bits: u64,

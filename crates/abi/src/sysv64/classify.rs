@@ -203,9 +203,7 @@ impl<'a> Walker<'a> {
     fn elements(&mut self, array: Part, element: TypeId, length: u64) -> Outcome {
         let mut classes = Classes::NONE;
         let stride = self.types.size(element) * 8;
-        if self.path.is_empty() {
-            self.record(Rule::Start, array, classes, classes);
-        }
+        self.record(Rule::Start, array, classes, classes);
         // Elements of no size are all alike.
         for index in 0..if stride == 0 { length.min(1) } else { length } {
             let part = self.part(element, array.offset_bits + index * stride);

@@ -9,15 +9,18 @@ use eightbyte_report::{Step, Value};
 use super::{Side, class_names, listed, memory_cause, registers, shortage, whereabouts};
 
 pub(crate) fn steps(types: &Types, value: &Value, side: Side, reasoning: &Reasoning) -> Vec<Step> {
-    // While an aggregate is being classified, one MEMORY eightbyte does not yet stand for all.
     let names = |classes| class_names(classes, value.size);
-    let in_words = |step: &sysv64::Step| Step {
-        text: text(types, value, side, step),
-        rule: citation(step, side).into(),
-        offset_bits: step.offset_bits,
-        size_bits: step.size_bits,
-        before: names(step.before),
-        after: names(step.after),
+    let in_words = |step: &sysv64::Step| {
+        let subject = subject(types, step);
+        Step {
+            text: text(&format!("`{subject}`"), value, side, step),
+            rule: citation(step, side).into(),
+            member: value.members.iter().position(|member| member.path == subject),
+            offset_bits: step.offset_bits,
+            size_bits: step.size_bits,
+            before: names(step.before),
+            after: names(step.after),
+        }
     };
     reasoning.steps.iter().filter(|_| !value.is_void()).map(in_words).collect()
 }
@@ -46,11 +49,10 @@ fn subject(types: &Types, step: &sysv64::Step) -> String {
             path += &name;
         }
     }
-    format!("`{}`", if named { path } else { types.spell(step.ty) })
+    if named { path } else { types.spell(step.ty) }
 }
 
-fn text(types: &Types, value: &Value, side: Side, step: &sysv64::Step) -> String {
-    let subject = subject(types, step);
+fn text(subject: &str, value: &Value, side: Side, step: &sysv64::Step) -> String {
     let size = step.size_bits / 8;
     let classes = |classes: Classes| listed(&class_names(classes, value.size));
     match step.rule {
@@ -61,7 +63,7 @@ fn text(types: &Types, value: &Value, side: Side, step: &sysv64::Step) -> String
             count => format!("{subject} has {size} bytes: {count} eightbytes, which start as NO_CLASS."),
         },
         Rule::Start => format!("{subject} is classified on its own first, from NO_CLASS."),
-        Rule::Merge(own) => merge(&subject, own, step),
+        Rule::Merge(own) => merge(subject, own, step),
         Rule::UnnamedBitField => "Clang takes an unnamed bit-field for padding, so no class changes.".to_owned(),
         Rule::WideArraySkipped => format!("Clang does not look into {subject}, an array of over two eightbytes."),
         Rule::LoneSseUp => "SSEUP does not follow SSE, so it becomes SSE.".to_owned(),
@@ -81,7 +83,7 @@ fn text(types: &Types, value: &Value, side: Side, step: &sysv64::Step) -> String
         Rule::LeftToLlvm => format!("Clang writes it as a plain `{}`, and LLVM places that {}.", value.wire, whereabouts(value)),
         Rule::StackInteger => format!("No integer register is left, so a plain `{}` reaches the same stack slot with no `byval`.", value.wire),
         Rule::Transparent => format!("{subject} is a transparent union, so it is classified as its first member."),
-        cause => format!("{}, so the whole value is MEMORY.", memory_cause(cause, &subject, size)),
+        cause => format!("{}, so the whole value is MEMORY.", memory_cause(cause, subject, size)),
     }
 }
 

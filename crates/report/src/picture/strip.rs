@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::carriers::carriers;
-use super::{Area, Drawing, Selection, Shape, class_colour, extent};
-use crate::{Name, Value, ValueRef};
+use super::{Area, Drawing, Selection, Shape, class_colour, extent, shortened, text_width};
+use crate::{Member, Name, Value, ValueRef};
 
 const RULER: f32 = 13.0;
 const LANE: f32 = 21.0;
@@ -28,6 +28,7 @@ pub fn strip(value: &Value, which: ValueRef, classes: &[Name], width: f32) -> Dr
     let rows = value.size.div_ceil(per_row);
     let shown: Vec<_> =
         if rows > MOST_ROWS { vec![0, 1, rows - 1] } else { (0..rows.max(1)).collect() };
+    let mut unlabelled = Vec::new();
     for index in shown {
         if rows > MOST_ROWS && index == rows - 1 {
             let text = format!("⋯ {} more bytes ⋯", (rows - 3) * per_row);
@@ -43,13 +44,44 @@ pub fn strip(value: &Value, which: ValueRef, classes: &[Name], width: f32) -> Dr
         let row = Row { value, which, bytes, byte_width: (width - 2.0) / per_row as f32 };
         if !row.bytes.is_empty() {
             row.ruler(&mut drawing);
-            row.members(&mut drawing);
+            unlabelled.extend(row.members(&mut drawing));
             row.classes(classes, &mut drawing);
         }
         carriers(&row, &mut drawing);
         drawing.height += 3.0;
     }
+    key(unlabelled, &mut drawing);
     drawing
+}
+
+/// A member in words, and its labels from the fullest to the shortest.
+fn labels(member: &Member) -> (String, [String; 4]) {
+    let Member { path, ty, .. } = member;
+    let extent = extent(member.offset_bits, member.size_bits);
+    if path.is_empty() {
+        return (format!("{ty}, {extent}"), [ty.as_str(), "", "", ""].map(str::to_owned));
+    }
+    let full = format!("{path}: {ty}");
+    let last = path.rsplit('.').next().unwrap_or(path);
+    let element = last.rsplit_once('[').map_or(last, |(_, index)| index.trim_end_matches(']'));
+    (format!("{full}, {extent}"), [full.as_str(), path, last, element].map(str::to_owned))
+}
+
+/// Names the narrow members beneath the strip.
+fn key(members: Vec<(Selection, String)>, drawing: &mut Drawing) {
+    const MOST: usize = 8;
+    let more = members.len().saturating_sub(MOST);
+    let lines = members.into_iter().take(MOST).map(|(selection, title)| (Some(selection), title));
+    for (selection, text) in lines.chain((more > 0).then(|| (None, format!("and {more} more")))) {
+        let text = shortened(&text, drawing.width);
+        let area = Area { x: 0.0, y: drawing.height, width: text_width(&text), height: RULER };
+        let shapes = vec![
+            Shape::rect("hit", area, 2.0),
+            Shape::text("small", 1.0, area.y + 10.0, text.clone()),
+        ];
+        drawing.add("key", selection, text, shapes);
+        drawing.height += RULER;
+    }
 }
 
 impl Row<'_> {
@@ -101,7 +133,8 @@ impl Row<'_> {
         drawing.height += RULER;
     }
 
-    fn members(&self, drawing: &mut Drawing) {
+    /// Returns the members that are too narrow for their names.
+    fn members(&self, drawing: &mut Drawing) -> Vec<(Selection, String)> {
         let members = self.value.members.iter().enumerate();
         let here: Vec<_> = members
             .filter_map(|(index, member)| {
@@ -143,22 +176,16 @@ impl Row<'_> {
             bit = end;
         }
 
+        let mut unlabelled = Vec::new();
         for (index, member, bits) in here {
             let area = self.area(bits, top + member.lane as f32 * LANE, LANE);
-            let full = if member.path.is_empty() {
-                member.ty.clone()
-            } else {
-                format!("{}: {}", member.path, member.ty)
-            };
-            let name = if member.path.is_empty() { &member.ty } else { &member.path };
-            let last = name.rsplit('.').next().unwrap_or(name);
-            let element =
-                last.rsplit_once('[').map_or(last, |(_, index)| index.trim_end_matches(']'));
-            let shapes = vec![
-                Shape::rect("box", area, 0.0),
-                Shape::label("middle", area, &[&full, name, last, element]),
-            ];
-            let title = format!("{full}, {}", extent(member.offset_bits, member.size_bits));
+            let (title, labels) = labels(member);
+            let label = Shape::label("middle", area, &labels.each_ref().map(String::as_str));
+            // A cut name says little until a few letters are left.
+            if member.size_bits < 32 && !labels.contains(label.text.as_ref().unwrap_or(&title)) {
+                unlabelled.push((Selection::member(self.which, index, member), title.clone()));
+            }
+            let shapes = vec![Shape::rect("box", area, 0.0), label];
             drawing.add(
                 "member",
                 Some(Selection::member(self.which, index, member)),
@@ -167,6 +194,7 @@ impl Row<'_> {
             );
         }
         drawing.height += height;
+        unlabelled
     }
 
     fn classes(&self, classes: &[Name], drawing: &mut Drawing) {
