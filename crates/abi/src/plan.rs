@@ -116,19 +116,20 @@ impl Passing {
     }
 
     /// The wire parameters that carry this value, each with the byte of the value where it starts.
-    pub fn wire_params(&self) -> Vec<(u64, WireParam)> {
-        let plain = |offset, wire: &Wire| (offset, WireParam::plain(wire.clone()));
-        let pointer = |role| vec![(0, WireParam { ty: Wire::POINTER, role, extension: None })];
+    pub fn wire_params(&self) -> impl Iterator<Item = (u64, WireParam)> {
+        (0..).map_while(|index| self.wire_param(index))
+    }
+
+    fn wire_param(&self, index: usize) -> Option<(u64, WireParam)> {
+        let plain = |offset, wire: &Wire| Some((offset, WireParam::plain(wire.clone())));
+        let pointer = |role| Some((0, WireParam { ty: Wire::POINTER, role, extension: None }));
         match self {
-            Self::Direct { wire: Wire::Struct(body), offset, flatten: true } => body
-                .offsets
-                .iter()
-                .zip(&body.fields)
-                .map(|(at, ty)| plain(offset + at, ty))
-                .collect(),
-            Self::Direct { .. } | Self::Extend { .. } => self.wire_result().into_iter().collect(),
-            Self::Ignore => Vec::new(),
-            Self::Expand { members } => members.iter().map(|(at, ty)| plain(*at, ty)).collect(),
+            Self::Direct { wire: Wire::Struct(body), offset, flatten: true } => {
+                plain(offset + body.offsets.get(index)?, &body.fields[index])
+            }
+            Self::Expand { members } => members.get(index).and_then(|(at, ty)| plain(*at, ty)),
+            _ if index > 0 => None,
+            Self::Direct { .. } | Self::Extend { .. } | Self::Ignore => self.wire_result(),
             Self::Sret { ty, align } => pointer(Role::Sret { ty: ty.clone(), align: *align }),
             Self::Byval { ty, align } => pointer(Role::Byval { ty: ty.clone(), align: *align }),
             Self::Byref { ty, align, .. } => pointer(Role::Byref { ty: ty.clone(), align: *align }),

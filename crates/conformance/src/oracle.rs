@@ -181,7 +181,7 @@ pub fn compare(types: &Types, signature: &Signature, plan: &Plan, clang: &str) -
         carried.push((signature.result, 0));
     }
     for (passing, &ty) in plan.params.iter().zip(&signature.params) {
-        carried.extend(passing.wire_params().iter().map(|(at, _)| (ty, *at)));
+        carried.extend(passing.wire_params().map(|(at, _)| (ty, at)));
     }
     let (left, right): (Vec<_>, Vec<_>) =
         (ours.split(SEPARATOR).collect(), clang.split(SEPARATOR).collect());

@@ -119,9 +119,10 @@ impl Analysis {
 
     fn read_c(&mut self, text: String, settings: &Settings, files: &dyn Files) {
         let source = eightbyte_c::Source { name: self.name().to_owned(), text };
-let mut unit = eightbyte_c::read_source(source, &settings.target, &settings.c, files);
+        let mut unit = eightbyte_c::read_source(source, &settings.target, &settings.c, files);
         self.diagnostics = std::mem::take(&mut unit.diagnostics);
-self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map(|span| (span.file, span.start)));
+        self.diagnostics
+            .sort_by_key(|diagnostic| diagnostic.span.map(|span| (span.file, span.start)));
         self.listed = (0..unit.functions.len())
             .filter(|&at| self.request.system || !unit.functions[at].system)
             .collect();

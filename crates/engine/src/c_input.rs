@@ -1,9 +1,9 @@
 //! Answers for C declarations.
 
-use eightbyte_abi::{Classifier, Signature, Target, TypeId, Types};
+use eightbyte_abi::{Classifier, Os, Signature, Target, TypeId, Types};
 use eightbyte_c::{Function, Kind, Unit};
 use eightbyte_ir::Prototype;
-use eightbyte_report::{Answer, Diagnostic, Field, FunctionKind, Record};
+use eightbyte_report::{Answer, Diagnostic, Field, FunctionKind, Record, Value};
 
 use crate::advice::advise;
 use crate::describe::{Depth, Describer};
@@ -27,9 +27,12 @@ fn param_names(unit: &Unit, function: &Function) -> Vec<Option<String>> {
 }
 
 pub(crate) fn prototype(unit: &Unit, function: &Function) -> Option<Prototype> {
+    // Darwin puts `_` before a C name but not before an `asm` label, which IR marks with `\01`.
+    let is_label = function.kind == Kind::External && function.symbol != function.name;
+    let mark = if is_label && unit.types.target().os == Os::Darwin { "\u{1}" } else { "" };
     Some(Prototype {
         signature: function.signature.clone().ok()?,
-        symbol: function.symbol.clone(),
+        symbol: [mark, &function.symbol].concat(),
         param_names: param_names(unit, function),
         target: function.target.clone(),
     })
@@ -96,22 +99,37 @@ fn answer(
 }
 
 fn spell_prototype(types: &Types, signature: &Signature, answer: &Answer) -> String {
-    let mut head = match answer.kind {
-        FunctionKind::Callback => format!("(*{})(", answer.name),
-        FunctionKind::Record => "f(".to_owned(),
-        _ => format!("{}(", answer.name),
-    };
+    let mut head = String::with_capacity(answer.name.len() + 32 * answer.params.len() + 8);
+    head.extend(match answer.kind {
+        FunctionKind::Callback => ["(*", &answer.name, ")("],
+        FunctionKind::Record => ["", "f", "("],
+        _ => ["", &answer.name, "("],
+    });
     for (index, (&ty, value)) in signature.params.iter().zip(&answer.params).enumerate() {
         head += if index == 0 { "" } else { ", " };
         head += if index == signature.fixed { "/* ... */ " } else { "" };
-        head += &types.declaration(ty, value.name.as_deref().unwrap_or_default());
+        declare(&mut head, types, ty, value, value.name.as_deref().unwrap_or_default());
     }
     head += match (signature.params.len(), signature.variadic) {
         (0, false) => "void)",
         (count @ 1.., true) if count == signature.fixed => ", ...)",
         _ => ")",
     };
-    types.declaration(signature.result, &head)
+    let mut text = String::with_capacity(answer.result.ty.len() + 1 + head.len());
+    declare(&mut text, types, signature.result, &answer.result, &head);
+    text
+}
+
+/// Most names simply follow their type, which the value has spelled already.
+fn declare(text: &mut String, types: &Types, ty: TypeId, value: &Value, name: &str) {
+    if value.ty.ends_with([')', ']']) {
+        return *text += &types.declaration(ty, name);
+    }
+    text.extend([
+        value.ty.as_str(),
+        if name.is_empty() || value.ty.ends_with('*') { "" } else { " " },
+        name,
+    ]);
 }
 
 /// A record's layout, for the report's `types`.

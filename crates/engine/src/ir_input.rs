@@ -180,7 +180,7 @@ impl Answerer<'_> {
             if value.mode == Mode::Sret && value.slot.is_some() {
                 value.eightbytes = Some(class_names(Classes::MEMORY, value.size));
             }
-            value.why = written_reason(value);
+            give_written_reason(value);
         }
         if function.kind == FunctionKind::Rust {
             answer.notes.push(
@@ -228,8 +228,14 @@ fn keep_written(value: &mut Value, written: &Value, role: &Role) {
     };
     kept.pointer = value.pointer.take();
     kept.pieces.iter_mut().zip(&value.pieces).for_each(|(piece, moved)| piece.stack = moved.stack);
-    kept.why = written_reason(&kept);
+    give_written_reason(&mut kept);
     *value = kept;
+}
+
+fn give_written_reason(value: &mut Value) {
+    if value.is_detailed() {
+        value.why = written_reason(value);
+    }
 }
 
 fn written_reason(value: &Value) -> String {

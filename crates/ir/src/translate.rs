@@ -72,7 +72,7 @@ impl Translator<'_> {
             }
             Direct { wire: Wire::Struct(_), flatten: true, .. } if is_param => {
                 let pieces =
-                    passing.wire_params().into_iter().map(|(offset, param)| (offset, param.ty));
+                    passing.wire_params().map(|(offset, param)| (offset, param.ty));
                 self.in_pieces(SlotKind::Coercion, shape, pieces.collect(), None)
             }
             Direct { wire, offset: 0, .. }

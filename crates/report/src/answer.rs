@@ -74,9 +74,11 @@ pub struct Value {
     /// What the IR needs for it beyond its own type.
     #[serde(skip_serializing_if = "is_default")]
     pub slot: Option<SlotKind>,
-    pub why: String,
 
     // In detail only.
+    /// One sentence.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub why: String,
     #[serde(skip_serializing_if = "is_default")]
     pub span: Option<Span>,
     /// The size of the target's unit, in bytes: 8 for an eightbyte.
@@ -175,6 +177,10 @@ impl Value {
             (Some(name), _) => name.clone(),
             (None, ValueRef::Param(index)) => format!("#{}", index + 1),
         }
+    }
+
+    pub fn is_detailed(&self) -> bool {
+        self.unit > 0
     }
 
     pub fn is_void(&self) -> bool {

@@ -15,9 +15,9 @@ use crate::why::{self, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
-    /// Where each value travels, and one sentence on why.
+    /// Where each value travels.
     Brief,
-    /// Also its members, the classifier's steps and advice.
+    /// Also its members, a sentence on why, the classifier's steps and advice.
     Detail,
 }
 
@@ -54,24 +54,18 @@ impl Describer<'_> {
         let placement = place(self.target, &wire)?;
         let mut answer = self.outline(&placement, plan.variadic, plan.fixed < plan.params.len());
         let mut placed = wire.params.iter().zip(&placement.params);
-        let mut take = |passing: &Passing| -> Vec<Carrier<'_>> {
-            let carrier = |(offset, (wire, placed))| Carrier { offset, wire, placed };
-            passing
-                .wire_params()
-                .into_iter()
-                .map(|(offset, _)| offset)
-                .zip(&mut placed)
-                .map(carrier)
-                .collect()
+        let mut carriers = Vec::new();
+        let mut take = |passing: &Passing, carriers: &mut Vec<_>| {
+            let carrier = |((offset, _), (wire, placed))| Carrier { offset, wire, placed };
+            carriers.clear();
+            carriers.extend(passing.wire_params().zip(&mut placed).map(carrier));
         };
 
-        let carriers = match (&plan.result, plan.result.wire_result().zip(wire.result.as_ref())) {
-            (Passing::Sret { .. }, _) => take(&plan.result),
-            (_, Some(((offset, _), wire))) => {
-                vec![Carrier { offset, wire, placed: &placement.result }]
-            }
-            _ => Vec::new(),
-        };
+        if let Some(((offset, _), wire)) = plan.result.wire_result().zip(wire.result.as_ref()) {
+            carriers.push(Carrier { offset, wire, placed: &placement.result });
+        } else {
+            take(&plan.result, &mut carriers);
+        }
         answer.result = self.value(signature.result, &carriers, &explanation.result);
         Self::demote(&mut answer.result, &placement);
         self.give_reasons(&mut answer.result, signature.result, Side::Result, &explanation.result);
@@ -80,7 +74,8 @@ impl Describer<'_> {
         for ((passing, &ty), reasoning) in
             plan.params.iter().zip(&signature.params).zip(&explanation.params)
         {
-            let mut value = self.value(ty, &take(passing), reasoning);
+            take(passing, &mut carriers);
+            let mut value = self.value(ty, &carriers, reasoning);
             if let Passing::Expand { .. } = passing {
                 (value.mode, value.slot) = (Mode::Expand, Some(SlotKind::Expansion));
             }
@@ -214,18 +209,20 @@ impl Describer<'_> {
     }
 
     fn give_reasons(&self, value: &mut Value, ty: TypeId, side: Side, reasoning: &Reasoning) {
-        value.why = why::sentence(self.types, ty, value, side, reasoning);
-        value.steps = why::steps(self.types, value, side, reasoning);
+        if self.depth == Depth::Detail {
+            value.why = why::sentence(self.types, ty, value, side, reasoning);
+            value.steps = why::steps(self.types, value, side, reasoning);
+        }
     }
 }
 
 fn spell_wire(text: &mut String, wire: &WireParam) {
-    let separator = if text.is_empty() { "" } else { ", " };
+    *text += if text.is_empty() { "" } else { ", " };
     // Writing to a string cannot fail.
     let _ = match (&wire.role, wire.extension) {
         (Role::Sret { ty, align }, _) => write!(text, "ptr sret({ty}) align {align}"),
         (Role::Byval { ty, align }, _) => write!(text, "ptr byval({ty}) align {align}"),
-        (_, Some(extension)) => write!(text, "{separator}{} {}", wire.ty, extension.attribute()),
-        _ => write!(text, "{separator}{}", wire.ty),
+        (_, Some(extension)) => write!(text, "{} {}", wire.ty, extension.attribute()),
+        _ => write!(text, "{}", wire.ty),
     };
 }

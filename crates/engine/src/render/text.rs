@@ -97,7 +97,7 @@ impl Writer {
                 self.pad(width - text.chars().count() + 2);
             }
             self.line(0, BOLD, &places(value));
-            if value.unit > 0 {
+            if value.is_detailed() {
                 self.reasons(value, indent + 4);
             }
         }
