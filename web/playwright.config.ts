@@ -16,6 +16,7 @@ function onPath(...names: string[]): string {
 export const DOWNLOADS = fileURLToPath(new URL("test-results/downloads", import.meta.url));
 
 const chromium = onPath("chromium", "chromium-browser", "google-chrome");
+const permissions = ["clipboard-read", "clipboard-write"];
 // So that a frame is painted when it is ready, and the benchmark times work and not waiting.
 const UNTHROTTLED = ["--disable-frame-rate-limit", "--disable-gpu-vsync"];
 
@@ -32,7 +33,7 @@ export default defineConfig({
       testDir: "tests",
       use: {
         launchOptions: { executablePath: chromium, downloadsPath: DOWNLOADS },
-        permissions: ["clipboard-read", "clipboard-write"],
+        permissions,
       },
     },
     {
@@ -53,7 +54,7 @@ export default defineConfig({
       name: "bench",
       testDir: "bench",
       timeout: 600_000,
-      use: { launchOptions: { executablePath: chromium, args: UNTHROTTLED } },
+      use: { launchOptions: { executablePath: chromium, args: UNTHROTTLED }, permissions },
     },
   ],
 });

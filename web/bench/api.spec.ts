@@ -30,7 +30,9 @@ test("the JavaScript API", async () => {
     ["10 MB of naive IR", naiveIr(10_000_000), 3],
   ] as const) {
     const jobs = [api.explain, api.lower, (request) => new api.Session(request).free()];
-    const [explain, lower, session] = jobs.map((job) => median(() => job({ source, files }), rounds));
+    const [explain, lower, session] = jobs.map((job) =>
+      median(() => job({ source, files }), rounds),
+    );
     console.log(`${title}: explain ${explain}, lower ${lower}, a session ${session}`);
   }
 });

@@ -132,6 +132,18 @@ for (const [title, files] of [
       }
       await page.getByLabel("Search functions").pressSequentially("12", { delay: 60 });
     });
+    await phase("pasting it again", async () => {
+      await page.evaluate(
+        (text) => navigator.clipboard.writeText(text),
+        String(Object.values(files())[0]),
+      );
+      await page.waitForTimeout(500);
+      await page.evaluate("long.length = 0");
+      await explorer.source.press("ControlOrMeta+a");
+      await page.keyboard.press("ControlOrMeta+v");
+      await explorer.prototype.filter({ hasNotText: "zz(" }).waitFor();
+      await page.locator("main[aria-busy=false]").waitFor();
+    });
     await phase("reloading", async () => {
       await page.reload();
       await page.locator(".list").waitFor();

@@ -11,6 +11,7 @@ import {
   StateField,
   type Text,
   Transaction,
+  type TransactionSpec,
 } from "@codemirror/state";
 import {
   Decoration,
@@ -25,7 +26,7 @@ import {
 import { COLOURS, LANGUAGES } from "./languages";
 import { THEME } from "./theme";
 
-const SLICE = 1 << 18;
+const SLICE = 1 << 17;
 
 export interface Range {
   start: number;
@@ -90,7 +91,7 @@ export class Editor {
   private language = "c";
   private blob: { doc: Text; value: Promise<Blob> } | undefined;
   private loading: Promise<void> = Promise.resolve();
-  private loads = 0;
+  private insertions = 0;
   private hovered: number | undefined;
 
   constructor(
@@ -125,6 +126,7 @@ export class Editor {
           mousemove: (event) => this.hover(this.offsetUnder(event)),
           mouseleave: () => this.hover(undefined),
           beforeinput: typeOverSelection,
+          paste: (event) => this.pasteLong(event),
           // The page opens dropped files, and CodeMirror would paste them.
           drop: (event) => (event.dataTransfer?.files.length ?? 0) > 0,
         }),
@@ -155,20 +157,33 @@ export class Editor {
 
   /** Replaces the text and its history. It does not count as an edit. */
   load(text: string): void {
-    const load = ++this.loads;
     this.view.setState(this.newState());
-    const append = async (): Promise<void> => {
-      for (let from = 0; from < text.length && load === this.loads; ) {
-        const to = text.indexOf("\n", from + SLICE) + 1 || text.length;
-        this.view.dispatch({
-          changes: { from: this.view.state.doc.length, insert: text.slice(from, to) },
-          annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
-        });
-        from = to;
-        if (from < text.length) await nextTask();
-      }
-    };
-    this.loading = append();
+    this.loading = this.insert(text, (slice) => ({
+      changes: { from: this.view.state.doc.length, insert: slice },
+      annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
+    }));
+  }
+
+  private pasteLong(event: ClipboardEvent): boolean {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (text.length <= SLICE) return false;
+    this.loading = this.insert(text, (slice) => ({
+      ...this.view.state.replaceSelection(slice),
+      // As typing, the slices are undone together.
+      userEvent: "input.type",
+    }));
+    return true;
+  }
+
+  /** Stops if another insertion starts. */
+  private async insert(text: string, change: (slice: string) => TransactionSpec): Promise<void> {
+    const turn = ++this.insertions;
+    for (let from = 0; from < text.length && turn === this.insertions; ) {
+      const to = text.indexOf("\n", from + SLICE) + 1 || text.length;
+      this.view.dispatch(change(text.slice(from, to)));
+      from = to;
+      if (from < text.length) await nextTask();
+    }
   }
 
   /** A short text as it is, and a long one as a blob. */

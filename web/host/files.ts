@@ -83,7 +83,11 @@ export function mainFile(files: SourceFile[]): SourceFile | undefined {
 }
 
 /** Whether `added` has a file that `source` or `present` includes and that is not yet there. */
-export function suppliesInclude(added: SourceFile[], source: string, present: SourceFile[]): boolean {
+export function suppliesInclude(
+  added: SourceFile[],
+  source: string,
+  present: SourceFile[],
+): boolean {
   const missing = included([source, ...present.map(({ text }) => text)]);
   for (const { name } of present) missing.delete(base(name));
   return added.some(({ name }) => missing.has(base(name)));

@@ -229,7 +229,7 @@ export class Host {
     this.editors.header.load(workspace.header);
     this.emit({ files: this.files.map(({ name }) => name) });
     this.emit({
-      opened: { settings: workspace.settings,  hasHeader: workspace.header !== "" },
+      opened: { settings: workspace.settings, hasHeader: workspace.header !== "" },
     });
     this.engine.invalidate();
   }
@@ -253,7 +253,10 @@ export class Host {
   private async openPicked(found: files.Picked[]): Promise<void> {
     const all = await files.read(found);
     const isOpen = ({ name }: SourceFile): boolean => name === this.settings.name;
-    if (!all.some(isOpen) && files.suppliesInclude(all, this.editors.source.start(INCLUDES_WITHIN), this.files)) {
+    if (
+      !all.some(isOpen) &&
+      files.suppliesInclude(all, this.editors.source.start(INCLUDES_WITHIN), this.files)
+    ) {
       const kept = this.files.filter((file) => all.every(({ name }) => name !== file.name));
       this.files = [...kept, ...all];
       this.emit({ files: this.files.map(({ name }) => name) });

@@ -54,7 +54,7 @@ pub fn IrView(page: &Page) -> Html {
             if let Some(refusal) = &view.refusal {
                 <p class="empty">{ "There is no rewritten IR: " }{ prose(refusal) }{ "." }</p>
             } else {
-                <Scroller class={classes!("listing", compare.then_some("compare"))} label="IR listing" row_height={ROW_HEIGHT}
+                <Scroller key={state.opened} class={classes!("listing", compare.then_some("compare"))} label="IR listing" row_height={ROW_HEIGHT}
                     total={view.rows.total} first={view.rows.first} {reveal} onwindow={send(&dispatch, Action::ScrollRows)}>
                     { for (view.rows.first..).zip(&view.rows.items).map(row) }
                 </Scroller>

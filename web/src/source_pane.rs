@@ -61,7 +61,11 @@ fn files(Page { state, host }: &Page) -> Html {
         return Html::default();
     }
     let current = state.settings.name.clone().unwrap_or_else(|| "input.h".to_owned());
-    let choices = [&current].into_iter().chain(state.files.iter()).map(|name| (name.clone(), name.clone())).collect();
+    let choices = [&current]
+        .into_iter()
+        .chain(state.files.iter())
+        .map(|name| (name.clone(), name.clone()))
+        .collect();
     let host = host.clone();
     picker("File", choices, &current, Callback::from(move |name: String| host.switch_file(&name)))
 }
@@ -72,16 +76,16 @@ fn c_options(page: &Page) -> Html {
     html! {
         <>
             { field("Call", "name(type, type)", &settings.call, send(&page.state.dispatcher(), Action::Call)) }
-            { switch(classes!(), "List libc".into(), settings.system, flip) }
+            { switch(classes!(), "List C library".into(), settings.system, flip) }
         </>
     }
 }
 
 fn ir_options(Page { state, .. }: &Page) -> Html {
     let detected = match state.view.as_ref().and_then(|view| view.assumptions.reading) {
-        _ if state.settings.assume.is_some() => "Detect",
-        Some(Reading::Naive) => "Naive (detected)",
-        Some(Reading::Lowered) => "Lowered (detected)",
+        _ if state.settings.assume.is_some() => "Auto",
+        Some(Reading::Naive) => "Naive (auto)",
+        Some(Reading::Lowered) => "Lowered (auto)",
         None => "Naive or lowered?",
     };
     let choices =

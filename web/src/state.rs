@@ -168,7 +168,7 @@ impl State {
                 self.opened += 1;
             }
             Event::Files(files) => self.files = files.into(),
-Event::Drafts(drafts) => self.drafts = drafts.into(),
+            Event::Drafts(drafts) => self.drafts = drafts.into(),
             Event::Notice(notice) => self.notice = Some(notice),
         }
     }

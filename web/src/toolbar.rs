@@ -37,8 +37,8 @@ impl Page {
 
 fn language(Page { state, .. }: &Page) -> Html {
     let detected = match state.settings.language {
-        None => format!("{} (detected)", state.language().title()),
-        Some(_) => "Detect".to_owned(),
+        None => format!("{} (auto)", state.language().title()),
+        Some(_) => "Auto".to_owned(),
     };
     let fixed =
         [Language::C, Language::Llvm].map(|language| (Some(language), language.title().to_owned()));
@@ -61,7 +61,7 @@ fn target(Page { state, .. }: &Page) -> Html {
     if state.language() == Language::Llvm || choices.is_empty() {
         choices.insert(
             0,
-            (None, if choices.is_empty() { "Target" } else { "The module's target" }.to_owned()),
+            (None, if choices.is_empty() { "Target" } else { "Module's own" }.to_owned()),
         );
     } else if current.is_none() {
         current.clone_from(&choices[0].0);

@@ -135,6 +135,13 @@ test("a crashed worker restarts with the text intact", async ({ explorer, page }
   await expect(explorer.source).toHaveText("void survivor(double d);");
 });
 
+test("a long paste goes in whole, and is undone as one", async ({ explorer, page }) => {
+  await explorer.paste(`${naiveIr(1_000_000)}declare void @last(i32 %a)`);
+  await expect(explorer.prototype).toContainText("@last");
+  await page.keyboard.press("ControlOrMeta+z");
+  await expect(explorer.prototype).toContainText("struct Big f(");
+});
+
 test("a large module is shown a screenful at a time, and survives a reload", async ({
   explorer,
   page,

@@ -72,7 +72,7 @@ fn answer(
     let (types, target) = (&unit.types, target(unit, function));
     let signature = function.signature.as_ref().map_err(Clone::clone)?;
     let refuse = |cause: String| {
-        Diagnostic::error(function.span, format!("`{}` cannot be answered: {cause}", function.name))
+        Diagnostic::error(function.span, format!("in `{}`, {cause}", function.name))
     };
     // Clang classifies for the unit's target. A function's own features only reach the back end.
     let explanation = classifier.explain(signature, depth == Depth::Detail);

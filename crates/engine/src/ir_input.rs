@@ -40,10 +40,7 @@ pub(crate) fn reported_value(function: &Function, value: ValueRef) -> ValueRef {
 }
 
 fn refuse(function: &Function, cause: impl Display) -> Diagnostic {
-    Diagnostic::error(
-        function.name_span,
-        format!("`{}` cannot be answered: {cause}", function.name),
-    )
+    Diagnostic::error(function.name_span, format!("in `{}`, {cause}", function.name))
 }
 
 impl IrInput {
@@ -112,7 +109,7 @@ impl Answerer<'_> {
             Err(error) if wire.params.iter().any(|param| matches!(param.role, Role::Other(_))) => {
                 return Err(error);
             }
-            Err(error) => expected.notes.push(format!("As it is written, {}.", error.message)),
+            Err(error) => expected.notes.push(format!("As written {}.", error.message)),
         }
         Ok(self.named(function, expected))
     }

@@ -54,7 +54,7 @@ impl Session {
                 span: Some(heading.span),
             }
         };
-        let entries = (0..).zip(answers.iter().zip(&listed)).map(entry).collect();
+        let mut entries: Vec<Entry> = (0..).zip(answers.iter().zip(&listed)).map(entry).collect();
 
         let (lowering, from_lowering) = analysis.attempt_lowering();
         // A fragment that could be either is explained both ways; only its IR has to wait.
@@ -73,6 +73,12 @@ impl Session {
             .take(MOST_MESSAGES);
 
         let marks = lowering.as_ref().map_or(&[][..], |lowering| &lowering.marks);
+        // In IR that is lowered already, only the marks tell which values were coerced.
+        let coerced = marks.iter().filter(|mark| mark.wire && mark.kind == SlotKind::Coercion);
+        for function in coerced.filter_map(|mark| mark.function) {
+            let traits = &mut entries[function as usize].traits;
+            traits.extend((!traits.contains(&Trait::Coerced)).then_some(Trait::Coerced));
+        }
         let count = |kind| (kind, marks.iter().filter(|mark| mark.kind == kind).count() as u32);
         Self {
             entries,

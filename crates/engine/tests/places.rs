@@ -112,7 +112,7 @@ fn vector_widths() {
     check(
         "-mno-sse",
         "void f(float a);",
-        &["`f` cannot be answered: `float` needs SSE2, which the options turn off"],
+        &["in `f`, `float` needs SSE2, which the options turn off"],
     );
 }
 

@@ -89,7 +89,9 @@ impl Parser<'_> {
         doubt: &mut Option<Fault>,
     ) -> Parsed<Ending> {
         let mut declarator = self.declarator(specifiers, Place::File)?;
-        let Some(name) = declarator.name else { return Err(self.expected("a name")) };
+        let Some(name) = declarator.name else {
+            return Err(self.expected("a name or `;`"));
+        };
         *doubt = doubt.or(self.take_doubt());
         if let (Origin::Untagged, Type::Record(id)) =
             (specifiers.origin, self.types.plain_kind(specifiers.ty))
