@@ -159,7 +159,7 @@ fn in_result_registers(parts: &[Part], extension: Option<(Extension, u32)>) -> O
         let (available, width) = match part.unit {
             Unit::Integer | Unit::Float(FloatFormat::X87) => (0, 0),
             Unit::Vector(width) => (4, width),
-            Unit::Float(FloatFormat::Half | FloatFormat::BFloat) => (4, 16),
+            Unit::Float(FloatFormat::Half | FloatFormat::BFloat) => (3, 16),
             Unit::Float(_) => (2, 16),
         };
         let (location, capacity) = match part.unit {

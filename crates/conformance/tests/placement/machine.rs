@@ -9,11 +9,14 @@ pub const VALUE_SIZE: usize = 512;
 const STATE: usize = 640 + 4096;
 const TRIAL: usize = 3 * STATE + 3 * VALUES * VALUE_SIZE;
 
-/// Whether the buffers have room for a function.
+/// Whether the buffers have room for a function. A vector of `long double` never has: clang's
+/// variables for it can be smaller than its `sizeof`.
 pub fn fits(answer: &Answer) -> bool {
     answer.params.len() < VALUES
         && answer.stack_size <= 4096
-        && answer.values().all(|(_, value)| value.size <= VALUE_SIZE as u64)
+        && answer
+            .values()
+            .all(|(_, value)| value.size <= VALUE_SIZE as u64 && !value.wire.contains("x86_fp80>"))
 }
 
 /// Whether this processor has the variant's registers.
