@@ -1,16 +1,16 @@
 //! IR for C prototypes: naive text is generated, and the rewriter lowers it like any other.
 
-use std::fmt::Write;
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::rc::Rc;
 
-use eightbyte_abi::{Kind, Target, TypeId, Types, Wire, WireStruct};
+use eightbyte_abi::{Kind, Names, Target, TypeId, Types, Wire, WireStruct};
 use eightbyte_report::{Diagnostic, Severity};
-use rustc_hash::FxHashSet;
 
 use crate::module::{Options, Reading, read};
 use crate::planner::{Header, Prototype, is_non_trivial};
 use crate::rewrite::{Lowered, lower};
-use crate::stubs::{Slot, Slots};
+use crate::slot_at;
+use crate::stubs::{Form, List, Slot, Slots};
 use crate::syntax::quoted;
 
 /// A module for a header, before and after lowering.
@@ -36,22 +36,26 @@ pub fn declare(
         types: header.types,
         has_typed_pointers: llvm.is_some_and(|version| version < 15),
         has_stubs: stubs,
-        symbols: header.prototypes.iter().map(|prototype| prototype.symbol.clone()).collect(),
-        defined: FxHashSet::default(),
+        symbols: Names::default(),
+        defined: Names::default(),
+        forms: Vec::new(),
         definitions: String::new(),
         functions: String::new(),
     };
     // Which prototype each function of the module serves, and the prototypes that it is bound to.
-    let (mut owners, mut bound, mut declared) = (Vec::new(), Vec::new(), FxHashSet::default());
-    for (index, prototype) in header.prototypes.iter().enumerate() {
-        if declared.insert(&prototype.symbol) {
-            let callee = writer.prototype(prototype, prototype.target.as_ref().unwrap_or(target));
-            owners.extend(std::iter::repeat_n(index as u32, if stubs { 4 } else { 1 }));
-            bound.extend(
-                callee.into_iter().flat_map(|symbol| {
-                    [prototype.clone(), Prototype { symbol, ..prototype.clone() }]
-                }),
-            );
+    let (mut owners, mut bound, mut firsts) = (Vec::new(), Vec::new(), Vec::new());
+    for (prototype, index) in header.prototypes.iter().zip(0..) {
+        if writer.symbols.intern(&prototype.symbol).0 as usize == firsts.len() {
+            firsts.push((prototype, index));
+        }
+    }
+    for (prototype, index) in firsts {
+        owners.resize(owners.len() + if stubs { 4 } else { 1 }, index);
+        if let Some(symbol) =
+            writer.prototype(prototype, prototype.target.as_ref().unwrap_or(target))
+        {
+            bound.push(prototype.clone());
+            bound.push(Prototype { symbol, ..prototype.clone() });
         }
     }
     let naive = writer.finish(target);
@@ -93,9 +97,11 @@ struct Writer<'a> {
     types: &'a Types,
     has_typed_pointers: bool,
     has_stubs: bool,
-    symbols: FxHashSet<String>,
-    /// The structs that have been visited, by address.
-    defined: FxHashSet<usize>,
+    symbols: Names,
+    /// The named structs that have a definition.
+    defined: Names,
+    /// By C type.
+    forms: Vec<Option<Rc<Form>>>,
     definitions: String,
     functions: String,
 }
@@ -104,9 +110,15 @@ impl Writer<'_> {
     /// Writes one prototype, and gives the symbol of its callee stub.
     fn prototype(&mut self, prototype: &Prototype, target: &Target) -> Option<String> {
         let (slots, name) = (self.slots(prototype, target), quoted(&prototype.symbol));
-        let has_names = prototype.param_names.iter().any(Option::is_some);
-        let gap = if self.has_stubs || self.functions.is_empty() { "\n" } else { "" };
-        let _ = writeln!(self.functions, "{gap}declare {}", slots.head(&name, has_names));
+        let has_names = has_names(prototype);
+        let has_gap = self.has_stubs || self.functions.is_empty();
+        self.functions.push_str(if has_gap { "\ndeclare " } else { "declare " });
+        slots.write_head(
+            &mut self.functions,
+            &name,
+            if has_names { List::Parameters } else { List::Unnamed },
+        );
+        self.functions.push('\n');
         self.has_stubs.then(|| {
             let [caller, callee, body] = ["caller", "callee", "body"].map(|role| {
                 unique(
@@ -120,28 +132,40 @@ impl Writer<'_> {
         })
     }
 
-    fn slots(&mut self, prototype: &Prototype, target: &Target) -> Slots {
-        let signature = &prototype.signature;
-        let mut names: FxHashSet<String> =
-            prototype.param_names.iter().flatten().cloned().collect();
-        let params = signature.params.iter().enumerate().map(|(index, &ty)| {
-            let name = prototype.param_names.get(index).cloned().flatten();
-            self.slot(name.unwrap_or_else(|| unique(&mut names, format!("arg{index}"))), ty)
-        });
-        let params = params.collect();
+    fn slots<'p>(&mut self, prototype: &'p Prototype, target: &Target) -> Slots<'p> {
+        let (signature, given) = (&prototype.signature, &prototype.param_names);
+        let is_complete = given.iter().flatten().count() == signature.params.len();
+        let invents_names = self.has_stubs || (has_names(prototype) && !is_complete);
+        let mut taken = Names::default();
+        for name in given.iter().flatten().filter(|_| invents_names) {
+            taken.intern(name);
+        }
         let has_result = self.types.plain_kind(signature.result) != Kind::Void;
-        let features = target.register_features();
+        let mut slot = |ty, param: Option<usize>| {
+            let name = match (param, param.and_then(|index| given.get(index)?.as_deref())) {
+                (_, Some(name)) => Cow::Borrowed(name),
+                _ if !invents_names => Cow::Borrowed(""),
+                (Some(index), _) => unique(&mut taken, format!("arg{index}")).into(),
+                (None, _) => unique(&mut taken, "result".to_owned()).into(),
+            };
+            Slot { name, form: self.form(ty) }
+        };
+
         Slots {
-            result: has_result
-                .then(|| self.slot(unique(&mut names, "result".to_owned()), signature.result)),
-            params,
+            params: signature.params.iter().enumerate().map(|(i, &ty)| slot(ty, Some(i))).collect(),
+            result: has_result.then(|| slot(signature.result, None)),
             is_variadic: signature.variadic,
-            attributes: features
-                .map_or(String::new(), |list| format!(" \"target-features\"=\"{list}\"")),
+            features: target.register_features(),
         }
     }
 
-    fn slot(&mut self, name: String, ty: TypeId) -> Slot {
+    fn form(&mut self, ty: TypeId) -> Rc<Form> {
+        let known = slot_at(&mut self.forms, ty.0 as usize).take();
+        let form = known.unwrap_or_else(|| Rc::new(self.new_form(ty)));
+        self.forms[ty.0 as usize].insert(form).clone()
+    }
+
+    fn new_form(&mut self, ty: TypeId) -> Form {
         let wire = self.types.value_type(ty);
         self.define_structs(&wire);
         let size = self.types.size(ty);
@@ -153,8 +177,7 @@ impl Writer<'_> {
             _ => text.clone(),
         };
         let is_signed = matches!(self.types.underlying_kind(ty), Kind::BitInt { signed: true, .. });
-        Slot {
-            name,
+        Form {
             pointer: if self.has_typed_pointers { format!("{stored}*") } else { "ptr".to_owned() },
             ty: text,
             stored,
@@ -167,10 +190,14 @@ impl Writer<'_> {
     fn define_structs(&mut self, wire: &Wire) {
         match wire {
             Wire::Array(_, element) => self.define_structs(element),
-            Wire::Struct(body) if self.defined.insert(Arc::as_ptr(body).addr()) => {
-                if body.name.is_some() {
-                    let definition = format!("{wire} = type {}\n", self.spelled_body(body));
-                    self.definitions.push_str(&definition);
+            Wire::Struct(body) => {
+                if let Some(name) = &body.name {
+                    if self.defined.find(name).is_some() {
+                        return;
+                    }
+                    self.defined.intern(name);
+                    let body = self.spelled_body(body);
+                    self.definitions.extend(["%", name, " = type ", &body, "\n"]);
                 }
                 body.fields.iter().for_each(|field| self.define_structs(field));
             }
@@ -208,9 +235,14 @@ impl Writer<'_> {
     }
 }
 
-fn unique(taken: &mut FxHashSet<String>, mut name: String) -> String {
-    while !taken.insert(name.clone()) {
+fn has_names(prototype: &Prototype) -> bool {
+    prototype.param_names.iter().any(Option::is_some)
+}
+
+fn unique(taken: &mut Names, mut name: String) -> String {
+    while taken.find(&name).is_some() {
         name.push('_');
     }
+    taken.intern(&name);
     name
 }

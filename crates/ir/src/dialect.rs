@@ -6,6 +6,9 @@ use crate::syntax::{Attribute, Tree};
 pub const LATEST_LLVM: u32 = 22;
 pub(crate) const OLDEST_LLVM: u32 = 14;
 
+/// What llvmlite writes when it is told no target. It may be built on any of the versions.
+pub(crate) const LLVMLITE_TRIPLE: &str = "unknown-unknown-unknown";
+
 /// LLVM 18 added this to the x86 layouts, and adds it to older modules as it reads them.
 const I128: &str = "-i128:128";
 
@@ -23,6 +26,7 @@ impl Dialect {
         let oldest = if seen.opaque_pointer { 15 } else { OLDEST_LLVM };
         let is_old = || {
             (seen.typed_pointer && !seen.opaque_pointer)
+                || tree.triple.is_some_and(|triple| &text[triple.value.range()] == LLVMLITE_TRIPLE)
                 || has_old_layout(text, tree)
                 || has_old_memory_attributes(text, tree)
         };

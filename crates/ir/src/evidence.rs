@@ -9,9 +9,11 @@ use crate::function::FunctionKind;
 use crate::locals::{Local, Locals};
 use crate::module::{Callee, Module, Reading};
 use crate::operations::{Access, Alloca};
-use crate::rewrite::Purpose;
+use crate::rewrite::{Purpose, sorted};
+use crate::scope::Scope;
 use crate::syntax::{
-    Attribute, Attributes, Flag, FunctionSyntax, Head, Opcode, Ty, Type, TypeTable, span,
+    Attribute, Attributes, Flag, FunctionSyntax, Head, Opcode, Ty, Type, TypeTable, line_length,
+    span,
 };
 
 /// Parameters are stored in the first few instructions after the `alloca`s.
@@ -27,7 +29,7 @@ pub(crate) enum Text {
 pub(crate) fn existing_marks(module: &Module, text: Text) -> Vec<Mark> {
     let mut finder = Finder {
         module,
-        types: module.vocabulary.shapes.types.clone(),
+        tools: None,
         // A fragment is most often cut from a compiler's output.
         is_lowered: module.reading().0 != Some(Reading::Naive)
             || (module.is_fragment && text == Text::Final),
@@ -46,14 +48,16 @@ pub(crate) fn existing_marks(module: &Module, text: Text) -> Vec<Mark> {
             finder.mark_head(&call.head, callee.function(), matches!(callee, Callee::Exact(_)));
         }
     }
-    finder.marks.sort_unstable_by_key(|mark| mark.start);
-    finder.marks.dedup_by(|next, kept| next.start < kept.end);
-    finder.marks
+    let order = sorted(finder.marks.iter().map(|mark| mark.start.into()));
+    let mut marks: Vec<_> = order.into_iter().map(|index| finder.marks[index]).collect();
+    marks.dedup_by(|next, kept| next.start < kept.end);
+    marks
 }
 
 struct Finder<'a> {
     module: &'a Module,
-    types: TypeTable,
+    /// For reading bodies, which few modules call for.
+    tools: Option<(TypeTable, Scope)>,
     is_lowered: bool,
     is_clang: bool,
     /// For each of the tree's operands that is a parameter: is it a piece of something?
@@ -63,8 +67,7 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn push(&mut self, mark: Mark) {
-        let text = &self.module.text.as_bytes()[mark.start as usize..mark.end as usize];
-        let length = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
+        let length = line_length(&self.module.text[mark.start as usize..mark.end as usize]);
         self.marks.push(Mark { end: mark.start + length as u32, ..mark });
     }
 
@@ -75,13 +78,14 @@ impl Finder<'_> {
 
     /// Types that a convention gives to records, and that C code hardly ever has by itself.
     fn is_coercion_type(&self, ty: Ty, attributes: Attributes) -> bool {
-        match *self.types.get(ty) {
+        let types = &self.module.vocabulary.shapes.types;
+        match *types.get(ty) {
             Type::Struct { .. } | Type::Array { .. } => true,
             Type::Int(24 | 40 | 48 | 56) => {
                 !attributes.has(Flag::SignExt) && !attributes.has(Flag::ZeroExt)
             }
             // Clang passes a vector this short as a `double` or an `i32`.
-            Type::Vector { length, element, .. } => match self.types.get(element) {
+            Type::Vector { length, element, .. } => match types.get(element) {
                 Type::Keyword("float") => length == 2,
                 Type::Keyword("half" | "bfloat") => length <= 4,
                 _ => false,
@@ -179,15 +183,20 @@ impl Finder<'_> {
         let length =
             (allocas.count() + count * ENTRY_STEPS_PER_PARAM).min(function.instructions.len());
         let instructions = function.instructions.start..function.instructions.start + length as u32;
-        let locals = Locals::new(self.module, &FunctionSyntax { instructions, ..function.clone() });
+        let types = &self.module.vocabulary.shapes.types;
+        let (mut types, mut scope) =
+            self.tools.take().unwrap_or_else(|| (types.clone(), Scope::new(types)));
+        let entry = FunctionSyntax { instructions, ..function.clone() };
+        let locals = Locals::new(self.module, &entry, &mut scope);
         for store in locals.instructions.iter().filter(|i| i.opcode == Opcode::Store) {
-            let Some(access) = Access::parse(text, &mut self.types, store) else { continue };
+            let Some(access) = Access::parse(text, &mut types, store) else { continue };
             let Some(param) = locals.named_by(access.value).filter(|&local| local < count) else {
                 continue;
             };
             let (operand, slot) =
                 (function.head.operands.start as usize + param, locals.named_by(access.pointer));
-            if let Some(slot) = slot.and_then(|pointer| self.aggregate_slot(&locals, pointer))
+            if let Some(slot) =
+                slot.and_then(|pointer| aggregate_slot(text, &mut types, &locals, pointer))
                 && (self.coerced[operand] || !tree.operands[operand].attributes.has(Flag::NoUndef))
                 && (self.is_clang || text[slot.range()].contains(".coerce"))
             {
@@ -201,16 +210,22 @@ impl Finder<'_> {
                 self.push(purpose.on_code(store.span()));
             }
         }
+        self.tools = Some((types, scope));
     }
+}
 
-    /// The `alloca` of an aggregate that a pointer is, or is a few steps from.
-    fn aggregate_slot(&mut self, locals: &Locals, mut pointer: Local) -> Option<Span> {
-        for _ in 0..ENTRY_STEPS_PER_PARAM {
-            pointer = locals.base_of(pointer).unwrap_or(pointer);
-        }
-        let instruction = &locals.instructions[locals.defined_by(pointer, Opcode::Alloca)?];
-        let alloca = Alloca::parse(&self.module.text, &mut self.types, instruction)?;
-        matches!(self.types.body(alloca.ty), Type::Struct { .. } | Type::Array { .. })
-            .then(|| instruction.span())
+/// The `alloca` of an aggregate that a pointer is, or is a few steps from.
+fn aggregate_slot(
+    text: &str,
+    types: &mut TypeTable,
+    locals: &Locals,
+    mut pointer: Local,
+) -> Option<Span> {
+    for _ in 0..ENTRY_STEPS_PER_PARAM {
+        pointer = locals.base_of(pointer).unwrap_or(pointer);
     }
+    let instruction = &locals.instructions[locals.defined_by(pointer, Opcode::Alloca)?];
+    let alloca = Alloca::parse(text, types, instruction)?;
+    matches!(types.body(alloca.ty), Type::Struct { .. } | Type::Array { .. })
+        .then(|| instruction.span())
 }

@@ -1,11 +1,13 @@
 //! A function's signature, read both ways: as wire types, and as C types.
 
-use eightbyte_abi::{Extension, Role, Signature, Target, TypeId, Types, WireParam, WireSignature};
+use eightbyte_abi::{
+    Extension, Names, Role, Signature, Target, TypeId, Types, WireParam, WireSignature,
+};
 use eightbyte_report::{Diagnostic, Span};
-use rustc_hash::FxHashMap;
 
 use crate::module::{Module, Options};
 use crate::shapes::{Shapes, Unsized};
+use crate::slot_at;
 use crate::syntax::{Attribute, Attributes, Flag, FunctionSyntax, Head, Tree, Ty, name_of};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,12 +105,13 @@ impl Value {
 pub(crate) struct Vocabulary {
     pub shapes: Shapes,
     pub types: Types,
-    c_types: FxHashMap<Ty, Result<TypeId, Unsized>>,
+    /// By IR type, for those that have been learnt.
+    c_types: Vec<Option<Result<TypeId, Unsized>>>,
 }
 
 impl Vocabulary {
     pub fn new(shapes: Shapes, types: Types) -> Self {
-        Self { shapes, types, c_types: FxHashMap::default() }
+        Self { shapes, types, c_types: Vec::new() }
     }
 
     pub fn c_type(&mut self, ty: Ty) -> Result<TypeId, Unsized> {
@@ -116,12 +119,12 @@ impl Vocabulary {
             Ty::VOID => Ok(self.types.void()),
             _ => self.types.from_wire(&self.shapes.wire(ty)?).map_err(|e| e.to_string().into()),
         };
-        self.c_types.entry(ty).or_insert_with(convert).clone()
+        slot_at(&mut self.c_types, ty.index()).get_or_insert_with(convert).clone()
     }
 
     /// The answer of `c_type` for a type in a signature that has been learnt.
     pub fn known_c_type(&self, value: &Value) -> Result<TypeId, Diagnostic> {
-        let known = self.c_types.get(&value.ty).cloned();
+        let known = self.c_types.get(value.ty.index()).cloned().flatten();
         known
             .unwrap_or_else(|| Err("C has no such type".into()))
             .map_err(|cause| self.refusal(value.ty, value, &cause))
@@ -194,18 +197,17 @@ impl Vocabulary {
     }
 }
 
-/// A function's `"target-cpu"` and `"target-features"`.
-type Processor<'a> = [Option<&'a str>; 2];
-
 pub(crate) struct Describer<'a> {
     text: &'a str,
     tree: &'a Tree,
     options: &'a Options,
     vocabulary: &'a mut Vocabulary,
     diagnostics: &'a mut Vec<Diagnostic>,
-    /// By where a group starts.
-    processors: FxHashMap<u32, Processor<'a>>,
-    target_indices: FxHashMap<Processor<'a>, u32>,
+    /// The functions' groups and string attributes. A symbol indexes `target_indices`.
+    lists: Names,
+    target_indices: Vec<u32>,
+    /// Their processors and features. A symbol indexes `targets`.
+    processors: Names,
     targets: Vec<Target>,
 }
 
@@ -217,13 +219,14 @@ impl<'a> Describer<'a> {
         vocabulary: &'a mut Vocabulary,
         diagnostics: &'a mut Vec<Diagnostic>,
     ) -> Self {
-        let (processors, target_indices) = Default::default();
+        let (lists, target_indices, processors) = Default::default();
         Self {
             text,
             tree,
             options,
             vocabulary,
             diagnostics,
+            lists,
             processors,
             target_indices,
             targets: Vec::new(),
@@ -246,10 +249,10 @@ impl<'a> Describer<'a> {
         let params = self.tree.operands(head).iter().map(|param| Param {
             name: text[param.value().range()].get(1..).map(|name| name_of(name).into_owned()),
             span: param.span(),
-            type_text: shapes.text(param.ty).as_ref().to_owned(),
+            type_text: shapes.text(param.ty).to_owned(),
         });
         let params = params.collect();
-        let result_type_text = shapes.text(head.result).as_ref().to_owned();
+        let result_type_text = shapes.text(head.result).to_owned();
         let target_index = self.target_index(head);
         Function {
             name,
@@ -267,40 +270,42 @@ impl<'a> Describer<'a> {
         }
     }
 
-    fn processor(&mut self, head: &Head) -> Processor<'a> {
-        let text = self.text;
-        let named_in = |list| {
-            let value =
-                |key| Attribute::all(text, list).find(|a| a.name == key).map(|a| a.argument);
-            ["\"target-cpu\"", "\"target-features\""].map(value)
-        };
-        let mut found = [None, None];
-        for attribute in Attribute::all(text, head.suffix) {
-            let named = match self.tree.group(&attribute) {
-                Some(group) => {
-                    *self.processors.entry(group.start).or_insert_with(|| named_in(group))
-                }
-                None if attribute.name.starts_with('"') => named_in(attribute.span),
-                None => continue,
-            };
-            found = [named[0].or(found[0]), named[1].or(found[1])];
+    fn target_index(&mut self, head: &Head) -> u32 {
+        let mut list = String::new();
+        for attribute in Attribute::all(self.text, head.suffix) {
+            if attribute.name.starts_with('#') || attribute.name.starts_with("\"target-") {
+                list.push_str(&self.text[attribute.span.range()]);
+            }
         }
-        found
+        let list = self.lists.intern(&list).0 as usize;
+        if list == self.target_indices.len() {
+            let index = self.find_target(head);
+            self.target_indices.push(index);
+        }
+        self.target_indices[list]
     }
 
-    fn target_index(&mut self, head: &Head) -> u32 {
-        let [cpu, features] = self.processor(head);
-        *self.target_indices.entry([cpu, features]).or_insert_with(|| {
+    fn find_target(&mut self, head: &Head) -> u32 {
+        let (mut cpu, mut features) = (None, "");
+        for attribute in self.tree.function_attributes(self.text, head) {
+            match attribute.name {
+                "\"target-cpu\"" => cpu = Some(attribute.argument),
+                "\"target-features\"" => features = attribute.argument,
+                _ => {}
+            }
+        }
+        let index = self.processors.intern(&format!("{} {features}", cpu.unwrap_or_default())).0;
+        if index as usize == self.targets.len() {
             let mut target = self.vocabulary.types.target().clone();
             if let Some(Err(error)) = cpu.map(|cpu| target.set_cpu(cpu)) {
                 let message =
                     format!("{error}, so only \"target-features\" decides the vector registers");
                 self.diagnostics.push(Diagnostic::warning(head.name, message));
             }
-            target.apply_features(features.unwrap_or_default());
+            target.apply_features(features);
             self.options.features.iter().for_each(|feature| target.apply_features(feature));
             self.targets.push(target);
-            self.targets.len() as u32 - 1
-        })
+        }
+        index
     }
 }

@@ -23,6 +23,7 @@ mod operations;
 mod passing;
 mod planner;
 mod rewrite;
+mod scope;
 mod shapes;
 mod stubs;
 mod syntax;
@@ -35,3 +36,11 @@ pub use function::{Function, FunctionKind, Param};
 pub use module::{MAX_INPUT, Module, Options, Reading, read};
 pub use planner::{Header, Planner, Prototype};
 pub use rewrite::{Lowered, as_written, lower, lower_with_plans};
+
+/// An entry of a table that is indexed by a dense number, and grows as it is asked.
+fn slot_at<T: Default>(table: &mut Vec<T>, index: usize) -> &mut T {
+    if table.len() <= index {
+        table.resize_with(index + 1, T::default);
+    }
+    &mut table[index]
+}

@@ -1,30 +1,22 @@
 //! The values and blocks of one function: who defines each, and who uses it.
 
-use std::borrow::Cow;
-
+use eightbyte_abi::Symbol;
 use eightbyte_report::Span;
-use rustc_hash::FxHashMap;
 
 use crate::module::Module;
+use crate::scope::Scope;
 use crate::syntax::{
     Call, Cursor, FunctionSyntax, Instruction, Kind, Opcode, Ty, bare_name_end, is_type_word,
-    name_of, number_of, span,
+    line_length, name_of, number_of, span,
 };
 
 /// An index into [`Locals`].
 pub(crate) type Local = usize;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Name<'a> {
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Name {
     Number(u32),
-    Text(Cow<'a, str>),
-}
-
-impl<'a> Name<'a> {
-    /// From a spelling with no sigil or colon.
-    pub fn new(spelling: &'a str) -> Self {
-        number_of(spelling).map_or_else(|| Self::Text(name_of(spelling)), Self::Number)
-    }
+    Text(Symbol),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +28,8 @@ pub(crate) enum Definition {
     Block(usize),
 }
 
-pub(crate) struct LocalInfo<'a> {
-    pub name: Name<'a>,
+pub(crate) struct LocalInfo {
+    pub name: Name,
     pub definition: Definition,
     /// The token that names it where it is defined. Empty if its number is implicit.
     pub token: Span,
@@ -46,6 +38,8 @@ pub(crate) struct LocalInfo<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Use {
+    /// Its place in [`Locals::uses`].
+    pub index: usize,
     pub local: Local,
     /// The index of the instruction, or of the label whose `; preds =` comment this is in.
     pub at: usize,
@@ -55,20 +49,23 @@ pub(crate) struct Use {
 
 pub(crate) struct Locals<'a> {
     pub instructions: &'a [Instruction],
-    pub infos: Vec<LocalInfo<'a>>,
+    pub infos: Vec<LocalInfo>,
     /// In the order of the text.
     pub uses: Vec<Use>,
     /// For each instruction, its block and its result.
     sites: Vec<(Local, Option<Local>)>,
     calls: &'a [Call],
     first_instruction: u32,
-    by_name: FxHashMap<Name<'a>, Local>,
-    next_number: u32,
+    /// The unnamed locals with their numbers, which rise.
+    numbered: Vec<(u32, Local)>,
+    /// Whether a local is spelled like a type.
+    shares_names: bool,
 }
 
 impl<'a> Locals<'a> {
     /// The parameters come first, so a parameter's index is its `Local`.
-    pub fn new(module: &'a Module, function: &FunctionSyntax) -> Self {
+    pub fn new(module: &'a Module, function: &FunctionSyntax, scope: &mut Scope) -> Self {
+        scope.enter_function();
         let (text, tree) = (module.text(), &module.tree);
         let (params, instructions) = (tree.operands(&function.head), tree.instructions(function));
         let count = params.len() + instructions.len();
@@ -79,33 +76,27 @@ impl<'a> Locals<'a> {
             sites: Vec::with_capacity(instructions.len()),
             calls: tree.calls(function),
             first_instruction: function.instructions.start,
-            by_name: FxHashMap::with_capacity_and_hasher(count, Default::default()),
-            next_number: 0,
+            numbered: Vec::new(),
+            shares_names: false,
         };
         for (index, param) in params.iter().enumerate() {
-            locals.define(text, param.value(), Definition::Param(index));
+            locals.define(scope, text, param.value(), Definition::Param(index));
         }
-        locals.define_body(text);
-        locals.find_uses(module);
+        locals.define_body(scope, text);
+        locals.find_uses(scope, module);
         locals
     }
 
-    fn find_uses(&mut self, module: &'a Module) {
+    fn find_uses(&mut self, scope: &Scope, module: &Module) {
         let (text, types) = (module.text(), &module.vocabulary.shapes.types);
-        let shares_names = self.infos.iter().any(|info| match &info.name {
-            Name::Number(_) => types.has_numbered_name,
-            Name::Text(name) => types.has_name(name),
-        });
-        // A string, a comment or a `blockaddress` may hold a `%` that is none of ours.
-        let is_plain = |instruction: &Instruction| {
-            let operands = &text.as_bytes()[instruction.operands().range()];
-            !module.has_block_address && memchr::memchr3(b'"', b';', b'/', operands).is_none()
-        };
+        let shares_names =
+            self.shares_names || (types.has_numbered_name && !self.numbered.is_empty());
         for (at, instruction) in self.instructions.iter().enumerate() {
-            let visit = |token| self.add_use(text, token, at);
+            let visit = &mut |token| self.add_use(scope, text, token, at);
             match instruction.opcode {
                 Opcode::Label => for_each_predecessor(text, instruction.end, visit),
-                _ if shares_names || !is_plain(instruction) => {
+                // A `blockaddress` may name a block of another function.
+                _ if shares_names || module.has_block_address => {
                     for_each_use(text, instruction, visit)
                 }
                 _ => for_each_percent(text, instruction.operands(), visit),
@@ -113,7 +104,7 @@ impl<'a> Locals<'a> {
         }
     }
 
-    fn define_body(&mut self, text: &'a str) {
+    fn define_body(&mut self, scope: &mut Scope, text: &str) {
         let mut block = None;
         for (at, instruction) in self.instructions.iter().enumerate() {
             let is_label = instruction.opcode == Opcode::Label;
@@ -121,12 +112,12 @@ impl<'a> Locals<'a> {
                 Some(current) if !is_label => current,
                 _ => {
                     let token = if is_label { instruction.span() } else { Span::default() };
-                    self.define(text, token, Definition::Block(at))
+                    self.define(scope, text, token, Definition::Block(at))
                 }
             };
             let result = self
                 .has_result(at)
-                .then(|| self.define(text, instruction.name(), Definition::Instruction(at)));
+                .then(|| self.define(scope, text, instruction.name(), Definition::Instruction(at)));
             self.sites.push((current, result));
             block = (!instruction.opcode.is_terminator()).then_some(current);
         }
@@ -136,7 +127,7 @@ impl<'a> Locals<'a> {
     fn has_result(&self, at: usize) -> bool {
         use Opcode::*;
         match self.instructions[at].opcode {
-            Label | DebugRecord | UseListOrder | Store | Fence | Ret | Branch => false,
+            Label | DebugRecord | UseListOrder | Store | Barrier | Ret | Branch => false,
             Call | Invoke | CallBr => {
                 self.call(at).is_some_and(|call| call.head.result != Ty::VOID)
             }
@@ -144,31 +135,51 @@ impl<'a> Locals<'a> {
         }
     }
 
-    fn define(&mut self, text: &'a str, token: Span, definition: Definition) -> Local {
-        let name = match &text[token.range()] {
-            "" => Name::Number(self.next_number),
-            spelling => {
-                Name::new(spelling.strip_prefix('%').unwrap_or(&spelling[..spelling.len() - 1]))
+    fn define(
+        &mut self,
+        scope: &mut Scope,
+        text: &str,
+        token: Span,
+        definition: Definition,
+    ) -> Local {
+        let (local, spelling) = (self.infos.len(), &text[token.range()]);
+        let spelling = spelling.strip_prefix('%').or(spelling.strip_suffix(':'));
+        let next = || self.numbered.last().map_or(0, |last| last.0.saturating_add(1));
+        let name = match spelling.map_or_else(|| Some(next()), number_of) {
+            Some(number) => {
+                self.numbered.push((number, local));
+                Name::Number(number)
+            }
+            None => {
+                let name = scope.intern(&name_of(spelling.unwrap_or_default()));
+                scope.claim(name, Some(local));
+                self.shares_names |= scope.is_type(name);
+                Name::Text(name)
             }
         };
-        if let Name::Number(number) = name {
-            self.next_number = number.saturating_add(1);
-        }
-        self.by_name.insert(name.clone(), self.infos.len());
         self.infos.push(LocalInfo { name, definition, token, last_use: None });
-        self.infos.len() - 1
+        local
     }
 
-    fn add_use(&mut self, text: &'a str, token: Span, at: usize) {
+    fn add_use(&mut self, scope: &Scope, text: &str, token: Span, at: usize) {
+        let spelling = &text[token.range()][1..];
+        let local = match number_of(spelling) {
+            Some(number) => self.with_number(number),
+            None => scope.find(&name_of(spelling)),
+        };
         // Anything else is a type, or an undefined value, which is LLVM's to report.
-        let Some(local) = self.find(&Name::new(&text[token.range()][1..])) else { return };
-        let previous = self.infos[local].last_use.replace(self.uses.len() as u32);
-        self.uses.push(Use { local, at, span: token, previous });
+        let Some(local) = local else { return };
+        let index = self.uses.len();
+        let previous = self.infos[local].last_use.replace(index as u32);
+        self.uses.push(Use { index, local, at, span: token, previous });
     }
 
-    pub fn find(&self, name: &Name) -> Option<Local> {
-        let by_name: &FxHashMap<Name, Local> = &self.by_name;
-        by_name.get(name).copied()
+    fn with_number(&self, number: u32) -> Option<Local> {
+        // Numbers seldom have gaps.
+        let guess = self.numbered.get(number as usize).filter(|guess| guess.0 == number);
+        let found =
+            guess.or_else(|| self.numbered.get(self.numbered.partition_point(|n| n.0 < number)));
+        Some(found.filter(|found| found.0 == number)?.1)
     }
 
     /// The uses of a local, last first.
@@ -186,10 +197,13 @@ impl<'a> Locals<'a> {
         &self.uses[self.uses.partition_point(|each| each.span.start < start)..]
     }
 
-    /// The local that an operand names, unless it is a constant.
+    /// The use that an operand is, unless it is a constant.
+    pub fn use_at(&self, operand: Span) -> Option<&Use> {
+        self.uses_from(operand.start).first().filter(|first| first.span == operand)
+    }
+
     pub fn named_by(&self, operand: Span) -> Option<Local> {
-        let first = self.uses_from(operand.start).first();
-        first.filter(|first| first.span == operand).map(|first| first.local)
+        Some(self.use_at(operand)?.local)
     }
 
     pub fn block(&self, at: usize) -> Local {
@@ -223,12 +237,23 @@ impl<'a> Locals<'a> {
     }
 }
 
-/// Visits every `%name`, in text where a `%` can start nothing else.
-fn for_each_percent(text: &str, range: Span, mut visit: impl FnMut(Span)) {
-    let bytes = text.as_bytes();
-    for offset in memchr::memchr_iter(b'%', &bytes[range.range()]) {
-        let start = range.start + offset as u32;
-        visit(span(start, bare_name_end(bytes, start as usize + 1) as u32));
+/// Visits every `%name` outside strings and comments. Only those need the lexer.
+fn for_each_percent(text: &str, range: Span, visit: &mut impl FnMut(Span)) {
+    let (bytes, mut at) = (&text.as_bytes()[..range.end as usize], range.start as usize);
+    while let Some(&byte) = bytes.get(at) {
+        if !matches!(byte, b'%' | b'"' | b';' | b'/') {
+            at += 1;
+        } else if byte == b'%' && bytes.get(at + 1) != Some(&b'"') {
+            let start = at;
+            at = bare_name_end(bytes, start + 1);
+            visit(span(start as u32, at as u32));
+        } else {
+            let token = Cursor::within(text, span(at as u32, range.end)).token;
+            if token.kind == Kind::Local {
+                visit(token.span());
+            }
+            at = token.end as usize;
+        }
     }
 }
 
@@ -236,7 +261,7 @@ fn for_each_percent(text: &str, range: Span, mut visit: impl FnMut(Span)) {
 ///
 /// Types are spelled alike, and `%0` may be both. But a value always follows its type, except as
 /// the second operand of a binary operation, in a `phi`, and after `within` or `from`.
-fn for_each_use(text: &str, instruction: &Instruction, mut visit: impl FnMut(Span)) {
+fn for_each_use(text: &str, instruction: &Instruction, visit: &mut impl FnMut(Span)) {
     let mut cursor = Cursor::within(text, instruction.operands());
     // One bit for each open bracket, the lowest for the innermost: has a type been read?
     let mut has_type = 0_u64;
@@ -273,11 +298,11 @@ fn for_each_use(text: &str, instruction: &Instruction, mut visit: impl FnMut(Spa
 }
 
 /// Visits the blocks in the `; preds = %a, %b` comment after a label.
-fn for_each_predecessor(text: &str, label_end: u32, mut visit: impl FnMut(Span)) {
+fn for_each_predecessor(text: &str, label_end: u32, visit: &mut impl FnMut(Span)) {
     let rest = text[label_end as usize..].trim_start_matches([' ', '\t']);
     let Some(list) = rest.strip_prefix("; preds =") else { return };
     let start = (text.len() - list.len()) as u32;
-    let end = start + list.find('\n').unwrap_or(list.len()) as u32;
+    let end = start + line_length(list) as u32;
     let mut cursor = Cursor::within(text, span(start, end));
     while cursor.token.kind == Kind::Local {
         visit(cursor.bump().span());

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use eightbyte_abi::{DataLayout, Plan, Target, Types};
+use eightbyte_abi::{DataLayout, Names, Plan, Target, Types};
 pub use eightbyte_report::Reading;
 use eightbyte_report::{Diagnostic, Severity, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dialect::{Dialect, OLDEST_LLVM};
+use crate::dialect::{Dialect, LLVMLITE_TRIPLE, OLDEST_LLVM};
 use crate::function::{Describer, Function, FunctionKind, Vocabulary};
 use crate::lowerings::Lowerings;
 use crate::planner::{Header, Planner};
@@ -67,7 +66,9 @@ pub struct Module {
     pub(crate) replaces_layout: bool,
     target: Target,
     functions: Vec<Function>,
-    by_name: FxHashMap<Box<str>, u32>,
+    /// Every global name. The first symbols are the functions', and index `named_functions`.
+    globals: Names,
+    named_functions: Vec<u32>,
     reading: (Option<Reading>, &'static str),
     diagnostics: Vec<Diagnostic>,
 }
@@ -89,10 +90,19 @@ pub fn read(text: &str, options: &Options) -> Module {
         functions.iter_mut().for_each(|function| function.refuse(&error));
         diagnostics.push(error);
     }
-    let names = functions.iter().enumerate().rev();
+    let (mut globals, mut named_functions) = (Names::default(), Vec::new());
+    for (function, index) in functions.iter().zip(0..) {
+        if globals.intern(&function.name).0 as usize == named_functions.len() {
+            named_functions.push(index);
+        }
+    }
+    for name in &tree.globals {
+        globals.intern(&name_of(&text[name.range()][1..]));
+    }
     let mut module = Module {
         text: text.to_owned(),
-        by_name: names.map(|(index, f)| (f.name.as_str().into(), index as u32)).collect(),
+        globals,
+        named_functions,
         has_options: !options.features.is_empty()
             || options.abi_compat.is_some()
             || options.target.is_some(),
@@ -134,9 +144,8 @@ fn choose_target(
     options: &Options,
     dialect: Dialect,
 ) -> Result<(Target, bool), Diagnostic> {
-    // The second is what llvmlite writes when it is told none.
     let is_given =
-        |setting: &Setting| !matches!(&text[setting.value.range()], "" | "unknown-unknown-unknown");
+        |setting: &Setting| !matches!(&text[setting.value.range()], "" | LLVMLITE_TRIPLE);
     let own = tree.triple.filter(is_given).map(|triple| {
         Target::parse(&text[triple.value.range()]).map_err(|error| {
             let help = "`eightbyte targets` lists the targets, and --target overrides the module's";
@@ -216,8 +225,22 @@ impl Module {
         self.text[token.range()].strip_prefix('@').map(name_of)
     }
 
+    pub(crate) fn function(&self, name: &str) -> Option<usize> {
+        Some(*self.named_functions.get(self.globals.find(name)?.0 as usize)? as usize)
+    }
+
     pub(crate) fn function_named(&self, token: Span) -> Option<usize> {
-        Some(*self.by_name.get(&*self.name_at(token)?)? as usize)
+        self.function(&self.name_at(token)?)
+    }
+
+    /// The function that a token names, unless that is in its head or in a call of its own type.
+    pub(crate) fn address_taken_by(&self, token: Span) -> Option<usize> {
+        let (function, calls) = (self.function_named(token)?, &self.tree.calls);
+        let call = calls.partition_point(|call| call.head.name.start < token.start);
+        let is_called = calls.get(call).is_some_and(|call| call.head.name.start == token.start)
+            && matches!(self.callees[call], Callee::Exact(_));
+        (!is_called && self.tree.functions[function].head.name.start != token.start)
+            .then_some(function)
     }
 
     /// Whether LLVM's own convention for C, with its rules, applies to a function or a call.
@@ -226,8 +249,6 @@ impl Module {
     }
 
     fn resolve_calls(&mut self) {
-        let globals: FxHashSet<_> =
-            self.tree.globals.iter().filter_map(|&g| self.name_at(g)).collect();
         let mut has_unknown_callee = false;
         let callees = self.tree.calls.iter().map(|call| {
             let (name, spelling) =
@@ -238,7 +259,7 @@ impl Module {
             }
             let function = self.function_named(call.head.name);
             has_unknown_callee |=
-                function.is_none() && name.is_some_and(|name| !globals.contains(&name));
+                function.is_none() && name.is_some_and(|name| self.globals.find(&name).is_none());
             self.callee(&call.head, function)
         });
         let callees: Vec<_> = callees.collect();
@@ -292,7 +313,7 @@ impl Module {
             None if !self.is_fragment => {
                 (Some(Reading::Naive), "it names no compiler that lowers calls")
             }
-            None if Lowerings::new(self, None, &[]).changes_text() => {
+            None if Lowerings::new(self, None, &[]).0.changes_text() => {
                 (None, "it is a fragment, and does not say whether its calls are lowered")
             }
             None => (Some(Reading::Naive), "it is a fragment, and both readings agree"),

@@ -2,7 +2,10 @@
 
 use eightbyte_report::Span;
 
-use crate::syntax::{Cursor, Instruction, Opcode, Parsed, Ty, TypeTable};
+use crate::syntax::{
+    Cursor, Instruction, Opcode, Parsed, Ty, TypeTable, bare_name_end, bare_name_start, number_of,
+    span,
+};
 
 /// A `load` or a `store` that is neither volatile nor atomic.
 #[derive(Clone, Copy, Debug)]
@@ -16,11 +19,13 @@ pub(crate) struct Access {
 
 impl Access {
     pub fn parse(text: &str, types: &mut TypeTable, instruction: &Instruction) -> Option<Self> {
-        let mut cursor = Cursor::within(text, instruction.operands());
-        cursor.bump();
-        if !matches!(instruction.opcode, Opcode::Load | Opcode::Store) || !is_plain(&cursor) {
+        if !matches!(instruction.opcode, Opcode::Load | Opcode::Store) {
             return None;
         }
+        if let Some(access) = Self::as_printed(text, instruction) {
+            return Some(access);
+        }
+        let mut cursor = after_opcode(text, instruction);
         types.parse(&mut cursor).ok()?;
         let is_store = instruction.opcode == Opcode::Store;
         let value = if is_store { cursor.value().ok()? } else { Span::default() };
@@ -29,11 +34,31 @@ impl Access {
         let pointer = cursor.value().ok()?;
         Some(Self { value, pointer_type, pointer, align: final_alignment(cursor)? })
     }
+
+    /// Reads `%value, ptr %pointer, align N` from its end, which needs no tokens and no types.
+    fn as_printed(text: &str, instruction: &Instruction) -> Option<Self> {
+        let (rest, align) = last_word(&text[..instruction.operands().end as usize]);
+        let align = number_of(align).filter(|align| align.is_power_of_two())?;
+        let (rest, pointer) = last_local(rest.strip_suffix(", align ")?)?;
+        let rest = rest.strip_suffix(", ptr ")?;
+        let value =
+            if instruction.opcode == Opcode::Store { last_local(rest)?.1 } else { Span::default() };
+        Some(Self { value, pointer_type: Ty::POINTER, pointer, align: Some(align.into()) })
+    }
 }
 
-/// Whether what follows `load` or `store` is a type, and not `volatile` or `atomic`.
-pub(crate) fn is_plain(cursor: &Cursor) -> bool {
-    !matches!(cursor.word(), "volatile" | "atomic")
+fn last_word(text: &str) -> (&str, &str) {
+    text.split_at(bare_name_start(text.as_bytes()))
+}
+
+fn last_local(text: &str) -> Option<(&str, Span)> {
+    let rest = last_word(text).0.strip_suffix('%')?;
+    Some((rest, span(rest.len() as u32, text.len() as u32)))
+}
+
+fn after_opcode<'a>(text: &'a str, instruction: &Instruction) -> Cursor<'a> {
+    let start = bare_name_end(text.as_bytes(), instruction.operation as usize) as u32;
+    Cursor::within(text, Span { start, ..instruction.operands() })
 }
 
 /// An `alloca` of one object in address space 0.
@@ -45,8 +70,7 @@ pub(crate) struct Alloca {
 
 impl Alloca {
     pub fn parse(text: &str, types: &mut TypeTable, instruction: &Instruction) -> Option<Self> {
-        let mut cursor = Cursor::within(text, instruction.operands());
-        cursor.bump();
+        let mut cursor = after_opcode(text, instruction);
         let ty = types.parse(&mut cursor).ok()?;
         // The C API and llvmlite write the count even when it is one.
         let mut ahead = cursor;
@@ -74,8 +98,7 @@ fn final_alignment(mut cursor: Cursor) -> Option<Option<u64>> {
 
 /// The type and the value of a `ret`.
 pub(crate) fn returned(text: &str, types: &mut TypeTable, ret: &Instruction) -> Parsed<(Ty, Span)> {
-    let mut cursor = Cursor::within(text, ret.operands());
-    cursor.bump();
+    let mut cursor = after_opcode(text, ret);
     let ty = types.parse(&mut cursor)?;
     Ok((ty, if ty == Ty::VOID { Span::default() } else { cursor.value()? }))
 }

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use eightbyte_abi::{
-    Classifier, Extension, Kind, Passing, Plan, Role, Signature, Target, TypeId, Types, Wire,
+    Classifier, Extension, Kind, Names, Passing, Plan, Role, Signature, Target, TypeId, Types, Wire,
 };
 use eightbyte_report::Diagnostic;
-use rustc_hash::FxHashMap;
 
 use crate::function::{FunctionKind, Value};
 use crate::module::Module;
+use crate::slot_at;
 use crate::syntax::{Flag, Ty, Type};
 
 /// A C function that IR may define, declare or call.
@@ -35,10 +35,11 @@ pub struct Planner<'a> {
     /// The target that the header, if there is one, was read for.
     header_target: Option<&'a Target>,
     types: Cow<'a, Types>,
-    prototypes: FxHashMap<&'a str, &'a Prototype>,
+    /// By function. Empty if there is no header.
+    prototypes: Vec<Option<&'a Prototype>>,
     /// The C type of each named IR type, where the prototypes agree on one. It holds for callbacks
     /// and indirect calls too, or they would not match the functions that they stand in for.
-    named: FxHashMap<Ty, Option<TypeId>>,
+    named: Vec<Option<Option<TypeId>>>,
 }
 
 /// A function or a call, to be planned.
@@ -54,15 +55,13 @@ pub(crate) struct Subject<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(module: &'a Module, header: Option<&Header<'a>>) -> Self {
-        let prototypes = header.iter().flat_map(|header| header.prototypes.iter().rev());
         let mut planner = Self {
             module,
             header_target: header.map(|header| header.types.target()),
             types: Cow::Borrowed(header.map_or(module.types(), |header| header.types)),
-            prototypes: prototypes
-                .map(|prototype| (symbol(&prototype.symbol), prototype))
-                .collect(),
-            named: FxHashMap::default(),
+            prototypes: header
+                .map_or(Vec::new(), |header| match_prototypes(module, header.prototypes)),
+            named: Vec::new(),
         };
         if header.is_some() {
             (0..module.functions().len()).for_each(|function| planner.learn_names(function));
@@ -77,11 +76,7 @@ impl<'a> Planner<'a> {
 
     /// The header's prototype for a function.
     pub fn prototype(&self, function: usize) -> Option<&'a Prototype> {
-        let function = self.header_target.is_some().then(|| &self.module.functions()[function])?;
-        self.prototypes
-            .get(symbol(&function.name))
-            .copied()
-            .filter(|_| function.kind == FunctionKind::C)
+        self.prototypes.get(function).copied().flatten()
     }
 
     /// The target that a function is classified for. Features that come from a prototype's
@@ -110,6 +105,10 @@ impl<'a> Planner<'a> {
     /// A type cannot be passed by value, or the prototype does not fit the function.
     pub fn plan(&mut self, function: usize) -> Result<Plan, Diagnostic> {
         self.with_function(function, Self::plan_subject)
+    }
+
+    pub(crate) fn has_header(&self) -> bool {
+        self.header_target.is_some()
     }
 
     pub(crate) fn has_non_trivial_result(&self, function: usize) -> bool {
@@ -142,10 +141,8 @@ impl<'a> Planner<'a> {
             if let (Type::Named(_), Some(stated)) = (module.vocabulary.shapes.types.get(ty), stated)
             {
                 let plain = Some(self.types.plain(stated));
-                self.named
-                    .entry(ty)
-                    .and_modify(|known| *known = known.filter(|_| *known == plain))
-                    .or_insert(plain);
+                let known = slot_at(&mut self.named, ty.index()).get_or_insert(plain);
+                *known = known.filter(|_| *known == plain);
             }
         }
     }
@@ -225,9 +222,11 @@ impl<'a> Planner<'a> {
     fn plain_type(&mut self, value: &Value) -> Result<TypeId, Diagnostic> {
         let vocabulary = &self.module.vocabulary;
         let naive = vocabulary.known_c_type(value)?;
-        match (self.named.get(&value.ty), vocabulary.shapes.answer(value.ty)) {
-            _ if self.header_target.is_none() => Ok(naive),
-            (Some(Some(named)), _) => Ok(*named),
+        if self.header_target.is_none() {
+            return Ok(naive);
+        }
+        match (self.named.get(value.ty.index()), vocabulary.shapes.answer(value.ty)) {
+            (Some(Some(Some(named))), _) => Ok(*named),
             (_, Ok((wire, _))) => (self.types.to_mut().from_wire(&wire))
                 .map_err(|cause| vocabulary.refusal(value.ty, value, &cause.to_string())),
             (_, Err(_)) => Ok(self.types.void()),
@@ -355,6 +354,20 @@ impl Module {
 
 pub(crate) fn is_non_trivial(types: &Types, ty: TypeId) -> bool {
     types.body(ty).is_some_and(|body| body.non_trivial_for_calls)
+}
+
+/// For each function, the first prototype with its symbol.
+fn match_prototypes<'a>(module: &Module, all: &'a [Prototype]) -> Vec<Option<&'a Prototype>> {
+    let (mut symbols, mut firsts) = (Names::default(), Vec::new());
+    for prototype in all {
+        if symbols.intern(symbol(&prototype.symbol)).0 as usize == firsts.len() {
+            firsts.push(prototype);
+        }
+    }
+    let functions = module.functions().iter();
+    let found =
+        functions.map(|f| symbols.find(symbol(&f.name)).filter(|_| f.kind == FunctionKind::C));
+    found.map(|symbol| Some(firsts[symbol?.0 as usize])).collect()
 }
 
 /// A leading `\01` only tells LLVM not to decorate the name.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use eightbyte_abi::{DataLayout, FloatFormat, MAX_DEPTH, MAX_SIZE, Wire};
 
+use crate::slot_at;
 use crate::syntax::{Ty, Type, TypeTable};
 
 /// A value with more members than this is never taken apart one member at a time.
@@ -58,14 +59,7 @@ pub(crate) struct Shapes {
     pub types: TypeTable,
     pub layout: DataLayout,
     known: Vec<Option<Result<(Wire, Shape), Unsized>>>,
-    texts: Vec<Option<Arc<str>>>,
-}
-
-fn entry<T: Clone>(table: &mut Vec<Option<T>>, ty: Ty) -> &mut Option<T> {
-    if table.len() <= ty.index() {
-        table.resize(ty.index() + 1, None);
-    }
-    &mut table[ty.index()]
+    texts: Vec<String>,
 }
 
 impl Shapes {
@@ -73,8 +67,13 @@ impl Shapes {
         Self { types, layout, known: Vec::new(), texts: Vec::new() }
     }
 
-    pub fn text(&mut self, ty: Ty) -> Arc<str> {
-        entry(&mut self.texts, ty).get_or_insert_with(|| self.types.text(ty).into()).clone()
+    #[inline]
+    pub fn text(&mut self, ty: Ty) -> &str {
+        let text = slot_at(&mut self.texts, ty.index());
+        if text.is_empty() {
+            *text = self.types.text(ty);
+        }
+        text
     }
 
     pub fn shape(&mut self, ty: Ty) -> Result<Shape, Unsized> {
@@ -95,8 +94,9 @@ impl Shapes {
     }
 
     fn measure(&mut self, ty: Ty, depth: u32) -> Result<(Wire, Shape), Unsized> {
-        let too_deep = || format!("it holds itself, or nests more than {MAX_DEPTH} deep").into();
-        if let Some(known) = entry(&mut self.known, ty) {
+        let too_deep =
+            || Unsized::from(format!("it holds itself, or nests more than {MAX_DEPTH} deep"));
+        if let Some(known) = slot_at(&mut self.known, ty.index()) {
             return known.clone();
         }
         if depth > MAX_DEPTH {
@@ -109,9 +109,9 @@ impl Shapes {
             _ if shape.depth > MAX_DEPTH => Err(too_deep()),
             _ => Ok((wire, shape)),
         });
-        // An inner type may be fine when it is asked about from less deep.
-        if answer.is_ok() || depth == 0 {
-            *entry(&mut self.known, ty) = Some(answer.clone());
+        // An inner type that lies too deep may be fine when it is asked about by itself.
+        if depth == 0 || !answer.as_ref().is_err_and(|cause| *cause == too_deep()) {
+            *slot_at(&mut self.known, ty.index()) = Some(answer.clone());
         }
         answer
     }
@@ -230,19 +230,16 @@ impl Shapes {
         }
     }
 
-    pub fn int(&mut self, bits: u32) -> Ty {
-        self.types.intern(Type::Int(bits))
-    }
-
     pub fn bytes(&mut self, length: u64) -> Ty {
-        let element = self.int(8);
-        self.types.intern(Type::Array { length, element })
+        self.types.intern(Type::Array { length, element: Ty::BYTE })
     }
 
     /// `i8` for `i1`, and so on. Other types are unchanged.
     pub fn whole_bytes(&mut self, ty: Ty) -> Ty {
         match *self.types.get(ty) {
-            Type::Int(bits) if bits % 8 != 0 => self.int(bits.next_multiple_of(8)),
+            Type::Int(bits) if bits % 8 != 0 => {
+                self.types.intern(Type::Int(bits.next_multiple_of(8)))
+            }
             _ => ty,
         }
     }

@@ -3,13 +3,14 @@
 //! The stubs of `f` hand every value over by address, so they can be used from any language:
 //! `f_caller` calls `f`, and `f_callee`, which has the signature of `f`, calls `f_body`.
 
+use std::borrow::Cow;
 use std::fmt::Write;
+use std::rc::Rc;
 
 use crate::syntax::quoted;
 
-/// A parameter or the result.
-pub(crate) struct Slot {
-    pub name: String,
+/// A C type in IR.
+pub(crate) struct Form {
     /// The value's type, the type that it has in memory, and that of a pointer to it.
     pub ty: String,
     pub stored: String,
@@ -21,14 +22,20 @@ pub(crate) struct Slot {
     pub is_pinned: bool,
 }
 
-impl Slot {
+/// A parameter or the result.
+pub(crate) struct Slot<'a> {
+    pub name: Cow<'a, str>,
+    pub form: Rc<Form>,
+}
+
+impl Slot<'_> {
     fn local(&self, suffix: &str) -> String {
-        let suffix = if self.is_pinned { "" } else { suffix };
+        let suffix = if self.form.is_pinned { "" } else { suffix };
         format!("%{}", quoted(&[&self.name, suffix].concat()))
     }
 
     fn load(&self, out: &mut String, from: &str) {
-        let Self { ty, stored, pointer, align, .. } = self;
+        let Form { ty, stored, pointer, align, .. } = &*self.form;
         let (value, from) = (self.local(".value"), self.local(from));
         let loaded = if ty == stored { &value } else { &self.local(".stored") };
         let _ = writeln!(out, "  {loaded} = load {stored}, {pointer} {from}, align {align}");
@@ -38,7 +45,7 @@ impl Slot {
     }
 
     fn store(&self, out: &mut String, value: &str, to: &str) {
-        let Self { ty, stored, pointer, align, widening, .. } = self;
+        let Form { ty, stored, pointer, align, widening, .. } = &*self.form;
         let (value, to) = (self.local(value), self.local(to));
         let wide = if ty == stored { &value } else { &self.local(".stored") };
         if ty != stored {
@@ -49,90 +56,107 @@ impl Slot {
 }
 
 /// The values of one prototype.
-pub(crate) struct Slots {
-    pub result: Option<Slot>,
-    pub params: Vec<Slot>,
+pub(crate) struct Slots<'a> {
+    pub result: Option<Slot<'a>>,
+    pub params: Vec<Slot<'a>>,
     pub is_variadic: bool,
-    /// Function attributes, after a space.
-    pub attributes: String,
+    pub features: Option<&'static str>,
 }
 
-impl Slots {
-    fn returned(&self) -> Option<&Slot> {
-        self.result.as_ref().filter(|result| !result.is_pinned)
+/// What a list has of each operand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum List {
+    Types,
+    Unnamed,
+    Parameters,
+    Arguments,
+}
+
+impl<'a> Slots<'a> {
+    fn returned(&self) -> Option<&Slot<'a>> {
+        self.result.as_ref().filter(|result| !result.form.is_pinned)
     }
 
-    fn passed(&self) -> impl Iterator<Item = &Slot> {
-        self.params.iter().filter(|param| !param.is_pinned)
+    fn passed(&self) -> impl Iterator<Item = &Slot<'a>> {
+        self.params.iter().filter(|param| !param.form.is_pinned)
     }
 
     fn result_type(&self) -> &str {
-        self.returned().map_or("void", |result| &result.ty)
+        self.returned().map_or("void", |result| &result.form.ty)
     }
 
-    /// Each operand's type, its attribute after a space, and its slot.
-    fn operands(&self) -> impl Iterator<Item = (&str, String, &Slot)> {
-        let sret = self.result.iter().filter(|result| result.is_pinned).map(|result| {
-            (&*result.pointer, format!(" sret({}) align {}", result.ty, result.align), result)
-        });
-        sret.chain(self.params.iter().map(|param| {
-            (if param.is_pinned { &*param.pointer } else { &*param.ty }, String::new(), param)
-        }))
+    fn write_operands(&self, out: &mut String, list: List) {
+        let sret = self.result.as_ref().filter(|result| result.form.is_pinned);
+        let mut separator = "";
+        out.push('(');
+        for slot in sret.into_iter().chain(&self.params) {
+            let Form { ty, pointer, align, is_pinned, .. } = &*slot.form;
+            out.push_str(separator);
+            out.push_str(if *is_pinned { pointer } else { ty });
+            if sret.is_some() && separator.is_empty() && list != List::Types {
+                let _ = write!(out, " sret({ty}) align {align}");
+            }
+            match list {
+                List::Types | List::Unnamed => {}
+                List::Parameters => out.extend([" %", &quoted(&slot.name)]),
+                List::Arguments => out.extend([" ", &slot.local(".value")]),
+            }
+            separator = ", ";
+        }
+        if self.is_variadic && list != List::Arguments {
+            out.extend([separator, "..."]);
+        }
+        out.push(')');
     }
 
-    fn with_ellipsis(&self, items: impl Iterator<Item = String>) -> String {
-        join(items.chain(self.is_variadic.then(|| "...".to_owned())))
+    fn write_attributes(&self, out: &mut String) {
+        if let Some(list) = self.features {
+            let _ = write!(out, " \"target-features\"=\"{list}\"");
+        }
     }
 
     /// What follows `define` or `declare`.
-    pub fn head(&self, symbol: &str, has_names: bool) -> String {
-        let params = self.with_ellipsis(self.operands().map(|(ty, attribute, slot)| {
-            if has_names {
-                format!("{ty}{attribute} {}", slot.local(""))
-            } else {
-                [ty, &attribute].concat()
-            }
-        }));
-        format!("{} @{symbol}({params}){}", self.result_type(), self.attributes)
+    pub fn write_head(&self, out: &mut String, symbol: &str, list: List) {
+        out.extend([self.result_type(), " @", symbol]);
+        self.write_operands(out, list);
+        self.write_attributes(out);
     }
 
     fn addresses(&self, suffix: &str) -> String {
-        let all = self.result.iter().chain(&self.params);
-        join(all.map(|slot| format!("{} {}", slot.pointer, slot.local(suffix))))
+        let mut list = String::new();
+        for slot in self.result.iter().chain(&self.params) {
+            let separator = if list.is_empty() { "" } else { ", " };
+            list.extend([separator, &slot.form.pointer, " ", &slot.local(suffix)]);
+        }
+        list
     }
 
     pub fn write_caller(&self, out: &mut String, symbol: &str, function: &str) {
-        let _ =
-            writeln!(out, "\ndefine void @{symbol}({}){} {{", self.addresses(""), self.attributes);
+        let _ = write!(out, "\ndefine void @{symbol}({})", self.addresses(""));
+        self.write_attributes(out);
+        out.push_str(" {\n");
         self.passed().for_each(|param| param.load(out, ""));
-        let arguments = self
-            .operands()
-            .map(|(ty, attribute, slot)| format!("{ty}{attribute} {}", slot.local(".value")));
         let assignment =
             self.returned().map_or(String::new(), |result| result.local(".value") + " = ");
-        let mut ty = self.result_type().to_owned();
+        let _ = write!(out, "  {assignment}call {} ", self.result_type());
         if self.is_variadic {
-            let _ = write!(
-                ty,
-                " ({})",
-                self.with_ellipsis(self.operands().map(|(ty, ..)| ty.to_owned()))
-            );
+            self.write_operands(out, List::Types);
+            out.push(' ');
         }
-        let _ = writeln!(out, "  {assignment}call {ty} @{function}({})", join(arguments));
+        out.extend(["@", function]);
+        self.write_operands(out, List::Arguments);
+        out.push('\n');
         self.returned().into_iter().for_each(|result| result.store(out, ".value", ""));
         out.push_str("  ret void\n}\n");
     }
 
     pub fn write_callee(&self, out: &mut String, symbol: &str, body: &str) {
-        let _ = writeln!(out, "\ndefine {} {{", self.head(symbol, true));
+        out.push_str("\ndefine ");
+        self.write_head(out, symbol, List::Parameters);
+        out.push_str(" {\n");
         for slot in self.returned().into_iter().chain(self.passed()) {
-            let _ = writeln!(
-                out,
-                "  {} = alloca {}, align {}",
-                slot.local(".addr"),
-                slot.stored,
-                slot.align
-            );
+            let (name, Form { stored, align, .. }) = (slot.local(".addr"), &*slot.form);
+            let _ = writeln!(out, "  {name} = alloca {stored}, align {align}");
         }
         self.passed().for_each(|param| param.store(out, "", ".addr"));
         let _ = writeln!(out, "  call void @{body}({})", self.addresses(".addr"));
@@ -144,8 +168,4 @@ impl Slots {
         let _ =
             writeln!(out, "\ndefine weak void @{body}({}) {{\n  ret void\n}}", self.addresses(""));
     }
-}
-
-fn join(items: impl Iterator<Item = String>) -> String {
-    items.collect::<Vec<_>>().join(", ")
 }

@@ -71,8 +71,7 @@ impl Translator<'_> {
                 self.in_pieces(SlotKind::Coercion, shape, vec![(0, wire.clone())], Some(*extension))
             }
             Direct { wire: Wire::Struct(_), flatten: true, .. } if is_param => {
-                let pieces =
-                    passing.wire_params().map(|(offset, param)| (offset, param.ty));
+                let pieces = passing.wire_params().map(|(offset, param)| (offset, param.ty));
                 self.in_pieces(SlotKind::Coercion, shape, pieces.collect(), None)
             }
             Direct { wire, offset: 0, .. }
@@ -112,8 +111,7 @@ impl Translator<'_> {
     }
 
     fn intern(&mut self, wire: &Wire) -> Result<Shape, Unsized> {
-        let byte = self.shapes.int(8);
-        let ty = self.shapes.intern(wire, self.dialect.has_typed_pointers.then_some(byte));
+        let ty = self.shapes.intern(wire, self.dialect.has_typed_pointers.then_some(Ty::BYTE));
         self.shapes.shape(ty)
     }
 

@@ -95,6 +95,17 @@ fn a_named_type_keeps_the_headers_meaning_in_callbacks_and_indirect_calls() {
 }
 
 #[test]
+fn an_indirect_call_follows_the_functions_that_it_may_reach() {
+    let text = "@table = constant [1 x ptr] [ptr @mixed]
+        declare { double } @mixed({ double })
+        declare { double } @plain({ double })
+        define void @f(ptr %g) { call { double } %g({ double } undef) ret void }";
+    check(text, "call i64 %g(i64 ");
+    check(text, "declare double @plain(double)");
+    check_error(&format!("@other = global ptr @plain\n{text}"), "may reach `mixed` or `plain`");
+}
+
+#[test]
 fn a_prototype_that_does_not_fit_is_refused() {
     check_error("declare i16 @narrow(i8)", "number 1 here, but 2 in the header");
     check_error("declare i16 @narrow(i8, i1, ...)", "2 and `...` here");
@@ -141,7 +152,7 @@ fn declarations() {
             "declare signext i16 @narrow(i8 zeroext %result, i1 zeroext %b)",
             "declare i64 @mixed(i64 %result.0)",
             "declare { x86_fp80, x86_fp80 } @complex()",
-            "declare void @aligned(ptr dead_on_unwind writable sret(%struct.A) align 32 %result_, \
+            "declare void @aligned(ptr dead_on_unwind writable sret(%struct.A) align 32 %result.1, \
              ptr byval(%struct.A) align 32 %result)",
             "declare void @\"own er\"(ptr %result)",
             "declare void @owned(ptr dead_on_unwind writable sret(%struct.O) align 8)",

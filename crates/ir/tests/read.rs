@@ -65,6 +65,39 @@ fn a_fragment_whose_readings_agree_comes_back_as_it_is() {
 }
 
 #[test]
+fn names_may_be_demangled_as_compiler_explorer_shows_them() {
+    let names = [
+        "square(int)",
+        "nothing()",
+        "half(float)",
+        "S::get(S const&, int) const",
+        "S::~S()",
+        "example::square::h1bee6befa68bc839",
+        "int sum<int, 3>(int (&) [3])",
+        "(anonymous namespace)::f(void (*)(int))",
+        "std::function<void (int)>::operator()(int) const",
+        "main::$_0::operator()() const",
+        "operator<<(std::ostream&, S)",
+        "name[abi:cxx11]()",
+    ];
+    for name in names {
+        let text = format!(
+            "define dso_local noundef i32 @{name}(ptr noundef align(8) %0, i32 %1) #0 {{
+               %3 = call i32 @{name}(ptr @std::cout, i32 1), !dbg !7
+               %4 = call i32 @{name}(ptr %0, i32 %3)
+               ret i32 %4
+             }}"
+        );
+        let module = read(&text, &Options::default());
+        assert_eq!(module.diagnostics(), [], "{name}");
+        let function = &module.functions()[0];
+        assert_eq!((&*function.name, function.params.len(), module.call_count()), (name, 2, 2));
+        assert_eq!(lower(&module, None).expect("both readings agree").text, text);
+    }
+    assert_eq!(read("declare void @f x(i32)", &Options::default()).diagnostics().len(), 1);
+}
+
+#[test]
 fn the_spelling_follows_the_text_and_then_the_option() {
     let check = |text: &str, llvm, expected: &str| {
         let module = read(
@@ -81,6 +114,7 @@ fn the_spelling_follows_the_text_and_then_the_option() {
     check("@g = global i8* null", None, "[3 x i64]*");
     check("@g = global ptr null", Some(14), "ptr");
     check("declare void @g(ptr) argmemonly", None, "ptr");
+    check("target triple = \"unknown-unknown-unknown\"", None, "[3 x i64]*");
     check(old_layout, None, "[3 x i64]*");
     check(old_layout, Some(22), "ptr dead_on_unwind writable");
 }

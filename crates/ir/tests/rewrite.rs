@@ -41,6 +41,15 @@ fn line_ends_tabs_and_a_byte_order_mark_change_nothing_else() {
     }
 }
 
+#[test]
+fn a_lone_carriage_return_ends_a_comment() {
+    check(
+        "declare { i8 } @g()\rdefine i8 @f() {\r%v = call { i8 } @g() ; why\r\
+         %a = extractvalue { i8 } %v, 0\rret i8 %a\r}\n",
+        &["@g()\n  store i8 %v.wire"],
+    );
+}
+
 /// As when someone is typing, or has pasted too little.
 #[test]
 fn no_part_of_a_module_causes_a_panic() {
@@ -107,6 +116,16 @@ fn a_module_that_needs_nothing_gains_no_marker() {
     let once = lowered("define i32 @f(i32 %a) {\n  ret i32 %a\n}\n").text;
     assert!(once.starts_with("target datalayout") && once.ends_with("ret i32 %a\n}\n"));
     assert_eq!(lowered(&once).edits, []);
+}
+
+#[test]
+fn only_real_uses_are_renumbered() {
+    check(
+        "define i8 @f({}, i8) { ; %1
+           %3 = call i8 asm \"mov %1\", \"=r,r\"(i8 /* %1 */ %1 ; %3
+           ) ret i8 %3 }",
+        &["{ ; %1", "%2 = call i8 asm \"mov %1\", \"=r,r\"(i8 /* %1 */ %0 ; %3", "ret i8 %2"],
+    );
 }
 
 #[test]
@@ -240,6 +259,7 @@ fn what_cannot_be_lowered_rightly_is_refused() {
         "target triple = \"mips-linux-gnu\"",
         ("mips-linux-gnu", "`mips-linux-gnu` is not"),
     );
+    check_error("declare void @f([2 x i64], ptr sret(i8))", ("ptr", "after the second"));
     check_error("target datalayout = \"e-?\"", ("e-?", "malformed"));
 }
 

@@ -1,32 +1,32 @@
 //! Rewrites one definition: its entry, its `ret`s, and the loads and stores that homes replace.
 
-use std::borrow::Cow;
-use std::sync::Arc;
-
+use eightbyte_abi::Symbol;
 use eightbyte_report::{Diagnostic, SlotKind, Span, ValueRef};
-use rustc_hash::FxHashMap;
 
 use super::Job;
-use super::builder::{Builder, Place, Spill};
+use super::builder::{Builder, Place, Poison};
 use super::editor::{Lines, Purpose};
 use super::head::{Side, Wires};
 use super::names::Names;
-use super::strategy::{Decision, Home, Site, Strategist, Strategy};
+use super::strategy::{Decision, Home, Site, Step, Strategist, Strategy};
+use super::text::{Text, text};
 use crate::locals::{Definition, Local, Locals};
-use crate::operations::Access;
 use crate::passing::{Lowering, Moved, Passing, Route};
-use crate::syntax::{Attribute, Instruction, Opcode, Ty};
+use crate::slot_at;
+use crate::syntax::{Attribute, Instruction, Opcode, span};
 
 pub(super) struct Body<'j, 'a> {
     pub builder: Builder<'j, 'a>,
     pub locals: &'j Locals<'j>,
+    pub names: Names<'j>,
     pub strategy: Strategy<'a>,
     function: usize,
     own: Option<&'a Lowering>,
     sites: &'j [Site<'a>],
     /// The names of the function's wire parameters.
     wires: Wires,
-    homes: FxHashMap<Local, Place>,
+    /// The slots that have been made, by local.
+    slots: Vec<Option<Place>>,
 }
 
 impl<'j, 'a> Body<'j, 'a> {
@@ -40,43 +40,45 @@ impl<'j, 'a> Body<'j, 'a> {
         let strategy = Strategist::decide(job, locals, function, sites);
         let own = job.lowerings.function(function);
         let builder = Builder {
-            names: Names::new(job.text, locals),
+            stem: job.scope.intern("result"),
             job,
-            allocas: Lines::default(),
-            lines: Lines::default(),
+            allocas: Lines::new(),
+            lines: Lines::new(),
             purpose: Purpose { kind: SlotKind::Coercion, function: None, value: ValueRef::Result },
-            stem: Cow::default(),
-            location: "",
+            location: Span::default(),
         };
-        let (wires, homes) = (Wires::default(), FxHashMap::default());
-        let mut body = Self { builder, locals, strategy, function, own, sites, wires, homes };
+        let (names, wires, slots) = (Names::new(locals), Wires::new(), Vec::new());
+        let mut body =
+            Self { builder, locals, names, strategy, function, own, sites, wires, slots };
         body.remove_values();
-        body.builder.names.renumber();
+        body.names.renumber();
         body
     }
 
     fn remove_values(&mut self) {
-        let names = &mut self.builder.names;
+        let names = &mut self.names;
         let params = self.own.into_iter().flat_map(|own| own.params.iter().enumerate());
         let results = (self.sites.iter())
             .filter_map(|site| Some((self.locals.result(site.at)?, &site.lowering.result)));
         for (local, _) in params.chain(results).filter(|(_, passing)| **passing == Passing::Ignore)
         {
-            names.replace(local, "poison".to_owned());
+            names.replace(local, "poison".into());
             names.remove(local);
         }
-        for (&local, decision) in self.strategy.values.iter().filter(|(_, d)| !d.is_kept) {
+        for (local, decision) in self.strategy.values.iter().enumerate() {
+            let Some(decision) = decision.filter(|decision| !decision.is_kept) else { continue };
             let Definition::Instruction(at) = self.locals.infos[local].definition else { continue };
             if self.locals.instructions[at].opcode == Opcode::Load || decision.moved.is_indirect() {
                 names.remove(local);
             }
             // A debug record between a `musttail` call and its `ret` may still name it.
             if matches!(decision.home, Home::Result) && self.locals.only_use(local).is_none() {
-                names.replace(local, "poison".to_owned());
+                names.replace(local, "poison".into());
             }
         }
-        for local in self.strategy.deleted.iter().filter_map(|&at| self.locals.result(at)) {
-            names.remove(local);
+        for (at, _) in self.strategy.steps.iter().enumerate().filter(|step| *step.1 == Step::Delete)
+        {
+            self.locals.result(at).into_iter().for_each(|local| names.remove(local));
         }
     }
 
@@ -89,7 +91,7 @@ impl<'j, 'a> Body<'j, 'a> {
             self.builder.job.rewrite_head(head, own, side, &self.wires);
             self.receive_params(own);
         }
-        let prologue = std::mem::take(&mut self.builder.lines);
+        let prologue = std::mem::replace(&mut self.builder.lines, Lines::new());
         let mut sites = self.sites.iter().peekable();
         for (at, instruction) in self.locals.instructions.iter().enumerate() {
             match sites.next_if(|site| site.at == at) {
@@ -97,48 +99,71 @@ impl<'j, 'a> Body<'j, 'a> {
                 None => self.rewrite_instruction(at, instruction),
             }
         }
-        let Builder { job, names, mut allocas, .. } = self.builder;
+        let Builder { job, mut allocas, .. } = self.builder;
         allocas.append(&prologue);
         if let Some(first) = self.locals.instructions.iter().find(|i| i.opcode != Opcode::Label) {
             job.editor.lines_first(first.span(), &allocas);
         }
-        names.apply(&mut job.editor);
+        self.names.apply(job);
     }
 
     fn name_wires(&mut self, own: &Lowering) {
-        let names = &mut self.builder.names;
         if own.result.is_indirect() {
-            self.wires.result = names.fresh("result", "");
+            self.wires.result = self.builder.fresh("", None);
             if let Some(alloca) = self.strategy.result_alloca {
-                names.replace(alloca, self.wires.result.clone());
+                self.names.replace(alloca, self.wires.result);
             }
         }
-        for (param, passing) in own.params.iter().enumerate() {
-            let wires = match self.strategy.values.get(&param) {
-                Some(decision) if passing.moved().is_some() => wire_names(names, param, decision),
-                _ => Vec::new(),
+        for param in 0..own.params.len() {
+            self.strategy.values[param]
+                .into_iter()
+                .for_each(|decision| self.name_param(param, decision));
+        }
+    }
+
+    /// Names what carries a parameter. The first wire value keeps a number, so that none moves.
+    fn name_param(&mut self, param: Local, Decision { home, moved, is_kept, .. }: Decision) {
+        let is_numbered = self.names.is_numbered(param);
+        self.builder.stem = self.stem(param);
+        if is_numbered && is_kept {
+            self.names.replace(param, self.builder.fresh("", None));
+        }
+        if let Home::Replaces(alloca) = home {
+            self.names.replace(alloca, self.names.defined(param));
+        }
+        for index in 0..moved.pieces().len().max(1) {
+            let wire = match index {
+                0 if is_numbered || (moved.is_indirect() && !is_kept) => self.names.defined(param),
+                _ if moved.is_indirect() => self.builder.fresh(slot_suffix(moved), None),
+                _ => self.builder.fresh(".", Some(index as u64)),
             };
-            self.wires.params.push(wires);
+            self.wires.params.push((param, wire));
         }
     }
 
     /// Puts the pieces of each parameter in its slot, and rebuilds the value if it is needed.
     fn receive_params(&mut self, own: &Lowering) {
         for param in 0..own.params.len() {
-            let Some(&Decision { moved, is_kept, .. }) = self.strategy.values.get(&param) else {
+            let Some(Decision { moved, is_kept, .. }) = self.strategy.values[param] else {
                 continue;
             };
-            self.serve(self.builder.names.stem(param), self.purpose_of(param, moved));
+            self.serve_local(param, moved);
             let Some(home) = self.home(param) else { continue };
             if moved.is_pinned {
                 let help = "store it to an `alloca` first of all, and use that";
                 self.refuse_copy(self.locals.infos[param].token, help);
             }
-            for (piece, wire) in moved.pieces().iter().zip(&self.wires.params[param]) {
+            for (piece, &(_, wire)) in moved.pieces().iter().zip(self.wires.of(param)) {
                 self.builder.store(&home, piece.offset, piece.shape.ty, wire);
             }
             if is_kept {
-                self.builder.reload(&self.builder.names.used(param), &home, moved.value);
+                self.builder.reload(
+                    self.names.used(param),
+                    &home,
+                    0,
+                    moved.value,
+                    Poison::Harmless,
+                );
             }
         }
     }
@@ -148,22 +173,33 @@ impl<'j, 'a> Body<'j, 'a> {
         self.builder.job.errors.push(Diagnostic::error(value, message).with_help(help));
     }
 
-    /// Says what the next instructions are for.
-    pub fn serve(&mut self, stem: Cow<'j, str>, purpose: Purpose) {
-        (self.builder.stem, self.builder.purpose) = (stem, purpose);
+    pub fn stem(&mut self, local: Local) -> Symbol {
+        self.names.stem(&mut self.builder.job.scope, local)
+    }
+
+    /// Says that the next instructions are for a local.
+    pub fn serve_local(&mut self, local: Local, moved: &Moved) {
+        (self.builder.stem, self.builder.purpose) =
+            (self.stem(local), self.purpose_of(local, moved));
+    }
+
+    /// Names the next instructions after an operand, or `otherwise` if it is a constant.
+    pub fn name_after(&mut self, operand: Span, otherwise: &str) {
+        self.builder.stem = match self.locals.named_by(operand) {
+            Some(local) => self.stem(local),
+            None => self.builder.job.scope.intern(otherwise),
+        };
     }
 
     /// Gives the next instructions the debug location of this one.
     pub fn locate(&mut self, instruction: &Instruction) {
-        let text = self.builder.job.text;
-        let mut start = instruction.attachments().start as usize;
-        self.builder.location = "";
-        for attachment in Attribute::all(text, instruction.attachments()) {
-            let end = attachment.span.end as usize;
+        let mut start = instruction.attachments().start;
+        self.builder.location = Span::default();
+        for attachment in Attribute::all(self.builder.job.text, instruction.attachments()) {
             if attachment.name == "!dbg" {
-                self.builder.location = &text[start..end];
+                self.builder.location = span(start, attachment.span.end);
             }
-            start = end;
+            start = attachment.span.end;
         }
     }
 
@@ -196,83 +232,78 @@ impl<'j, 'a> Body<'j, 'a> {
     }
 
     /// An operand of the input, as it is now spelled.
-    pub fn operand(&self, operand: Span) -> Cow<'j, str> {
-        match self.locals.named_by(operand) {
-            Some(local) => self.builder.names.used(local),
-            None => self.builder.job.constant(operand),
-        }
+    pub fn operand(&self, operand: Span) -> Text {
+        self.locals.named_by(operand).map_or(Text::Source(operand), |local| self.names.used(local))
     }
 
-    pub fn accessed(&self, access: &Access, moved: &Moved) -> Place {
-        Place {
-            pointer: self.operand(access.pointer).into(),
+    /// The memory that the load or the store at `at` reaches.
+    fn accessed(&self, at: usize, moved: &Moved) -> Option<Place> {
+        let access = self.strategy.accesses[at]?;
+        Some(Place {
+            pointer: self.operand(access.pointer),
             pointer_type: access.pointer_type,
             size: moved.value.store_size,
             align: access.align.unwrap_or(moved.value.align),
-        }
+        })
     }
 
     /// The memory behind one of the function's own pointer parameters.
     pub fn incoming(&mut self, value: ValueRef) -> Option<Place> {
-        let (passing, name) = match value {
-            ValueRef::Result => (&self.own?.result, &self.wires.result),
+        let (passing, pointer) = match value {
+            ValueRef::Result => (&self.own?.result, self.wires.result),
             ValueRef::Param(index) => {
                 let index = index as usize;
-                (self.own?.params.get(index)?, self.wires.params.get(index)?.first()?)
+                (self.own?.params.get(index)?, self.wires.of(index).first()?.1)
             }
         };
         let &Moved { route: Route::Pointer { pointee }, size, align, .. } = passing.moved()? else {
             return None;
         };
-        let pointer = Arc::from(name.as_str());
         Some(Place { pointer, pointer_type: self.builder.job.pointer_to(pointee, 0), size, align })
     }
 
-    /// Where a value's bytes are. A slot is made when it is first asked for, since a use may
-    /// come before its definition in the text.
+    /// Where a value's bytes are.
     pub fn home(&mut self, local: Local) -> Option<Place> {
-        if let Some(known) = self.homes.get(&local) {
-            return Some(known.clone());
-        }
-        let &Decision { home, moved, .. } = self.strategy.values.get(&local)?;
-        let place = match (home, self.locals.infos[local].definition) {
-            (Home::Source(access) | Home::Destination(access), _) => self.accessed(&access, moved),
-            (Home::Slot, Definition::Param(index)) if moved.is_indirect() => {
-                self.incoming(ValueRef::Param(index as u32))?
+        let Decision { home, moved, .. } = self.strategy.values[local]?;
+        match (home, self.locals.infos[local].definition) {
+            (Home::Source, Definition::Instruction(at)) | (Home::Destination(at), _) => {
+                self.accessed(at, moved)
             }
-            (Home::Slot, _) => self.slot_for(local, slot_suffix(moved), moved),
-            (Home::Snapshot(_), _) => self.slot_for(local, ".copy", moved),
-            (Home::Nowhere | Home::Replaces(_) | Home::Result, _) => return None,
-        };
-        self.homes.insert(local, place.clone());
-        Some(place)
+            (Home::Slot, Definition::Param(index)) if moved.is_indirect() => {
+                self.incoming(ValueRef::Param(index as u32))
+            }
+            (Home::Slot, _) => Some(self.slot_for(local, slot_suffix(moved), moved)),
+            (Home::Snapshot, _) => Some(self.slot_for(local, ".copy", moved)),
+            _ => None,
+        }
     }
 
+    /// A slot is made when it is first asked for, since a use may come before its definition.
     fn slot_for(&mut self, local: Local, suffix: &str, moved: &Moved) -> Place {
-        let (stem, purpose) = (std::mem::take(&mut self.builder.stem), self.builder.purpose);
-        self.serve(self.builder.names.stem(local), self.purpose_of(local, moved));
+        if let Some(&Some(known)) = self.slots.get(local) {
+            return known;
+        }
+        let served = (self.builder.stem, self.builder.purpose);
+        self.serve_local(local, moved);
         let slot = self.builder.slot(suffix, moved);
-        self.serve(stem, purpose);
-        slot
+        (self.builder.stem, self.builder.purpose) = served;
+        *slot_at(&mut self.slots, local).insert(slot)
     }
 
-    /// An operand's home, and whether it may hold poison.
-    fn home_of(&mut self, operand: Span) -> Option<(Place, bool)> {
-        let local = self.locals.named_by(operand)?;
-        Some((self.home(local)?, self.strategy.values.get(&local)?.may_hold_poison))
+    pub fn home_of(&mut self, operand: Span) -> Option<Place> {
+        self.home(self.locals.named_by(operand)?)
+    }
+
+    pub fn decision_of(&self, operand: Span) -> Option<Decision<'a>> {
+        self.strategy.values[self.locals.named_by(operand)?]
     }
 
     /// Puts an operand's bytes in `place`.
-    pub fn fill(&mut self, place: &Place, operand: Span, moved: &Moved) {
-        if let Some((home, may_hold_poison)) = self.home_of(operand) {
-            self.builder.copy(place, &home, moved.value.store_size);
-            if !(may_hold_poison && moved.merges_members()) {
-                return;
-            }
+    fn fill(&mut self, place: &Place, operand: Span, moved: &Moved) {
+        match self.home_of(operand) {
+            Some(home) => self.builder.copy(place, &home, moved.value.store_size),
+            None => self.builder.spill(place, moved.value, self.operand(operand), poison_in(moved)),
         }
-        let how = if moved.merges_members() { Spill::Frozen } else { Spill::Plain };
-        let value = self.operand(operand);
-        self.builder.spill(place, moved.value, &value, how);
     }
 
     /// A fresh slot with an operand's bytes.
@@ -284,30 +315,28 @@ impl<'j, 'a> Body<'j, 'a> {
 
     /// Memory with an operand's bytes that its route can read: its home if that will do.
     pub fn readable(&mut self, operand: Span, moved: &Moved) -> Place {
-        let home = self.home_of(operand).filter(|(home, may_hold_poison)| {
-            let is_default_space =
-                self.builder.job.shapes.types.address_space(home.pointer_type) == 0;
+        let home = self.home_of(operand).filter(|home| {
+            let space = self.builder.job.shapes.types.address_space(home.pointer_type);
             home.size >= moved.size
-                && !(*may_hold_poison && moved.merges_members())
-                && (!moved.is_indirect() || (home.align >= moved.align && is_default_space))
+                && (!moved.is_indirect() || (home.align >= moved.align && space == 0))
         });
-        home.map_or_else(|| self.copy_of(operand, moved), |(home, _)| home)
+        home.unwrap_or_else(|| self.copy_of(operand, moved))
     }
 
-    /// Loads an operand's pieces, and gives their names.
-    pub fn load_pieces(&mut self, operand: Span, moved: &Moved) -> Vec<String> {
+    /// Loads an operand's pieces, and hands on their names.
+    pub fn load_pieces(&mut self, operand: Span, moved: &Moved, take: &mut dyn FnMut(Text)) {
         let place = self.readable(operand, moved);
-        let mut names = Vec::with_capacity(moved.pieces().len());
-        for (index, piece) in moved.pieces().iter().enumerate() {
-            names.push(self.builder.fresh(&format!(".{index}")));
-            self.builder.load(&names[index], &place, piece.offset, piece.shape.ty);
+        let poison = match poison_in(moved) {
+            Poison::ToFreeze if self.decision_of(operand).is_some_and(|d| d.may_hold_poison) => {
+                Poison::ToFreeze
+            }
+            _ => Poison::Harmless,
+        };
+        for (piece, index) in moved.pieces().iter().zip(0..) {
+            let name = self.builder.fresh(".", Some(index));
+            self.builder.reload(name, &place, piece.offset, piece.shape, poison);
+            take(name);
         }
-        names
-    }
-
-    pub fn stem_of(&self, operand: Span, otherwise: &'static str) -> Cow<'j, str> {
-        let local = self.locals.named_by(operand);
-        local.map_or_else(|| otherwise.into(), |local| self.builder.names.stem(local))
     }
 
     pub fn flush_before(&mut self, instruction: &Instruction) {
@@ -316,13 +345,14 @@ impl<'j, 'a> Body<'j, 'a> {
     }
 
     fn rewrite_instruction(&mut self, at: usize, instruction: &Instruction) {
-        let is_gone = match instruction.opcode {
-            Opcode::Ret => return self.rewrite_ret(at, instruction),
-            Opcode::Load => self.rewrite_load(at, instruction),
-            Opcode::Store => self.rewrite_store(at, instruction),
-            _ => None,
+        let is_gone = match self.strategy.steps[at] {
+            Step::Return(value) => return self.rewrite_ret(value, instruction),
+            Step::Keep if instruction.opcode == Opcode::Load => self.rewrite_load(at, instruction),
+            Step::Keep => None,
+            Step::Copy(local) => self.rewrite_store(at, local, instruction),
+            Step::Delete => Some(()),
         };
-        if is_gone.is_some() || self.strategy.deleted.contains(&at) {
+        if is_gone.is_some() {
             self.builder.job.editor.remove_line(instruction.span());
         }
     }
@@ -330,64 +360,76 @@ impl<'j, 'a> Body<'j, 'a> {
     /// None if the load stays.
     fn rewrite_load(&mut self, at: usize, instruction: &Instruction) -> Option<()> {
         let local = self.locals.result(at)?;
-        let &Decision { home, moved, is_kept, .. } = self.strategy.values.get(&local)?;
-        if let Home::Snapshot(load) = home {
-            self.locate(instruction);
-            self.serve(self.builder.names.stem(local), self.purpose_of(local, moved));
-            let (snapshot, source) = (self.home(local)?, self.accessed(&load, moved));
-            self.builder.copy(&snapshot, &source, moved.value.store_size);
-            self.flush_before(instruction);
+        let Decision { home, moved, is_kept, .. } = self.strategy.values[local]?;
+        if let Home::Snapshot = home {
+            let (snapshot, source) = (self.home(local)?, self.accessed(at, moved)?);
+            self.copy_before(instruction, local, [snapshot, source], moved);
         }
         (!is_kept).then_some(())
     }
 
     /// None if the store stays.
-    fn rewrite_store(&mut self, at: usize, instruction: &Instruction) -> Option<()> {
-        let &(local, store) = self.strategy.copies.get(&at)?;
-        let moved = self.strategy.values.get(&local)?.moved;
-        self.locate(instruction);
-        self.serve(self.builder.names.stem(local), self.purpose_of(local, moved));
-        self.fill(&self.accessed(&store, moved), store.value, moved);
-        self.flush_before(instruction);
+    fn rewrite_store(&mut self, at: usize, local: Local, instruction: &Instruction) -> Option<()> {
+        let moved = self.strategy.values[local]?.moved;
+        let (destination, home) = (self.accessed(at, moved)?, self.home(local)?);
+        self.copy_before(instruction, local, [destination, home], moved);
         Some(())
     }
 
-    fn rewrite_ret(&mut self, at: usize, instruction: &Instruction) {
-        let Some(&value) = self.strategy.returns.get(&at) else { return };
+    fn copy_before(
+        &mut self,
+        instruction: &Instruction,
+        local: Local,
+        [to, from]: [Place; 2],
+        moved: &Moved,
+    ) {
+        self.locate(instruction);
+        self.serve_local(local, moved);
+        self.builder.copy(&to, &from, moved.value.store_size);
+        self.flush_before(instruction);
+    }
+
+    fn rewrite_ret(&mut self, value: Span, instruction: &Instruction) {
         let Some(moved) = self.own.and_then(|own| own.result.moved()) else {
-            self.builder.job.editor.edit(instruction.operands()).push("ret void");
-            return;
+            return self.builder.job.replace(instruction.operands(), text!["ret void"]);
         };
         let purpose = self.own_purpose(moved.kind, ValueRef::Result);
         self.locate(instruction);
-        self.serve(self.stem_of(value, "result"), purpose);
-        let (ty, wire) = self.return_value(value, moved);
+        self.name_after(value, "result");
+        self.builder.purpose = purpose;
+        let wire = self.return_value(value, moved);
         self.flush_before(instruction);
         let job = &mut *self.builder.job;
-        let ty = job.shapes.text(ty);
-        job.editor.edit(instruction.operands()).push("ret ");
-        job.editor.push_wire(format!("{ty} {wire}").trim_end(), purpose);
-    }
-
-    /// Gets the result ready, and gives the type and the value that `ret` now has.
-    fn return_value(&mut self, value: Span, moved: &Moved) -> (Ty, String) {
-        let ready = self.locals.named_by(value).filter(|local| {
-            matches!(self.strategy.values.get(local), Some(Decision { home: Home::Result, .. }))
-        });
-        match (moved.pieces().first(), ready) {
-            (Some(piece), Some(call)) => (piece.shape.ty, self.builder.names.defined(call).into()),
-            (Some(piece), None) => (piece.shape.ty, self.load_pieces(value, moved).concat()),
-            (None, _) => {
-                if let Some(result) = self.incoming(ValueRef::Result).filter(|_| ready.is_none()) {
-                    if moved.is_pinned {
-                        self.refuse_copy(value, "have every `ret` return a fresh load of the one `alloca` that it is built in");
-                    }
-                    self.fill(&result, value, moved);
-                }
-                (Ty::VOID, String::new())
-            }
+        job.replace(instruction.operands(), text!["ret "]);
+        match moved.pieces().first() {
+            Some(piece) => job.push_wire(text![piece.shape.ty, " ", wire], purpose),
+            None => job.push_wire(text!["void"], purpose),
         }
     }
+
+    /// Gets the result ready, and gives the value that `ret` now has, if any.
+    fn return_value(&mut self, value: Span, moved: &Moved) -> Text {
+        let mut wire = Text::NONE;
+        if let Some(local) = self.locals.named_by(value)
+            && let Some(Decision { home: Home::Result, .. }) = self.strategy.values[local]
+        {
+            wire = self.names.defined(local);
+        } else if let Some(result) = self.incoming(ValueRef::Result) {
+            if moved.is_pinned {
+                let help =
+                    "have every `ret` return a fresh load of the one `alloca` that it is built in";
+                self.refuse_copy(value, help);
+            }
+            self.fill(&result, value, moved);
+        } else {
+            self.load_pieces(value, moved, &mut |piece| wire = piece);
+        }
+        wire
+    }
+}
+
+fn poison_in(moved: &Moved) -> Poison {
+    if moved.merges_members() { Poison::ToFreeze } else { Poison::Harmless }
 }
 
 pub(super) fn slot_suffix(moved: &Moved) -> &'static str {
@@ -398,24 +440,4 @@ pub(super) fn slot_suffix(moved: &Moved) -> &'static str {
         SlotKind::Coercion | SlotKind::Extension => ".coerce",
         SlotKind::Expansion => ".expand",
     }
-}
-
-/// Names what carries a parameter. The first wire value keeps a number, so that none moves.
-fn wire_names(names: &mut Names, param: Local, decision: &Decision) -> Vec<String> {
-    let (stem, moved) = (names.stem(param), decision.moved);
-    let keeps_name = names.is_numbered(param) || (moved.is_indirect() && !decision.is_kept);
-    if names.is_numbered(param) && decision.is_kept {
-        let value = names.fresh(&stem, "");
-        names.replace(param, value);
-    }
-    if let Home::Replaces(alloca) = decision.home {
-        names.redirect(alloca, param);
-    }
-    (0..moved.pieces().len().max(1))
-        .map(|index| match index {
-            0 if keeps_name => names.defined(param).into_owned(),
-            _ if moved.is_indirect() => names.fresh(&stem, slot_suffix(moved)),
-            _ => names.fresh(&stem, &format!(".{index}")),
-        })
-        .collect()
 }

@@ -1,12 +1,11 @@
 //! Writes the instructions that fill and read slots, with opaque or typed pointers.
 
-use std::borrow::Cow;
-use std::fmt::Arguments;
-use std::sync::Arc;
+use eightbyte_abi::Symbol;
+use eightbyte_report::Span;
 
 use super::Job;
 use super::editor::{Lines, Purpose};
-use super::names::Names;
+use super::text::{Text, text};
 use crate::passing::{Moved, Route};
 use crate::shapes::{Leaf, Shape};
 use crate::syntax::{Ty, Type};
@@ -15,9 +14,9 @@ use crate::syntax::{Ty, Type};
 const MAX_STORED_ZEROS: u64 = 64;
 
 /// Memory that holds a value, or will.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Place {
-    pub pointer: Arc<str>,
+    pub pointer: Text,
     pub pointer_type: Ty,
     pub size: u64,
     pub align: u64,
@@ -29,197 +28,216 @@ impl Place {
     }
 }
 
-/// How a first-class value is put into memory.
+/// Poison in one member makes a whole piece poison, and so spreads to the piece's other members.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Spill {
-    Plain,
-    /// Member by member, each with its poison made harmless, and leaving the padding as it is.
-    Frozen,
+pub(super) enum Poison {
+    Harmless,
+    ToFreeze,
+}
+
+/// A memory intrinsic that new code calls, and that has to be declared.
+pub(super) struct Intrinsic {
+    pub name: Symbol,
+    /// The first two parameters. The second is `i8` for `memset`.
+    pub params: [Ty; 2],
 }
 
 pub(super) struct Builder<'j, 'a> {
     pub job: &'j mut Job<'a>,
-    pub names: Names<'j>,
     pub allocas: Lines,
     pub lines: Lines,
     /// What the next instructions are for.
     pub purpose: Purpose,
     /// What their names start with.
-    pub stem: Cow<'j, str>,
+    pub stem: Symbol,
     /// `, !dbg !0`, or nothing.
-    pub location: &'a str,
+    pub location: Span,
 }
 
 impl Builder<'_, '_> {
-    pub fn fresh(&mut self, suffix: &str) -> String {
-        self.names.fresh(&self.stem, suffix)
+    pub fn fresh(&mut self, suffix: &str, number: Option<u64>) -> Text {
+        Text::Local(self.job.scope.fresh(self.stem, suffix, number))
     }
 
-    pub fn emit(&mut self, instruction: Arguments) {
-        self.lines.push(self.purpose, format_args!("{instruction}{}", self.location));
+    pub fn emit(&mut self, instruction: &[Text]) {
+        self.job.spell(&mut self.lines.text, instruction);
+        self.lines.text.push_str(&self.job.text[self.location.range()]);
+        self.lines.end_line(self.purpose);
+    }
+
+    pub fn label(&mut self, name: Symbol) {
+        self.job.spell(&mut self.lines.text, text![Text::Bare(name), ":"]);
+        self.lines.end_line(self.purpose);
     }
 
     /// Emits an instruction under a new name, which it returns.
-    pub fn define(&mut self, suffix: &str, instruction: Arguments) -> String {
-        let name = self.fresh(suffix);
-        self.emit(format_args!("{name} = {instruction}"));
+    pub fn define(&mut self, suffix: &str, instruction: &[Text]) -> Text {
+        let name = self.fresh(suffix, None);
+        self.job.spell(&mut self.lines.text, text![name, " = "]);
+        self.emit(instruction);
         name
-    }
-
-    fn text(&mut self, ty: Ty) -> Arc<str> {
-        self.job.shapes.text(ty)
     }
 
     /// A slot in the entry block, as large and as aligned as both the value and its route.
     pub fn slot(&mut self, suffix: &str, moved: &Moved) -> Place {
-        let size = moved.size.max(moved.value.size);
+        let (size, align) = (moved.size.max(moved.value.size), moved.align.max(moved.value.align));
         let ty = match (&moved.route, moved.pieces()) {
             _ if moved.value.size == size => moved.value.ty,
             (Route::Pointer { pointee }, _) => *pointee,
             (_, [piece]) if piece.shape.size == size => piece.shape.ty,
             _ => self.job.shapes.bytes(size),
         };
-        self.alloca(suffix, ty, size, moved.align.max(moved.value.align))
+        let pointer = self.fresh(suffix, None);
+        self.job.spell(&mut self.allocas.text, text![pointer, " = alloca ", ty, ", align ", align]);
+        self.allocas.end_line(self.purpose);
+        Place { pointer, pointer_type: self.job.pointer_to(ty, 0), size, align }
     }
 
-    pub fn alloca(&mut self, suffix: &str, ty: Ty, size: u64, align: u64) -> Place {
-        let (name, text) = (self.fresh(suffix), self.text(ty));
-        self.allocas.push(self.purpose, format_args!("{name} = alloca {text}, align {align}"));
-        Place { pointer: name.into(), pointer_type: self.job.pointer_to(ty, 0), size, align }
-    }
-
-    /// A pointer to the `pointee` at `offset`, and the pointer's type.
-    pub fn address(&mut self, place: &Place, offset: u64, pointee: Ty) -> (Arc<str>, Arc<str>) {
-        let space = self.job.shapes.types.address_space(place.pointer_type);
-        let (mut pointer, mut ty) = (place.pointer.clone(), place.pointer_type);
+    /// The type of a pointer to the `pointee` at `offset`, and the pointer.
+    pub fn address(&mut self, place: &Place, offset: u64, pointee: Ty) -> (Ty, Text) {
+        let (mut ty, mut pointer) = (place.pointer_type, place.pointer);
         if offset != 0 {
-            let byte = self.job.shapes.int(8);
-            let (text, base) = self.address(place, 0, byte);
-            let step = format_args!("getelementptr inbounds i8, {text} {base}, i64 {offset}");
-            pointer = self.define(&format!(".at{offset}"), step).into();
-            ty = self.job.pointer_to(byte, space);
+            let base;
+            (ty, base) = self.address(place, 0, Ty::BYTE);
+            pointer = self.fresh(".at", Some(offset));
+            let step = " = getelementptr inbounds i8, ";
+            self.emit(text![pointer, step, ty, " ", base, ", i64 ", offset]);
         }
-        let wanted = self.job.pointer_to(pointee, space);
-        let wanted_text = self.text(wanted);
+        let wanted = self.job.pointer_to(pointee, self.job.shapes.types.address_space(ty));
         if self.job.dialect.has_typed_pointers && ty != wanted {
-            let text = self.text(ty);
-            let cast = format_args!("bitcast {text} {pointer} to {wanted_text}");
-            pointer = self.define(".cast", cast).into();
+            pointer = self.define(".cast", text!["bitcast ", ty, " ", pointer, " to ", wanted]);
         }
-        (wanted_text, pointer)
+        (wanted, pointer)
     }
 
     /// Stores a value. An integer such as `i1` is widened first: LangRef leaves its other bits
     /// unspecified, and C does not.
-    pub fn store(&mut self, place: &Place, offset: u64, ty: Ty, value: &str) {
-        let (mut text, mut value) = (self.text(ty), Cow::Borrowed(value));
+    pub fn store(&mut self, place: &Place, offset: u64, ty: Ty, mut value: Text) {
         let stored = self.job.shapes.whole_bytes(ty);
         if stored != ty {
-            let wide = self.text(stored);
-            value = self.define(".wide", format_args!("zext {text} {value} to {wide}")).into();
-            text = wide;
+            value = self.define(".wide", text!["zext ", ty, " ", value, " to ", stored]);
         }
-        let ((pointer_type, pointer), align) =
-            (self.address(place, offset, stored), place.align_at(offset));
-        self.emit(format_args!("store {text} {value}, {pointer_type} {pointer}, align {align}"));
+        let ((to, at), align) = (self.address(place, offset, stored), place.align_at(offset));
+        self.emit(text!["store ", stored, " ", value, ", ", to, " ", at, ", align ", align]);
     }
 
     /// The inverse of `store`.
-    pub fn load(&mut self, name: &str, place: &Place, offset: u64, ty: Ty) {
+    fn load(&mut self, name: Text, place: &Place, offset: u64, ty: Ty) {
         let stored = self.job.shapes.whole_bytes(ty);
-        let ((pointer_type, pointer), align) =
-            (self.address(place, offset, stored), place.align_at(offset));
-        let stored_text = self.text(stored);
-        let load = format_args!("load {stored_text}, {pointer_type} {pointer}, align {align}");
-        if stored == ty {
-            return self.emit(format_args!("{name} = {load}"));
+        let ((from, at), align) = (self.address(place, offset, stored), place.align_at(offset));
+        let loaded = if stored == ty { name } else { self.fresh(".wide", None) };
+        self.emit(text![loaded, " = load ", stored, ", ", from, " ", at, ", align ", align]);
+        if stored != ty {
+            self.emit(text![name, " = trunc ", stored, " ", loaded, " to ", ty]);
         }
-        let (wide, text) = (self.define(".wide", load), self.text(ty));
-        self.emit(format_args!("{name} = trunc {stored_text} {wide} to {text}"));
     }
 
-    pub fn spill(&mut self, place: &Place, shape: Shape, value: &str, how: Spill) {
-        if value == "zeroinitializer" && shape.size > MAX_STORED_ZEROS {
-            return self.clear(place, shape.store_size);
-        }
-        // An unwritten slot is undef, which does not spread as poison does.
-        if matches!(value, "undef" | "poison") {
-            return;
-        }
-        let freezes = how == Spill::Frozen && (value.starts_with('%') || value.contains("poison"));
+    /// Puts a first-class value into memory.
+    pub fn spill(&mut self, place: &Place, shape: Shape, value: Text, poison: Poison) {
+        let freezes = match self.job.constant(value) {
+            Some("zeroinitializer") if shape.size > MAX_STORED_ZEROS => {
+                return self.clear(place, shape.store_size);
+            }
+            // An unwritten slot is undef, which does not spread as poison does.
+            Some("undef" | "poison") => return,
+            // A constant expression may overflow.
+            Some(constant) => constant.contains("poison") || constant.contains('('),
+            None => true,
+        } && poison == Poison::ToFreeze;
+        let store = |this: &mut Self, offset, ty, mut value| {
+            if freezes {
+                value = this.define(".frozen", text!["freeze ", ty, " ", value]);
+            }
+            this.store(place, offset, ty, value);
+        };
         // The optimiser sees through a frozen member, but not through a frozen aggregate.
         if !(shape.is_separable() && (shape.has_odd_int || freezes)) {
-            return self.store_frozen(place, 0, shape.ty, value, freezes);
+            return store(self, 0, shape.ty, value);
         }
-        let text = self.text(shape.ty);
-        for Leaf { path, offset, shape } in self.job.shapes.leaves(shape) {
-            let member = self.define(".member", format_args!("extractvalue {text} {value}{path}"));
-            self.store_frozen(place, offset, shape.ty, &member, freezes);
+        for Leaf { path, offset, shape: leaf } in self.job.shapes.leaves(shape) {
+            let member = self.fresh(".member", None);
+            self.emit_at_path(text![member, " = extractvalue ", shape.ty, " ", value], &path);
+            store(self, offset, leaf.ty, member);
         }
     }
 
-    fn store_frozen(&mut self, place: &Place, offset: u64, ty: Ty, value: &str, freezes: bool) {
-        let text = self.text(ty);
-        let frozen = freezes.then(|| self.define(".frozen", format_args!("freeze {text} {value}")));
-        self.store(place, offset, ty, frozen.as_deref().unwrap_or(value));
+    fn emit_at_path(&mut self, instruction: &[Text], path: &str) {
+        self.job.spell(&mut self.lines.text, instruction);
+        self.lines.text.push_str(path);
+        self.emit(&[]);
     }
 
-    /// The inverse of `spill`.
-    pub fn reload(&mut self, name: &str, place: &Place, shape: Shape) {
-        if !(shape.is_separable() && shape.has_odd_int) {
-            return self.load(name, place, 0, shape.ty);
+    /// Takes a first-class value or a piece out of memory.
+    pub fn reload(&mut self, name: Text, place: &Place, at: u64, shape: Shape, poison: Poison) {
+        let freezes = poison == Poison::ToFreeze;
+        if shape.is_separable() && (shape.has_odd_int || freezes) {
+            let (mut partial, leaves) = (Text::Word("undef"), self.job.shapes.leaves(shape));
+            for (index, Leaf { path, offset, shape: leaf }) in leaves.iter().enumerate() {
+                let member = self.fresh(".member", None);
+                self.reload(member, place, at + offset, *leaf, poison);
+                let next = if index + 1 == leaves.len() { name } else { self.fresh(".part", None) };
+                let (ty, inner) = (shape.ty, leaf.ty);
+                let insert = " = insertvalue ";
+                self.emit_at_path(
+                    text![next, insert, ty, " ", partial, ", ", inner, " ", member],
+                    path,
+                );
+                partial = next;
+            }
+        } else if freezes && self.can_merge(shape) {
+            // Poison stays in its own lane of a vector, and the back end still makes one load.
+            let lanes =
+                Type::Vector { scalable: false, length: shape.store_size, element: Ty::BYTE };
+            let (lanes, bytes) = (self.job.shapes.types.intern(lanes), self.fresh(".bytes", None));
+            self.load(bytes, place, at, lanes);
+            let frozen = self.define(".frozen", text!["freeze ", lanes, " ", bytes]);
+            self.emit(text![name, " = bitcast ", lanes, " ", frozen, " to ", shape.ty]);
+        } else {
+            self.load(name, place, at, shape.ty);
         }
-        let (text, leaves) = (self.text(shape.ty), self.job.shapes.leaves(shape));
-        let mut partial = "undef".to_owned();
-        for (index, Leaf { path, offset, shape }) in leaves.iter().enumerate() {
-            let (member, member_type) = (self.fresh(".member"), self.text(shape.ty));
-            self.load(&member, place, *offset, shape.ty);
-            let next =
-                if index + 1 == leaves.len() { name.to_owned() } else { self.fresh(".part") };
-            self.emit(format_args!(
-                "{next} = insertvalue {text} {partial}, {member_type} {member}{path}"
-            ));
-            partial = next;
-        }
+    }
+
+    /// Whether a piece is a number that may have the bytes of several members.
+    fn can_merge(&self, piece: Shape) -> bool {
+        let is_number =
+            matches!(self.job.shapes.types.get(piece.ty), Type::Int(_) | Type::Keyword(_));
+        is_number && piece.store_size > 1 && !piece.has_odd_int
     }
 
     pub fn copy(&mut self, to: &Place, from: &Place, size: u64) {
-        let byte = self.job.shapes.int(8);
-        let (to_type, to_pointer) = self.address(to, 0, byte);
-        let (from_type, from_pointer) = self.address(from, 0, byte);
-        let name = self.intrinsic("memcpy", &[to, from], &[&to_type, &from_type]);
-        self.emit(format_args!(
-            "call void @{name}({to_type} align {} {to_pointer}, {from_type} align {} \
-             {from_pointer}, i64 {size}, i1 false)",
-            to.align, from.align
-        ));
+        let (to_type, to_pointer) = self.address(to, 0, Ty::BYTE);
+        let (ty, pointer) = self.address(from, 0, Ty::BYTE);
+        self.start_transfer([to_type, ty], to.align, to_pointer);
+        self.emit(text![ty, " align ", from.align, " ", pointer, ", i64 ", size, ", i1 false)"]);
     }
 
     fn clear(&mut self, place: &Place, size: u64) {
-        let byte = self.job.shapes.int(8);
-        let ((ty, pointer), align) = (self.address(place, 0, byte), place.align);
-        let name = self.intrinsic("memset", &[place], &[&ty, "i8"]);
-        self.emit(format_args!(
-            "call void @{name}({ty} align {align} {pointer}, i8 0, i64 {size}, i1 false)"
-        ));
+        let (ty, pointer) = self.address(place, 0, Ty::BYTE);
+        self.start_transfer([ty, Ty::BYTE], place.align, pointer);
+        self.emit(text!["i8 0, i64 ", size, ", i1 false)"]);
     }
 
-    /// The name of a memory intrinsic for these pointers. It will be declared.
-    fn intrinsic(&mut self, operation: &str, places: &[&Place], params: &[&str; 2]) -> String {
-        let mut name = ["llvm.", operation].concat();
-        for place in places {
-            match *self.job.shapes.types.get(place.pointer_type) {
-                Type::Pointer { address_space: 0, .. } => name.push_str(".p0"),
-                Type::Pointer { address_space, .. } => name.push_str(&format!(".p{address_space}")),
-                _ => {}
-            }
-            name.push_str(if self.job.dialect.has_typed_pointers { "i8" } else { "" });
+    /// Writes a call of `memcpy` or `memset` as far as its second argument.
+    fn start_transfer(&mut self, params: [Ty; 2], align: u64, to: Text) {
+        let known = self.job.intrinsics.iter().find(|known| known.params == params);
+        let name = known.map(|known| known.name).unwrap_or_else(|| self.job.add_intrinsic(params));
+        let (name, ty) = (Text::Bare(name), params[0]);
+        let call = text!["call void @", name, "(", ty, " align ", align, " ", to, ", "];
+        self.job.spell(&mut self.lines.text, call);
+    }
+}
+
+impl Job<'_> {
+    fn add_intrinsic(&mut self, params: [Ty; 2]) -> Symbol {
+        let (operation, pointers) =
+            if params[1] == Ty::BYTE { ("memset", &params[..1]) } else { ("memcpy", &params[..]) };
+        let pointee = if self.dialect.has_typed_pointers { "i8" } else { "" };
+        let mut name = format!("llvm.{operation}");
+        for &pointer in pointers {
+            name += &format!(".p{}{pointee}", self.shapes.types.address_space(pointer));
         }
-        name.push_str(".i64");
-        if !self.job.intrinsics.iter().any(|(known, _)| *known == name) {
-            let declaration = format!("declare void @{name}({}, i64, i1)", params.join(", "));
-            self.job.intrinsics.push((name.clone(), declaration));
-        }
+        let name = self.scope.intern(&(name + ".i64"));
+        self.intrinsics.push(Intrinsic { name, params });
         name
     }
 }

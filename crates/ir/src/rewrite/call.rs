@@ -3,10 +3,11 @@
 use eightbyte_report::{SlotKind, Span, ValueRef};
 
 use super::body::{Body, slot_suffix};
-use super::builder::Place;
+use super::builder::{Place, Poison};
 use super::editor::Purpose;
 use super::head::{Side, Wires};
 use super::strategy::{Decision, Home, Site};
+use super::text::{Text, text};
 use crate::locals::Local;
 use crate::passing::{Lowering, Moved, Passing, Route};
 use crate::syntax::{Attribute, Instruction, Opcode, Tail, span};
@@ -25,19 +26,13 @@ const RESULT_FACTS: [&str; 7] = [
 const MEMORY_FACTS: [&str; 5] =
     ["!tbaa", "!alias.scope", "!noalias", "!llvm.access.group", "!llvm.mem.parallel_loop_access"];
 
-impl Site<'_> {
-    fn purpose(&self, kind: SlotKind, value: ValueRef) -> Purpose {
-        Purpose { kind, function: self.callee, value }
-    }
-}
-
 impl<'a> Body<'_, 'a> {
     pub fn rewrite_call(&mut self, site: &Site<'a>) {
         let instruction = &self.locals.instructions[site.at];
         let result = self.locals.result(site.at);
-        let decided = result.and_then(|local| Some((local, *self.strategy.values.get(&local)?)));
+        let decided = result.and_then(|local| Some((local, self.strategy.values[local]?)));
         self.locate(instruction);
-        let mut wires = Wires { result: String::new(), params: self.pass_arguments(site) };
+        let mut wires = Wires { result: Text::NONE, params: self.pass_arguments(site) };
         let sret = decided.and_then(|(local, decision)| self.sret_place(site, local, &decision));
         if let Some((place, (_, decision))) = sret.as_ref().zip(decided) {
             wires.result = self.pointer(place, decision.moved);
@@ -61,34 +56,32 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn pointer(&mut self, place: &Place, moved: &Moved) -> String {
-        let Route::Pointer { pointee } = moved.route else { return String::new() };
-        self.builder.address(place, 0, pointee).1.to_string()
+    fn pointer(&mut self, place: &Place, moved: &Moved) -> Text {
+        let Route::Pointer { pointee } = moved.route else { return Text::NONE };
+        self.builder.address(place, 0, pointee).1
     }
 
     fn serve_argument(&mut self, site: &Site, index: usize, value: Span, moved: &Moved) {
-        let purpose = site.purpose(moved.kind, ValueRef::Param(index as u32));
-        self.serve(self.stem_of(value, "arg"), purpose);
+        self.name_after(value, "arg");
+        let value = ValueRef::Param(index as u32);
+        self.builder.purpose = Purpose { kind: moved.kind, function: site.callee, value };
     }
 
-    fn pass_arguments(&mut self, site: &Site) -> Vec<Vec<String>> {
+    fn pass_arguments(&mut self, site: &Site) -> Vec<(usize, Text)> {
         let arguments = self.builder.job.tree.operands(&site.call.head);
-        let mut wires = vec![Vec::new(); arguments.len()];
+        let mut wires = Vec::with_capacity(arguments.len() * 2);
         let mut handed_on = Vec::new();
         for (index, (argument, passing)) in arguments.iter().zip(&site.lowering.params).enumerate()
         {
             let (Some(moved), value) = (passing.moved(), argument.value()) else { continue };
             self.serve_argument(site, index, value, moved);
             if !moved.is_indirect() {
-                wires[index] = self.load_pieces(value, moved);
+                self.load_pieces(value, moved, &mut |piece| wires.push((index, piece)));
             } else if site.call.tail == Tail::Must {
                 let is_own = self.locals.named_by(value) == Some(index);
-                handed_on.push((
-                    index,
-                    value,
-                    moved,
-                    (!is_own).then(|| self.copy_of(value, moved)),
-                ));
+                let copy = (!is_own).then(|| self.copy_of(value, moved));
+                handed_on.push((wires.len(), value, moved, copy));
+                wires.push((index, Text::NONE));
             } else {
                 // A byref callee may write to its argument, so it never gets the original.
                 let place = match moved.kind {
@@ -96,32 +89,33 @@ impl<'a> Body<'_, 'a> {
                     SlotKind::Byref => self.copy_of(value, moved),
                     _ => self.readable(value, moved),
                 };
-                wires[index] = vec![self.pointer(&place, moved)];
+                wires.push((index, self.pointer(&place, moved)));
             }
         }
         // This frame is gone when a `musttail` callee runs, so its arguments go where ours came:
         // but only once all of them have been read.
-        for (index, value, moved, copy) in handed_on {
+        for (wire, value, moved, copy) in handed_on {
+            let index = wires[wire].0;
             self.serve_argument(site, index, value, moved);
             let Some(own) = self.incoming(ValueRef::Param(index as u32)) else { continue };
             if let Some(copy) = copy {
                 self.builder.copy(&own, &copy, moved.value.store_size);
             }
-            wires[index] = vec![self.pointer(&own, moved)];
+            wires[wire].1 = self.pointer(&own, moved);
         }
         wires
     }
 
     /// The temporary that a non-trivial class was built in, which is the only place it may be.
     fn built_in_place(&mut self, value: Span, moved: &Moved) -> Place {
-        let decision =
-            self.locals.named_by(value).and_then(|local| self.strategy.values.get(&local));
-        if let Some(Decision { home: Home::Source(load), .. }) = decision {
-            let source = self.locals.named_by(load.pointer);
-            if source.is_some_and(|source| self.locals.defined_by(source, Opcode::Alloca).is_some())
-            {
-                return self.accessed(load, moved);
-            }
+        let locals = self.locals;
+        let load = locals.named_by(value).and_then(|local| locals.defined_by(local, Opcode::Load));
+        let source = load.and_then(|at| locals.named_by(self.strategy.accesses[at]?.pointer));
+        if source.is_some_and(|source| locals.defined_by(source, Opcode::Alloca).is_some())
+            && let Some(Decision { home: Home::Source, .. }) = self.decision_of(value)
+            && let Some(home) = self.home_of(value)
+        {
+            return home;
         }
         self.refuse_copy(
             value,
@@ -132,7 +126,7 @@ impl<'a> Body<'_, 'a> {
 
     fn sret_place(&mut self, site: &Site, local: Local, decision: &Decision) -> Option<Place> {
         let moved = Some(decision.moved).filter(|moved| moved.is_indirect())?;
-        self.serve(self.builder.names.stem(local), site.purpose(moved.kind, ValueRef::Result));
+        self.serve_local(local, moved);
         if moved.is_pinned && matches!(decision.home, Home::Slot) {
             self.refuse_copy(
                 site.call.head.type_span,
@@ -154,9 +148,9 @@ impl<'a> Body<'_, 'a> {
         }
         let Some((old, new)) = job.function_pointer_types(head, site.lowering) else { return };
         let callee = self.operand(head.name);
-        self.builder.stem = self.stem_of(head.name, "callee");
-        let cast = self.builder.define(".cast", format_args!("bitcast {old} {callee} to {new}"));
-        self.builder.job.editor.edit(head.name).push(&cast);
+        self.name_after(head.name, "callee");
+        let cast = self.builder.define(".cast", text!["bitcast ", old, " ", callee, " to ", new]);
+        self.builder.job.replace(head.name, &[cast]);
     }
 
     /// `tail` promises that the callee uses nothing in this frame.
@@ -190,36 +184,35 @@ impl<'a> Body<'_, 'a> {
         let has_code =
             matches!(decision.home, Home::Slot) && (decision.is_kept || !moved.is_indirect());
         let Some(home) = has_code.then(|| self.home(local)).flatten() else { return };
-        self.serve(self.builder.names.stem(local), site.purpose(moved.kind, ValueRef::Result));
+        self.serve_local(local, moved);
         // The result exists on the normal edge only, whose block may have other predecessors.
-        let is_invoke = instruction.opcode == Opcode::Invoke;
-        let edge = is_invoke
-            .then(|| self.builder.names.split_normal_edge(site.at, &self.builder.stem))
-            .flatten();
-        if let Some((block, _)) = &edge {
-            self.builder.lines.push(self.builder.purpose, format_args!("{}:", &block[1..]));
+        let mut normal = None;
+        if instruction.opcode == Opcode::Invoke {
+            let edge = self.builder.job.scope.fresh(self.builder.stem, ".returned", None);
+            normal = self.names.split_normal_edge(site.at, edge);
+            self.builder.label(edge);
         }
-        let name = self.builder.names.defined(local);
+        let name = self.names.defined(local);
         if let Some(piece) = moved.pieces().first() {
-            let wire =
-                if decision.is_kept { self.rename_call(instruction) } else { name.to_string() };
-            self.builder.store(&home, piece.offset, piece.shape.ty, &wire);
+            let wire = if decision.is_kept { self.rename_call(instruction) } else { name };
+            self.builder.store(&home, piece.offset, piece.shape.ty, wire);
         }
         if decision.is_kept {
-            self.builder.reload(&name, &home, moved.value);
+            self.builder.reload(name, &home, 0, moved.value, Poison::Harmless);
         }
-        if let Some((_, normal)) = &edge {
-            self.builder.emit(format_args!("br label {normal}"));
+        if let Some(normal) = normal {
+            self.builder.emit(text!["br label ", normal]);
         }
         self.builder.job.editor.lines_after(instruction.span(), &self.builder.lines);
         self.builder.lines.clear();
     }
 
     /// The rebuilt value takes the call's name, so that its uses stay as they are.
-    fn rename_call(&mut self, instruction: &Instruction) -> String {
-        let wire = self.builder.fresh(".wire");
-        let editor = self.builder.job.editor.edit(span(instruction.start, instruction.operation));
-        editor.push(&wire).push(" = ");
+    fn rename_call(&mut self, instruction: &Instruction) -> Text {
+        let wire = self.builder.fresh(".wire", None);
+        self.builder
+            .job
+            .replace(span(instruction.start, instruction.operation), text![wire, " = "]);
         wire
     }
 }

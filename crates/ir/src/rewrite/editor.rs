@@ -1,13 +1,11 @@
 //! Collects replacements of spans, and applies them in the order of the text.
 
-use std::cmp::Reverse;
-use std::fmt::{Arguments, Write};
 use std::iter::Peekable;
 use std::ops::Range;
 
 use eightbyte_report::{Mark, SlotKind, Span, ValueRef};
 
-use crate::syntax::span;
+use crate::syntax::{line_length, span};
 
 /// What a piece of text is for: a [`Mark`] that has no place yet.
 #[derive(Clone, Copy, Debug)]
@@ -31,16 +29,18 @@ impl Purpose {
 }
 
 /// New instructions, with no indentation or line ends yet.
-#[derive(Default)]
 pub(super) struct Lines {
-    text: String,
+    pub text: String,
     /// Where each line ends, and what it is for.
     ends: Vec<(usize, Purpose)>,
 }
 
 impl Lines {
-    pub fn push(&mut self, purpose: Purpose, line: Arguments) {
-        let _ = self.text.write_fmt(line);
+    pub fn new() -> Self {
+        Self { text: String::with_capacity(1024), ends: Vec::with_capacity(16) }
+    }
+
+    pub fn end_line(&mut self, purpose: Purpose) {
         self.ends.push((self.text.len(), purpose));
     }
 
@@ -62,11 +62,33 @@ impl Lines {
 
 struct Edit {
     range: Span,
-    /// In the editor's buffer.
-    text: Range<u32>,
-    marks: Range<u32>,
-    /// Orders insertions at one place.
-    sequence: u32,
+    /// Where its text and its marks start. They end where those of the next edit start.
+    text: usize,
+    marks: usize,
+    rank: Rank,
+}
+
+/// The order of the edits that start at one place.
+#[derive(Clone, Copy)]
+enum Rank {
+    FirstInsertion,
+    InOrder,
+}
+
+impl Edit {
+    /// Insertions come before replacements, and a wider replacement before a narrower one.
+    fn key(&self) -> u64 {
+        let Span { start, end, .. } = self.range;
+        u64::from(start) << 32 | u64::from(if start == end { self.rank as u32 } else { !end })
+    }
+}
+
+/// The indices of `keys`, by key and then by index.
+pub(crate) fn sorted(keys: impl Iterator<Item = u64>) -> Vec<usize> {
+    let mut order: Vec<_> =
+        keys.zip(0..).map(|(key, index)| u128::from(key) << 64 | index).collect();
+    order.sort_unstable();
+    order.iter().map(|&entry| entry as u64 as usize).collect()
 }
 
 /// The rewritten text, with the marks on it and the map of what changed.
@@ -79,7 +101,8 @@ pub(super) struct Output {
 pub(super) struct Editor<'a> {
     source: &'a str,
     pub newline: &'static str,
-    buffer: String,
+    /// The text of the edits.
+    pub buffer: String,
     marks: Vec<Mark>,
     edits: Vec<Edit>,
     /// The output for the source up to `position`.
@@ -96,21 +119,20 @@ impl<'a> Editor<'a> {
         let first_line_end = memchr::memchr(b'\n', source.as_bytes());
         let is_crlf = first_line_end.is_some_and(|end| source[..end].ends_with('\r'));
         let newline = if is_crlf { "\r\n" } else { "\n" };
-        let text = String::with_capacity(source.len() + source.len() / 2);
+        let text = String::with_capacity(source.len() * 2);
         let output = Output { text, marks: Vec::new(), changes: Vec::new() };
         let (buffer, marks, edits) = Default::default();
         let existing = existing.into_iter().peekable();
         Self { source, newline, buffer, marks, edits, output, position: 0, reach: 0, existing }
     }
 
-    /// Starts a replacement, whose text `push` and `push_wire` then give.
+    /// Starts a replacement, whose text is whatever the buffer gains next.
     ///
     /// An edit that lies inside a wider one is dropped.
     pub fn edit(&mut self, range: Span) -> &mut Self {
-        let (text, marks) = (self.buffer.len() as u32, self.marks.len() as u32);
-        let sequence = self.edits.len() as u32 + 1;
+        let (text, marks) = (self.buffer.len(), self.marks.len());
         self.reach = self.reach.max(range.end);
-        self.edits.push(Edit { range, text: text..text, marks: marks..marks, sequence });
+        self.edits.push(Edit { range, text, marks, rank: Rank::InOrder });
         self
     }
 
@@ -124,29 +146,25 @@ impl<'a> Editor<'a> {
     }
 
     fn move_to_front(&mut self) -> &mut Self {
-        self.edits.last_mut().into_iter().for_each(|edit| edit.sequence = 0);
+        self.edits.last_mut().into_iter().for_each(|edit| edit.rank = Rank::FirstInsertion);
         self
     }
 
     #[inline]
     pub fn push(&mut self, text: &str) -> &mut Self {
         self.buffer.push_str(text);
-        if let Some(edit) = self.edits.last_mut() {
-            (edit.text.end, edit.marks.end) = (self.buffer.len() as u32, self.marks.len() as u32);
-        }
         self
     }
 
-    pub fn push_wire(&mut self, text: &str, purpose: Purpose) -> &mut Self {
-        self.push_marked(text, purpose.on_wire(Span::default()))
+    /// Marks the buffer from `start` on as part of a signature.
+    pub fn mark_since(&mut self, start: usize, purpose: Purpose) {
+        self.mark(purpose.on_wire(span(start as u32, self.buffer.len() as u32)));
     }
 
     /// A constant that is copied into new text may span lines; its mark stops at the first.
-    fn push_marked(&mut self, text: &str, mark: Mark) -> &mut Self {
-        let start = self.buffer.len() as u32;
-        let length = memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len());
-        self.marks.push(Mark { start, end: start + length as u32, ..mark });
-        self.push(text)
+    fn mark(&mut self, mark: Mark) {
+        let length = line_length(&self.buffer[mark.start as usize..]);
+        self.marks.push(Mark { end: mark.start + length as u32, ..mark });
     }
 
     /// Removes a word, and the blanks before it.
@@ -156,17 +174,28 @@ impl<'a> Editor<'a> {
 
     /// Removes an instruction or an entity, and its line if nothing else is on it.
     pub fn remove_line(&mut self, item: Span) {
-        let rest = self.source[item.end as usize..].trim_start_matches([' ', '\t', '\r']);
-        match self.line_start(item.start) {
-            Some(start) if rest.starts_with('\n') => {
-                self.edit(span(start, (self.source.len() - rest.len()) as u32 + 1))
-            }
-            _ => self.edit(item),
-        };
+        let end = self.after_line_end(self.blanks_after(item.end));
+        self.edit(
+            self.line_start(item.start).zip(end).map_or(item, |(start, end)| span(start, end)),
+        );
     }
 
     fn blanks_before(&self, at: u32) -> u32 {
-        self.source[..at as usize].trim_end_matches([' ', '\t']).len() as u32
+        let before = &self.source.as_bytes()[..at as usize];
+        at - before.iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count() as u32
+    }
+
+    fn blanks_after(&self, at: u32) -> u32 {
+        let after = &self.source.as_bytes()[at as usize..];
+        at + after.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count() as u32
+    }
+
+    fn after_line_end(&self, at: u32) -> Option<u32> {
+        match self.source.as_bytes()[at as usize..] {
+            [b'\n', ..] => Some(at + 1),
+            [b'\r', b'\n', ..] => Some(at + 2),
+            _ => None,
+        }
     }
 
     /// The start of the line, if only blanks stand between it and `at`.
@@ -177,9 +206,9 @@ impl<'a> Editor<'a> {
 
     /// The start of the next line, if only blanks and a comment stand between `at` and it.
     fn next_line(&self, at: u32) -> Option<u32> {
-        let rest = self.source[at as usize..].trim_start_matches([' ', '\t', '\r']);
-        let length = rest.starts_with(['\n', ';']).then(|| rest.find('\n'))??;
-        Some((self.source.len() - rest.len() + length + 1) as u32)
+        let at = self.blanks_after(at);
+        let rest = &self.source[at as usize..];
+        self.after_line_end(at + if rest.starts_with(';') { line_length(rest) as u32 } else { 0 })
     }
 
     fn indent(&self, at: u32) -> &'a str {
@@ -220,7 +249,8 @@ impl<'a> Editor<'a> {
             if line.ends_with(':') {
                 self.push(self.newline).push(line);
             } else {
-                self.push(indent).push_marked(line, purpose.on_code(Span::default()));
+                let start = self.push(indent).buffer.len() as u32;
+                self.push(line).mark(purpose.on_code(span(start, start)));
             }
             self.push(self.newline);
             start = end;
@@ -236,24 +266,21 @@ impl<'a> Editor<'a> {
         if self.reach > limit {
             return;
         }
-        let mut edits = std::mem::take(&mut self.edits);
-        edits.sort_unstable_by_key(|Edit { range, sequence, .. }| {
-            (range.start, range.start != range.end, Reverse(range.end), *sequence)
-        });
-        for Edit { range, text, marks, .. } in edits.drain(..) {
+        for index in sorted(self.edits.iter().map(Edit::key)) {
+            let Edit { range, text, marks, .. } = self.edits[index];
             if range.start < self.position {
                 continue;
             }
             self.copy_source(range.start);
             self.position = range.end;
-            let out = &mut self.output;
+            let (next, out) = (self.edits.get(index + 1), &mut self.output);
             let start = out.text.len() as u32;
-            out.text.push_str(&self.buffer[text.start as usize..text.end as usize]);
-            let marks = &self.marks[marks.start as usize..marks.end as usize];
-            out.marks.extend(marks.iter().map(|&mark| moved(mark, text.start, start)));
+            out.text.push_str(&self.buffer[text..next.map_or(self.buffer.len(), |next| next.text)]);
+            let marks = &self.marks[marks..next.map_or(self.marks.len(), |next| next.marks)];
+            out.marks.extend(marks.iter().map(|&mark| moved(mark, text as u32, start)));
             out.changes.push((range.start..range.end, start..out.text.len() as u32));
         }
-        self.edits = edits;
+        self.edits.clear();
         self.buffer.clear();
         self.marks.clear();
     }

@@ -2,6 +2,7 @@
 //!
 //! A group may be shared with functions that do not change, so it is copied, never edited.
 
+use eightbyte_abi::Names;
 use eightbyte_report::Span;
 use rustc_hash::FxHashMap;
 
@@ -9,18 +10,26 @@ use super::Job;
 use super::head::Side;
 use super::strategy::Site;
 use crate::passing::{Lowering, Passing, Piece};
-use crate::syntax::{Attribute, Head, Kind, Type, span};
+use crate::syntax::{Attribute, Head, Kind, Tree, Type, number_of, span};
 
 /// LLVM splits a vector argument that is wider than this attribute allows.
 const VECTOR_WIDTH: &str = "\"min-legal-vector-width\"";
 
 /// The groups that the rewriter adds.
-#[derive(Default)]
 pub(super) struct NewGroups {
-    numbers: FxHashMap<String, u32>,
+    /// A symbol is an index into `definitions`.
+    contents: Names,
     pub definitions: Vec<String>,
-    /// For each of the module's groups, by where it starts: could anything in it become false?
-    is_fragile: FxHashMap<u32, bool>,
+    /// Those of the module's groups in which something could become false.
+    fragile: FxHashMap<u32, Span>,
+}
+
+impl NewGroups {
+    pub fn new(text: &str, tree: &Tree) -> Self {
+        let mut fragile = tree.groups.clone();
+        fragile.retain(|_, group| Attribute::all(text, *group).any(|a| is_fragile(&a)));
+        Self { contents: Names::default(), definitions: Vec::new(), fragile }
+    }
 }
 
 /// What has changed about a signature, as far as attributes care.
@@ -111,6 +120,11 @@ impl Job<'_> {
         own: Option<&Lowering>,
         sites: &[Site],
     ) {
+        if head.suffix.range().is_empty()
+            && !self.text[head.prefix.range()].bytes().any(|byte| byte == b'!')
+        {
+            return;
+        }
         let lowering = own.filter(|own| own.changes_type());
         let type_of = |piece: &Piece| self.shapes.types.get(piece.shape.ty);
         let mut params = lowering.iter().flat_map(|own| &own.params).flat_map(Passing::pieces);
@@ -143,7 +157,6 @@ impl Job<'_> {
         for attribute in Attribute::all(self.text, list) {
             let replacement = match attribute.kind {
                 Kind::Group => self.adjust_group(&attribute, change),
-
                 _ => change.adjust(&attribute),
             };
             match replacement.as_deref() {
@@ -155,11 +168,8 @@ impl Job<'_> {
     }
 
     fn adjust_group(&mut self, reference: &Attribute, change: &Change) -> Option<String> {
-        let (text, group) = (self.text, self.tree.group(reference)?);
-        let fragile = || Attribute::all(text, group).any(|attribute| is_fragile(&attribute));
-        if !*self.groups.is_fragile.entry(group.start).or_insert_with(fragile) {
-            return None;
-        }
+        let (text, group) =
+            (self.text, *self.groups.fragile.get(&number_of(&reference.name[1..])?)?);
         let (mut contents, mut differs) = (String::new(), false);
         for attribute in Attribute::all(text, group) {
             let new = change.adjust(&attribute);
@@ -170,12 +180,11 @@ impl Job<'_> {
         if !differs || contents.is_empty() {
             return differs.then_some(contents);
         }
-        let NewGroups { numbers, definitions, .. } = &mut self.groups;
-        let number = numbers.entry(contents).or_insert_with_key(|contents| {
-            let number = self.tree.seen.groups.saturating_add(definitions.len() as u32);
-            definitions.push(format!("attributes #{number} = {{ {contents}}}"));
-            number
-        });
+        let index = self.groups.contents.intern(&contents).0;
+        let number = self.tree.seen.groups.saturating_add(index);
+        if index as usize == self.groups.definitions.len() {
+            self.groups.definitions.push(format!("attributes #{number} = {{ {contents}}}"));
+        }
         Some(format!("#{number}"))
     }
 }

@@ -2,12 +2,9 @@
 //!
 //! Every answer errs on the side of copying.
 
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
-
 use crate::locals::{Definition, Local, Locals, Use};
-use crate::operations::is_plain;
+
+use crate::slot_at;
 use crate::syntax::{Cursor, Opcode};
 
 /// A chain of address computations longer than this is not followed to its object.
@@ -46,7 +43,10 @@ pub(super) struct Flow<'a> {
     writes_before: Vec<[u32; 2]>,
     /// Whether a backward branch spans each instruction.
     is_in_loop: Vec<bool>,
-    usages: FxHashMap<Local, Rc<Usage>>,
+    /// By local, as far as they have been asked for.
+    usages: Vec<Option<Box<Usage>>>,
+    /// The pointers that have been followed. Each comes from one `alloca`.
+    is_followed: Vec<bool>,
 }
 
 impl<'a> Flow<'a> {
@@ -65,7 +65,15 @@ impl<'a> Flow<'a> {
             })
             .collect();
         let is_in_loop = loop_spans(locals);
-        Self { text, locals, effects, writes_before, is_in_loop, usages: FxHashMap::default() }
+        Self {
+            text,
+            locals,
+            effects,
+            writes_before,
+            is_in_loop,
+            usages: Vec::new(),
+            is_followed: Vec::new(),
+        }
     }
 
     /// Whether an instruction is debug information or a lifetime marker.
@@ -115,10 +123,13 @@ impl<'a> Flow<'a> {
         capture == usize::MAX || (capture > at && !self.is_in_loop[at])
     }
 
-    pub fn usage(&mut self, alloca: Local) -> Rc<Usage> {
-        if let Some(known) = self.usages.get(&alloca) {
-            return known.clone();
-        }
+    pub fn usage(&mut self, alloca: Local) -> &Usage {
+        let known = slot_at(&mut self.usages, alloca).take();
+        let usage = known.unwrap_or_else(|| Box::new(self.follow(alloca)));
+        self.usages[alloca].insert(usage)
+    }
+
+    fn follow(&mut self, alloca: Local) -> Usage {
         let mut usage = Usage {
             first_capture: usize::MAX,
             first_access: usize::MAX,
@@ -126,17 +137,20 @@ impl<'a> Flow<'a> {
             is_pinned: false,
         };
         let mut pointers = vec![alloca];
-        let mut derived = rustc_hash::FxHashSet::default();
+
         while let Some(pointer) = pointers.pop() {
             for each in self.locals.uses_of(pointer) {
                 if self.locals.instructions[each.at].opcode == Opcode::Address {
-                    pointers.extend(self.locals.result(each.at).filter(|&new| derived.insert(new)));
+                    let is_new = |&new: &Local| {
+                        !std::mem::replace(slot_at(&mut self.is_followed, new), true)
+                    };
+                    pointers.extend(self.locals.result(each.at).filter(is_new));
                 } else {
                     self.record(each, &mut usage);
                 }
             }
         }
-        self.usages.entry(alloca).insert_entry(Rc::new(usage)).get().clone()
+        usage
     }
 
     fn record(&self, each: &Use, usage: &mut Usage) {
@@ -162,8 +176,7 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// Whether a use in a `store` is the value: the address is followed by nothing, an ordering
-    /// or `, align`.
+    /// Whether a use in a `store` is the value: the address is followed by nothing or `, align`.
     fn is_stored_value(&self, each: &Use) -> bool {
         let mut cursor = Cursor::new(self.text, each.span.end);
         cursor.eat(b',') && cursor.word() != "align" && !cursor.spelling().starts_with('!')
@@ -174,7 +187,7 @@ fn effect(text: &str, locals: &Locals, at: usize) -> Effect {
     let instruction = &locals.instructions[at];
     match instruction.opcode {
         Opcode::DebugRecord => Effect::Debug,
-        Opcode::Load if is_plain(&Cursor::new(text, instruction.operation + 4)) => Effect::None,
+
         Opcode::Call => {
             let callee = locals.call(at).map_or("", |call| &text[call.head.name.range()]);
             let name = callee.strip_prefix('@').map(|name| name.trim_start_matches('"'));
@@ -191,6 +204,7 @@ fn effect(text: &str, locals: &Locals, at: usize) -> Effect {
         }
         Opcode::Label
         | Opcode::Alloca
+        | Opcode::Load
         | Opcode::Address
         | Opcode::Phi
         | Opcode::Binary

@@ -1,18 +1,13 @@
 //! Rewrites a signature where it is written: in a definition, a declaration or a call.
 
-use std::fmt::Write;
-use std::sync::Arc;
-
 use eightbyte_abi::Extension;
 use eightbyte_report::{SlotKind, Span, ValueRef};
-use rustc_hash::FxHashSet;
 
 use super::Job;
 use super::editor::Purpose;
+use super::text::{Text, text};
 use crate::passing::{Lowering, Moved, Passing, Route};
-use crate::syntax::{
-    Attribute, Cursor, Head, Kind, Operand, Ty, Type, name_of, number_of, quoted, span,
-};
+use crate::syntax::{Attribute, Cursor, Head, Kind, Operand, Ty, Type, name_of, number_of, span};
 
 /// Words before a result type that describe the old type, fast-math flags included.
 const RESULT_FACTS: &str = "noundef signext zeroext noext range nofpclass align nonnull noalias \
@@ -36,45 +31,56 @@ impl Side {
     }
 }
 
-/// The names or values of the wire operands that are new. Empty text stands for no name.
-#[derive(Default)]
+/// The names or values of the wire operands that are new, if they have any.
 pub(super) struct Wires {
     /// The sret pointer.
-    pub result: String,
-    pub params: Vec<Vec<String>>,
+    pub result: Text,
+    /// Each after the index of the operand that it carries, in order.
+    pub params: Vec<(usize, Text)>,
+}
+
+impl Wires {
+    pub fn new() -> Self {
+        Self { result: Text::NONE, params: Vec::new() }
+    }
+
+    pub fn of(&self, param: usize) -> &[(usize, Text)] {
+        let rest = &self.params[self.params.partition_point(|wire| wire.0 < param)..];
+        &rest[..rest.iter().take_while(|wire| wire.0 == param).count()]
+    }
 }
 
 impl Job<'_> {
     pub fn rewrite_declaration(&mut self, function: usize, lowering: &Lowering) {
         let head = &self.tree.functions[function].head;
-        let params = self.tree.operands(head);
-        let names: Vec<_> = params.iter().map(|p| self.text[p.value().range()].get(1..)).collect();
-        let mut taken: FxHashSet<String> =
-            names.iter().flatten().map(|&n| name_of(n).into()).collect();
-        let mut fresh = |mut name: String| {
-            while !taken.insert(name.clone()) {
-                name.push('_');
-            }
-            format!("%{}", quoted(&name))
-        };
-        let (mut wires, changes_type) = (Wires::default(), lowering.changes_type());
-        for ((param, passing), name) in params.iter().zip(&lowering.params).zip(&names) {
+        let (mut wires, changes_type) = (Wires::new(), lowering.changes_type());
+        self.scope.enter_function();
+        let mut names = Vec::with_capacity(lowering.params.len());
+        for param in self.tree.operands(head) {
+            let spelling = self.text[param.value().range()].get(1..);
+            let is_number = spelling.and_then(number_of).is_some();
             // A declaration's numbers mean nothing, yet LLVM insists that they be in order.
-            if name.and_then(number_of).is_some() && changes_type {
+            if is_number && changes_type {
                 self.editor.remove_word(param.value());
             }
-            let name = name.filter(|name| number_of(name).is_none());
-            let wire = |index| match name {
-                Some(name) if passing.is_indirect() => format!("%{name}"),
-                Some(name) => fresh(format!("{}.{index}", name_of(name))),
-                None => String::new(),
-            };
-            wires
-                .params
-                .push((0..passing.moved().map_or(0, |_| passing.wire_count())).map(wire).collect());
+            let name =
+                spelling.filter(|_| !is_number).map(|name| self.scope.intern(&name_of(name)));
+            name.map(|name| self.scope.claim(name, None));
+            names.push((name, param.value()));
         }
-        if names.iter().flatten().any(|name| number_of(name).is_none()) {
-            wires.result = fresh("result".to_owned());
+        for (param, (passing, &(name, written))) in lowering.params.iter().zip(&names).enumerate() {
+            for index in 0..passing.moved().map_or(0, |_| passing.wire_count()) {
+                let wire = match name {
+                    Some(_) if passing.is_indirect() => Text::Source(written),
+                    Some(name) => Text::Local(self.scope.fresh(name, ".", Some(index as u64))),
+                    None => Text::NONE,
+                };
+                wires.params.push((param, wire));
+            }
+        }
+        if lowering.result.is_indirect() && names.iter().any(|(name, _)| name.is_some()) {
+            let stem = self.scope.intern("result");
+            wires.result = Text::Local(self.scope.fresh(stem, "", None));
         }
         self.rewrite_head(head, lowering, Side::Declaration(function as u32), &wires);
     }
@@ -98,7 +104,9 @@ impl Job<'_> {
         let position = self.drop_result_facts(head, &lowering.result);
         if let Some(extension) = extension {
             let purpose = side.purpose(SlotKind::Extension, ValueRef::Result);
-            self.editor.insert(position).push_wire(extension.attribute(), purpose).push(" ");
+            self.editor.insert(position);
+            self.push_wire(text![extension.attribute()], purpose);
+            self.editor.push(" ");
         }
         if !lowering.changes_type() {
             return;
@@ -107,19 +115,20 @@ impl Job<'_> {
         if !head.spells_function_type && !lowering.result.changes_type() {
             return;
         }
-        let result = self.shapes.text(result);
+
         let touches_word =
             !self.text[..head.type_span.start as usize].ends_with(char::is_whitespace);
         self.editor.edit(head.type_span).push(if touches_word { " " } else { "" });
         match lowering.result {
             Passing::Moved(_) => {
-                self.editor.push_wire(&result, side.purpose(kind, ValueRef::Result))
+                self.push_wire(text![result], side.purpose(kind, ValueRef::Result))
             }
-            _ => self.editor.push(&result),
-        };
+            _ => self.push(text![result]),
+        }
         if head.spells_function_type {
-            let ty = self.wire_function_type(head, lowering);
-            self.editor.push(&self.shapes.text(ty)[result.len()..]);
+            let (ty, written) =
+                (self.wire_function_type(head, lowering), self.shapes.text(result).len());
+            self.editor.push(&self.shapes.text(ty)[written..]);
         }
     }
 
@@ -154,9 +163,10 @@ impl Job<'_> {
             let mut list = Cursor::new(self.text, head.name.end);
             list.bump();
             let has_ellipsis = self.text[..head.list_end as usize - 1].trim_end().ends_with("...");
-            let wire = self.wire_text(moved, 0, "", side, &wires.result);
             self.editor.insert(list.token.start);
-            self.editor.push_wire(&wire, side.purpose(moved.kind, ValueRef::Result));
+            let start = self.editor.buffer.len();
+            self.push_operand(moved, 0, Span::default(), side, wires.result);
+            self.editor.mark_since(start, side.purpose(moved.kind, ValueRef::Result));
             self.editor.push(if has_ellipsis || lowering.params.iter().any(survives) {
                 ", "
             } else {
@@ -176,7 +186,7 @@ impl Job<'_> {
                     self.editor.edit(span(operands[index - 1].span().end, operand.span().end));
                 }
                 Passing::Moved(moved) => {
-                    self.replace_operand(operand, moved, side, value, &wires.params[index]);
+                    self.replace_operand(operand, moved, side, value, wires.of(index));
                 }
                 Passing::AsWritten => self.keep_operand(operand, lowering, None),
                 Passing::Extend(extension) => {
@@ -204,8 +214,8 @@ impl Job<'_> {
             }
         }
         if let Some((extension, purpose)) = new {
-            let editor = self.editor.insert(operand.attribute_span().end);
-            editor.push(" ").push_wire(extension.attribute(), purpose);
+            self.editor.insert(operand.attribute_span().end).push(" ");
+            self.push_wire(text![extension.attribute()], purpose);
         }
     }
 
@@ -215,68 +225,54 @@ impl Job<'_> {
         moved: &Moved,
         side: Side,
         value: ValueRef,
-        wires: &[String],
+        wires: &[(usize, Text)],
     ) {
-        let kept = self.surviving_attributes(operand.attribute_span(), moved);
         self.editor.edit(operand.span());
-        for (index, name) in wires.iter().enumerate() {
-            let wire = self.wire_text(moved, index, &kept, side, name);
-            self.editor.push(if index == 0 { "" } else { ", " });
-            self.editor.push_wire(&wire, side.purpose(moved.kind, value));
+        for (index, &(_, name)) in wires.iter().enumerate() {
+            let start = self.editor.push(if index == 0 { "" } else { ", " }).buffer.len();
+            self.push_operand(moved, index, operand.attribute_span(), side, name);
+            self.editor.mark_since(start, side.purpose(moved.kind, value));
         }
     }
 
-    /// The attributes that hold whatever the type, each after a space.
-    fn surviving_attributes(&self, attributes: Span, moved: &Moved) -> String {
-        let survives = |attribute: &Attribute| match attribute.name {
-            "noundef" => moved.keeps_noundef(),
-            "inreg" => !moved.is_indirect(),
-            name => name == "alignstack" || attribute.kind == Kind::String,
+    /// One wire operand, with those of the written attributes that hold whatever the type.
+    fn push_operand(&mut self, moved: &Moved, index: usize, written: Span, side: Side, name: Text) {
+        let ty = match &moved.route {
+            Route::Pieces { pieces, .. } => pieces[index].shape.ty,
+            Route::Pointer { pointee } => self.pointer_to(*pointee, 0),
         };
-        let kept = Attribute::all(self.text, attributes).filter(survives);
-        kept.flat_map(|attribute| [" ", &self.text[attribute.span.range()]]).collect()
-    }
-
-    /// One wire operand: `T attributes name`.
-    fn wire_text(
-        &mut self,
-        moved: &Moved,
-        index: usize,
-        kept: &str,
-        side: Side,
-        name: &str,
-    ) -> String {
-        let mut text = String::with_capacity(64);
-        match &moved.route {
-            Route::Pieces { pieces, extension } => {
-                text.extend([&self.shapes.text(pieces[index].shape.ty), kept]);
-                text.extend(extension.iter().flat_map(|extension| [" ", extension.attribute()]));
+        self.push(text![ty]);
+        for attribute in Attribute::all(self.text, written) {
+            let survives = match attribute.name {
+                "noundef" => moved.keeps_noundef(),
+                "inreg" => !moved.is_indirect(),
+                name => name == "alignstack" || attribute.kind == Kind::String,
+            };
+            if survives {
+                self.push(text![" ", Text::Source(attribute.span)]);
             }
-            Route::Pointer { pointee } => {
-                let pointer = self.pointer_to(*pointee, 0);
-                text.extend([&self.shapes.text(pointer), kept]);
-                if moved.kind == SlotKind::Sret {
-                    let is_modern = self.dialect.has_writable();
-                    text.push_str(if is_modern { " dead_on_unwind" } else { "" });
-                    text.push_str(if matches!(side, Side::Definition(_)) {
-                        " noalias"
-                    } else {
-                        ""
-                    });
-                    text.push_str(if is_modern { " writable" } else { "" });
-                }
-                let pointee = self.shapes.text(*pointee);
-                let _ = match moved.kind {
-                    SlotKind::Sret => write!(text, " sret({pointee}) align {}", moved.align),
-                    SlotKind::Byval => write!(text, " byval({pointee}) align {}", moved.align),
-                    _ => Ok(()),
+        }
+        match (&moved.route, moved.kind) {
+            (Route::Pieces { extension: Some(extension), .. }, _) => {
+                self.push(text![" ", extension.attribute()])
+            }
+            (&Route::Pointer { pointee }, SlotKind::Sret) => {
+                let promises = match (self.dialect.has_writable(), side) {
+                    (true, Side::Definition(_)) => " dead_on_unwind noalias writable",
+                    (true, _) => " dead_on_unwind writable",
+                    (false, Side::Definition(_)) => " noalias",
+                    (false, _) => "",
                 };
+                self.push(text![promises, " sret(", pointee, ") align ", moved.align]);
             }
+            (&Route::Pointer { pointee }, SlotKind::Byval) => {
+                self.push(text![" byval(", pointee, ") align ", moved.align])
+            }
+            _ => {}
         }
-        if !name.is_empty() {
-            text.extend([" ", name]);
+        if name != Text::NONE {
+            self.push(text![" ", name]);
         }
-        text
     }
 
     fn wire_result(&self, head: &Head, lowering: &Lowering) -> Ty {
@@ -309,18 +305,10 @@ impl Job<'_> {
     }
 
     /// The typed pointers to a function before and after, if they differ.
-    pub fn function_pointer_types(
-        &mut self,
-        head: &Head,
-        lowering: &Lowering,
-    ) -> Option<(Arc<str>, Arc<str>)> {
-        let params = self.tree.fixed_operands(head).iter().map(|operand| operand.ty).collect();
-        let old = Type::Function { result: head.result, params, variadic: head.fixed.is_some() };
-        let (old, new) = (self.shapes.types.intern(old), self.wire_function_type(head, lowering));
-        let mut pointer = |ty| {
-            let pointer = self.pointer_to(ty, head.address_space);
-            self.shapes.text(pointer)
-        };
+    pub fn function_pointer_types(&mut self, head: &Head, lowering: &Lowering) -> Option<(Ty, Ty)> {
+        let old = self.tree.function_type(&mut self.shapes.types, head);
+        let new = self.wire_function_type(head, lowering);
+        let mut pointer = |ty| self.pointer_to(ty, head.address_space);
         (old != new).then(|| (pointer(old), pointer(new)))
     }
 }

@@ -16,6 +16,7 @@ mod head;
 mod names;
 mod preamble;
 mod strategy;
+mod text;
 
 use std::ops::Range;
 
@@ -24,8 +25,9 @@ use eightbyte_report::{Diagnostic, Mark, Severity, Span};
 use memchr::memmem;
 
 use self::body::Body;
-pub(crate) use self::editor::Purpose;
+use self::builder::Intrinsic;
 use self::editor::{Editor, Output};
+pub(crate) use self::editor::{Purpose, sorted};
 use self::effects::NewGroups;
 use self::strategy::Site;
 use crate::dialect::Dialect;
@@ -34,6 +36,7 @@ use crate::locals::Locals;
 use crate::lowerings::Lowerings;
 use crate::module::{Callee, Module, Reading};
 use crate::planner::Header;
+use crate::scope::Scope;
 use crate::shapes::Shapes;
 use crate::syntax::{Head, Tree, Ty, Type};
 
@@ -104,13 +107,13 @@ fn rewrite(
     header: Option<&Header>,
     plans: &[(usize, Plan)],
 ) -> Result<Lowered, Vec<Diagnostic>> {
-    let lowerings = Lowerings::new(module, header, plans);
+    let (lowerings, shapes) = Lowerings::new(module, header, plans);
     refuse_on_errors(&lowerings.diagnostics)?;
     let changes_calls = lowerings.changes_text();
     if module.is_fragment && !changes_calls {
         return Ok(Lowered { diagnostics: lowerings.diagnostics, ..as_written(module) });
     }
-    let mut job = Job::new(module, &lowerings);
+    let mut job = Job::new(module, &lowerings, shapes);
     job.write_settings();
     if changes_calls {
         job.rewrite_functions();
@@ -136,19 +139,18 @@ struct Job<'a> {
     shapes: Shapes,
     editor: Editor<'a>,
     groups: NewGroups,
-    /// The intrinsics that new code calls: each name, and a declaration.
-    intrinsics: Vec<(String, String)>,
+    scope: Scope,
+    intrinsics: Vec<Intrinsic>,
     /// New spellings of parts of constants, in order.
     constants: Vec<(Span, String)>,
-    /// Whether the module could put poison in memory on purpose.
-    spells_poison: bool,
+
     /// Whether it has either of the attributes that `can_be_reentered` looks for.
     spells_reentry: bool,
     errors: Vec<Diagnostic>,
 }
 
 impl<'a> Job<'a> {
-    fn new(module: &'a Module, lowerings: &'a Lowerings) -> Self {
+    fn new(module: &'a Module, lowerings: &'a Lowerings, shapes: Shapes) -> Self {
         let spells = |word: &str| memmem::find(module.text.as_bytes(), word.as_bytes()).is_some();
         Self {
             module,
@@ -156,14 +158,16 @@ impl<'a> Job<'a> {
             tree: &module.tree,
             dialect: module.dialect,
             lowerings,
-            shapes: lowerings.shapes.clone(),
+
             editor: Editor::new(&module.text, existing_marks(module, Text::BeingRewritten)),
-            groups: NewGroups::default(),
+            groups: NewGroups::new(&module.text, &module.tree),
+            scope: Scope::new(&shapes.types),
             intrinsics: Vec::new(),
             constants: Vec::new(),
-            spells_poison: spells("poison"),
+
             spells_reentry: spells("returns_twice") || spells("presplit"),
             errors: Vec::new(),
+            shapes,
         }
     }
 
@@ -194,7 +198,7 @@ impl<'a> Job<'a> {
             (Some(own), None) => self.rewrite_declaration(index, own),
             (None, _) if sites.is_empty() => {}
             _ => {
-                let locals = Locals::new(self.module, function);
+                let locals = Locals::new(self.module, function, &mut self.scope);
                 Body::new(self, &locals, index, &sites).write();
             }
         }

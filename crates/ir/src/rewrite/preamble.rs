@@ -1,6 +1,8 @@
 //! What a rewritten module gains at its top and at its end.
 
 use super::Job;
+use super::builder::Intrinsic;
+use super::text::{Text, text};
 use crate::syntax::{Tree, span};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -64,20 +66,24 @@ impl Job<'_> {
     /// Adds the intrinsics, the attribute groups and the marker.
     pub fn write_additions(&mut self, needs_marker: bool) {
         let newline = self.editor.newline;
-        let is_declared =
-            |name: &str| self.module.functions().iter().any(|function| function.name == name);
-        let declarations = self.intrinsics.iter().filter(|(name, _)| !is_declared(name));
-        let marker = format!("{} = !{{}}", Tree::MARKER);
-        let sections: [Vec<&String>; 3] = [
-            declarations.map(|(_, declaration)| declaration).collect(),
-            self.groups.definitions.iter().collect(),
-            (needs_marker && !self.tree.has_marker).then_some(&marker).into_iter().collect(),
-        ];
-        let mut text = String::new();
-        for section in sections.iter().filter(|section| !section.is_empty()) {
-            text.push_str(newline);
-            section.iter().for_each(|line| text.extend([line, newline]));
+        let mut sections = [String::new(), String::new(), String::new()];
+        for Intrinsic { name, params: [to, from] } in std::mem::take(&mut self.intrinsics) {
+            if self.module.function(self.scope.get(name)).is_none() {
+                let name = Text::Bare(name);
+                let line =
+                    text!["declare void @", name, "(", to, ", ", from, ", i64, i1)", newline];
+                self.spell(&mut sections[0], line);
+            }
         }
+        self.groups.definitions.iter().for_each(|group| sections[1].extend([group, newline]));
+        if needs_marker && !self.tree.has_marker {
+            sections[2].extend([Tree::MARKER, " = !{}", newline]);
+        }
+        let mut text = String::new();
+        sections
+            .iter()
+            .filter(|s| !s.is_empty())
+            .for_each(|section| text.extend([newline, section]));
         if !text.is_empty() {
             let ends_line = self.text.is_empty() || self.text.ends_with('\n');
             self.editor

@@ -6,13 +6,12 @@
 //! union that its IR type counts as padding.
 
 use eightbyte_report::{SlotKind, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Job;
 use super::flow::Flow;
 use crate::locals::{Local, Locals, Use};
 use crate::operations::{Access, Alloca, returned};
-use crate::passing::{Lowering, Moved, Passing};
+use crate::passing::{Lowering, Moved, Passing, Route};
 use crate::shapes::Shape;
 use crate::syntax::{Call, Opcode, Tail};
 
@@ -23,13 +22,13 @@ pub(super) enum Home {
     /// A parameter's or a call's own slot, or the memory that a parameter points to.
     Slot,
     /// The memory that it is loaded from, which nothing writes before the last consumer.
-    Source(Access),
+    Source,
     /// A copy of that memory, made at the load.
-    Snapshot(Access),
+    Snapshot,
     /// A parameter's memory takes the place of the `alloca` that it was stored to.
     Replaces(Local),
-    /// A call builds it where it was going to be stored.
-    Destination(Access),
+    /// A call builds it where this instruction was going to store it.
+    Destination(usize),
     /// It is returned, and is in the result's memory or wire type already.
     Result,
 }
@@ -56,17 +55,37 @@ pub(super) struct Site<'a> {
     pub is_exact: bool,
 }
 
-#[derive(Default)]
+/// What becomes of an instruction other than a call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Step {
+    Keep,
+    /// It has nothing left to do.
+    Delete,
+    /// A store that becomes a copy from this value's home.
+    Copy(Local),
+    /// A `ret` of this operand, whose type changes.
+    Return(Span),
+}
+
 pub(super) struct Strategy<'a> {
-    pub values: FxHashMap<Local, Decision<'a>>,
-    /// The stores that become copies from a home.
-    pub copies: FxHashMap<usize, (Local, Access)>,
-    /// The instructions that have nothing left to do.
-    pub deleted: FxHashSet<usize>,
+    /// By local.
+    pub values: Vec<Option<Decision<'a>>>,
+    /// By instruction, as are the loads and stores that have been read.
+    pub steps: Vec<Step>,
+    pub accesses: Vec<Option<Access>>,
     /// The `alloca` whose place the sret pointer takes.
     pub result_alloca: Option<Local>,
-    /// What each `ret` returns, if the result changes.
-    pub returns: FxHashMap<usize, Span>,
+}
+
+/// What has been found out about a local.
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    /// It is a parameter or a call's result that arrives in pieces.
+    is_in_pieces: bool,
+    /// The answer of `is_only_relayed`.
+    is_relay: Option<bool>,
+    /// The alignment of an `alloca`, or of the memory that takes its place.
+    align: Option<u64>,
 }
 
 pub(super) struct Strategist<'j, 'a> {
@@ -76,14 +95,9 @@ pub(super) struct Strategist<'j, 'a> {
     own: Option<&'a Lowering>,
     /// False where control can come back to a frame in a way that branches do not show.
     may_share_memory: bool,
-    /// The operands of calls and `ret`s that are wanted in memory, by where they start.
-    consumers: FxHashMap<u32, &'a Moved>,
-    /// The parameters and call results that arrive in another form.
-    arrivals: FxHashSet<Local>,
-    /// The answers of `is_only_relayed`.
-    relays: FxHashMap<Local, bool>,
-    /// The alignment of the memory that takes the place of an `alloca`.
-    replaced: FxHashMap<Local, u64>,
+    /// By use: how it travels, if it is an operand of a call or a `ret` that is wanted in memory.
+    consumers: Vec<Option<&'a Moved>>,
+    facts: Vec<Facts>,
     strategy: Strategy<'a>,
 }
 
@@ -104,14 +118,20 @@ impl<'j, 'a> Strategist<'j, 'a> {
             flow: Flow::new(job.text, locals),
             own,
             may_share_memory: !job.can_be_reentered(function),
-            consumers: FxHashMap::default(),
-            arrivals: params.clone().map(|p| p.0).chain(results.clone().map(|r| r.0)).collect(),
-            relays: FxHashMap::default(),
-            replaced: FxHashMap::default(),
-            strategy: Strategy::default(),
+            consumers: vec![None; locals.uses.len()],
+            facts: vec![Facts::default(); locals.infos.len()],
+            strategy: Strategy {
+                values: vec![None; locals.infos.len()],
+                steps: vec![Step::Keep; locals.instructions.len()],
+                accesses: vec![None; locals.instructions.len()],
+                result_alloca: None,
+            },
             job,
             locals,
         };
+        for (local, moved) in params.clone().chain(results.clone().map(|r| (r.0, r.1))) {
+            this.facts[local].is_in_pieces = !moved.is_indirect();
+        }
         this.find_consumers(sites);
         this.build_result_in_place();
         params.for_each(|(param, moved)| this.decide_param(param, moved));
@@ -124,7 +144,7 @@ impl<'j, 'a> Strategist<'j, 'a> {
         for site in sites {
             let arguments = self.job.tree.operands(&site.call.head);
             for (argument, passing) in arguments.iter().zip(&site.lowering.params) {
-                self.consumers.extend(passing.moved().map(|moved| (argument.value().start, moved)));
+                self.consume(argument.value(), passing);
             }
         }
         let Some(result) = self.own.map(|own| &own.result).filter(|r| r.changes_type()) else {
@@ -134,14 +154,24 @@ impl<'j, 'a> Strategist<'j, 'a> {
             if ret.opcode == Opcode::Ret
                 && let Ok((_, value)) = returned(self.job.text, &mut self.job.shapes.types, ret)
             {
-                self.strategy.returns.insert(at, value);
-                self.consumers.extend(result.moved().map(|moved| (value.start, moved)));
+                self.strategy.steps[at] = Step::Return(value);
+                self.consume(value, result);
             }
         }
     }
 
+    fn consume(&mut self, operand: Span, passing: &'a Passing) {
+        if let Some(each) = passing.moved().and_then(|_| self.locals.use_at(operand)) {
+            self.consumers[each.index] = passing.moved();
+        }
+    }
+
     fn access(&mut self, at: usize) -> Option<Access> {
-        Access::parse(self.job.text, &mut self.job.shapes.types, &self.locals.instructions[at])
+        let (known, instruction) = (&mut self.strategy.accesses[at], &self.locals.instructions[at]);
+        if known.is_none() {
+            *known = Access::parse(self.job.text, &mut self.job.shapes.types, instruction);
+        }
+        *known
     }
 
     /// The plain store of which this use is the value.
@@ -162,10 +192,9 @@ impl<'j, 'a> Strategist<'j, 'a> {
 
     /// The `alloca` at `pointer`, if the memory that `moved` points to could take its place.
     fn replaceable_alloca(&mut self, pointer: Span, moved: &Moved) -> Option<Local> {
-        let (local, shape, align) = self.alloca(pointer)?;
-        let has_same_type = moved.route == crate::passing::Route::Pointer { pointee: shape.ty };
-        let fits = moved.is_indirect()
-            && shape.size <= moved.size
+        let (local, shape, align) = moved.is_indirect().then(|| self.alloca(pointer))??;
+        let has_same_type = moved.route == Route::Pointer { pointee: shape.ty };
+        let fits = shape.size <= moved.size
             && align <= moved.align
             && (has_same_type || !self.job.dialect.has_typed_pointers);
         (fits && self.may_share_memory && !self.flow.usage(local).is_pinned).then_some(local)
@@ -173,17 +202,19 @@ impl<'j, 'a> Strategist<'j, 'a> {
 
     /// Lifetime markers go too: LLVM allows them on an `alloca` only.
     fn replace_alloca(&mut self, alloca: Local, by: &Moved) {
-        self.replaced.insert(alloca, by.align);
-        self.strategy.deleted.extend(self.locals.defined_by(alloca, Opcode::Alloca));
-        self.strategy.deleted.extend(&self.flow.usage(alloca).lifetime_markers);
+        self.facts[alloca].align = Some(by.align);
+        let own = self.locals.defined_by(alloca, Opcode::Alloca);
+        for &at in self.flow.usage(alloca).lifetime_markers.iter().chain(&own) {
+            self.strategy.steps[at] = Step::Delete;
+        }
     }
 
     /// If every `ret` returns a fresh load of one `alloca`, the sret pointer takes its place.
     fn build_result_in_place(&mut self) -> Option<()> {
-        let moved = self.own?.result.moved()?;
-        let returns: Vec<_> = self.strategy.returns.iter().map(|(&at, &v)| (at, v)).collect();
+        let moved = self.own?.result.moved().filter(|moved| moved.is_indirect())?;
         let (mut loads, mut shared) = (Vec::new(), None);
-        for (ret, value) in returns {
+        for ret in 0..self.strategy.steps.len() {
+            let Step::Return(value) = self.strategy.steps[ret] else { continue };
             let local = self.locals.named_by(value)?;
             let at = self.locals.defined_by(local, Opcode::Load)?;
             let load = self.access(at).filter(|_| self.flow.only_lifetimes_between(at, ret))?;
@@ -202,13 +233,13 @@ impl<'j, 'a> Strategist<'j, 'a> {
     /// Records a home that leaves no use for the first-class value.
     fn settle(&mut self, local: Local, home: Home, moved: &'a Moved) {
         let decision = Decision { home, moved, is_kept: false, may_hold_poison: false };
-        self.strategy.values.insert(local, decision);
+        self.strategy.values[local] = Some(decision);
     }
 
     fn decide_param(&mut self, param: Local, moved: &'a Moved) {
         match self.alloca_for_param(param, moved) {
             Some((store, alloca)) => {
-                self.strategy.deleted.insert(store);
+                self.strategy.steps[store] = Step::Delete;
                 self.replace_alloca(alloca, moved);
                 self.settle(param, Home::Replaces(alloca), moved);
             }
@@ -232,13 +263,12 @@ impl<'j, 'a> Strategist<'j, 'a> {
             home = Home::Slot;
             let store = self.store_of(each).filter(|_| moved.value.is_aggregate);
             match store.filter(|store| self.suits_bytes(store, moved)) {
-                Some(store) => drop(self.strategy.copies.insert(each.at, (local, store))),
-                None => is_kept |= !self.consumers.contains_key(&each.span.start),
+                Some(_) => self.strategy.steps[each.at] = Step::Copy(local),
+                None => is_kept |= self.consumers[each.index].is_none(),
             }
         }
-        self.strategy
-            .values
-            .insert(local, Decision { home, moved, is_kept, may_hold_poison: false });
+        let may_hold_poison = moved.is_indirect();
+        self.strategy.values[local] = Some(Decision { home, moved, is_kept, may_hold_poison });
     }
 
     fn decide_call_result(&mut self, site: &Site, local: Local, moved: &'a Moved) {
@@ -250,11 +280,13 @@ impl<'j, 'a> Strategist<'j, 'a> {
         let Some(only) = self.locals.only_use(local).filter(|only| Some(only.at) == next) else {
             return self.give_slot(local, moved);
         };
-        if self.strategy.returns.contains_key(&only.at) && self.is_returned_alike(moved) {
+        if matches!(self.strategy.steps[only.at], Step::Return(_)) && self.is_returned_alike(moved)
+        {
             self.settle(local, Home::Result, moved);
-        } else if let Some(store) = self.destination(site, only, moved) {
-            self.strategy.deleted.insert(only.at);
-            self.settle(local, Home::Destination(store), moved);
+        } else if self.is_destination(site, only, moved) == Some(true) {
+            self.strategy.steps[only.at] = Step::Delete;
+            self.realign(only.at, moved);
+            self.settle(local, Home::Destination(only.at), moved);
         } else {
             self.give_slot(local, moved);
         }
@@ -264,26 +296,33 @@ impl<'j, 'a> Strategist<'j, 'a> {
         self.own.is_some_and(|own| own.result.moved() == Some(moved))
     }
 
-    /// The store after a call, if the callee can build the result there unobserved.
+    /// Whether the callee can build the result, unobserved, where the next instruction stores it.
     ///
     /// The frame is left if the call unwinds, so a half-built value is never seen.
-    fn destination(&mut self, site: &Site, only: &Use, moved: &Moved) -> Option<Access> {
+    fn is_destination(&mut self, site: &Site, only: &Use, moved: &Moved) -> Option<bool> {
         let store = self.store_of(only).filter(|_| moved.is_indirect() && self.may_share_memory)?;
         let root = self.flow.root(self.locals.named_by(store.pointer)?)?;
-        let store = self.with_best_alignment(store, moved);
-        let fits = store.align >= Some(moved.align)
+        let fits = self.best_alignment(store, moved) >= moved.align
             && moved.size <= moved.value.store_size
             && self.job.shapes.types.address_space(store.pointer_type) == 0;
-        (fits && self.flow.is_private_at(root, site.at) && !self.is_read_byval(site, root))
-            .then_some(store)
+        Some(fits && self.flow.is_private_at(root, site.at) && !self.is_read_byval(site, root))
     }
 
     /// An `alloca`, or the memory that takes its place, may be better aligned than an access says.
-    fn with_best_alignment(&mut self, access: Access, moved: &Moved) -> Access {
-        let alloca = self.alloca(access.pointer);
-        let known =
-            alloca.map_or(1, |(local, _, align)| *self.replaced.get(&local).unwrap_or(&align));
-        Access { align: Some(access.align.unwrap_or(moved.value.align).max(known)), ..access }
+    fn best_alignment(&mut self, access: Access, moved: &Moved) -> u64 {
+        let known = self.locals.named_by(access.pointer).and_then(|local| {
+            if self.facts[local].align.is_none() {
+                self.facts[local].align = self.alloca(access.pointer).map(|(.., align)| align);
+            }
+            self.facts[local].align
+        });
+        access.align.unwrap_or(moved.value.align).max(known.unwrap_or(1))
+    }
+
+    /// Makes an access say so.
+    fn realign(&mut self, at: usize, moved: &Moved) {
+        let align = self.access(at).map(|access| self.best_alignment(access, moved));
+        self.strategy.accesses[at].iter_mut().for_each(|access| access.align = align);
     }
 
     /// Whether a byval argument might be handed over straight from `root`.
@@ -306,10 +345,10 @@ impl<'j, 'a> Strategist<'j, 'a> {
         for at in 0..self.locals.instructions.len() {
             if self.locals.instructions[at].opcode == Opcode::Load
                 && let Some(local) = self.locals.result(at)
-                && !self.strategy.values.contains_key(&local)
+                && self.strategy.values[local].is_none()
                 && let Some(decision) = self.decide_load(at, local)
             {
-                self.strategy.values.insert(local, decision);
+                self.strategy.values[local] = Some(decision);
             }
         }
     }
@@ -317,7 +356,7 @@ impl<'j, 'a> Strategist<'j, 'a> {
     fn decide_load(&mut self, at: usize, local: Local) -> Option<Decision<'a>> {
         let (mut first, mut is_kept, mut is_fresh, mut merges) = (None, false, true, false);
         for each in self.locals.uses_of(local) {
-            let Some(&moved) = self.consumers.get(&each.span.start) else {
+            let Some(moved) = self.consumers[each.index] else {
                 is_kept = true;
                 continue;
             };
@@ -326,47 +365,56 @@ impl<'j, 'a> Strategist<'j, 'a> {
             merges |= moved.merges_members();
         }
         let (moved, load) = (first?, self.access(at)?);
-        let may_hold_poison = merges && self.job.spells_poison && !self.is_only_relayed(&load);
-        // With no padding, the first-class value has every byte.
-        if !self.suits_bytes(&load, moved) || (may_hold_poison && moved.value.is_dense) {
+        let may_hold_poison = merges && !self.is_only_relayed(&load);
+        // With no padding the first-class value has every byte, and SROA does best with members.
+        let goes_by_members = may_hold_poison && moved.value.is_dense && self.is_local(&load);
+        if goes_by_members || !self.suits_bytes(&load, moved) {
             return None;
         }
-        let load = if moved.is_indirect() { self.with_best_alignment(load, moved) } else { load };
-        let home = if is_fresh { Home::Source(load) } else { Home::Snapshot(load) };
-        Some(Decision { home, moved, is_kept: is_kept || may_hold_poison, may_hold_poison })
+        if moved.is_indirect() {
+            self.realign(at, moved);
+        }
+        let home = if is_fresh { Home::Source } else { Home::Snapshot };
+        Some(Decision { home, moved, is_kept, may_hold_poison })
+    }
+
+    fn is_local(&self, access: &Access) -> bool {
+        self.locals.named_by(access.pointer).and_then(|pointer| self.flow.root(pointer)).is_some()
     }
 
     /// SROA cannot remove an `alloca` that is written as `i1` and read as bytes.
     fn suits_bytes(&mut self, access: &Access, moved: &Moved) -> bool {
-        let root = self.locals.named_by(access.pointer).and_then(|pointer| self.flow.root(pointer));
         !moved.value.has_odd_int
             || (moved.value.is_aggregate
-                && (moved.is_indirect() || root.is_none() || self.is_only_relayed(access)))
+                && (moved.is_indirect() || !self.is_local(access) || self.is_only_relayed(access)))
     }
 
-    /// Whether memory is an `alloca` that only holds values on their way from wire to wire.
+    /// Whether memory is an `alloca` that only holds values on their way from pieces to a wire.
     fn is_only_relayed(&mut self, access: &Access) -> bool {
         let locals = self.locals;
         let alloca = locals.named_by(access.pointer);
         let Some(alloca) = alloca.filter(|&local| self.flow.root(local) == Some(local)) else {
             return false;
         };
-        if let Some(&known) = self.relays.get(&alloca) {
+        if let Some(known) = self.facts[alloca].is_relay {
             return known;
         }
         let answer = locals.uses_of(alloca).all(|each| self.is_relay(each));
-        self.relays.insert(alloca, answer);
+        self.facts[alloca].is_relay = Some(answer);
         answer
     }
 
     fn is_relay(&mut self, pointer: &Use) -> bool {
         let locals = self.locals;
-        let Some(access) = self.access(pointer.at) else { return self.flow.is_marker(pointer.at) };
-        if let Some(loaded) = locals.result(pointer.at) {
-            return locals
-                .uses_of(loaded)
-                .all(|each| self.consumers.contains_key(&each.span.start));
+        match (locals.instructions[pointer.at].opcode, locals.result(pointer.at)) {
+            (Opcode::Load, Some(loaded)) => {
+                locals.uses_of(loaded).all(|each| self.consumers[each.index].is_some())
+            }
+            (Opcode::Store, _) => {
+                let value = self.access(pointer.at).and_then(|store| locals.named_by(store.value));
+                value.is_some_and(|value| self.facts[value].is_in_pieces)
+            }
+            _ => self.flow.is_marker(pointer.at),
         }
-        locals.named_by(access.value).is_some_and(|value| self.arrivals.contains(&value))
     }
 }

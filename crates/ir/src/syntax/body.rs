@@ -70,7 +70,7 @@ impl Parser<'_> {
             _ => Opcode::from_word(self.cursor.word()),
         };
         let Some(opcode) = opcode else { return self.cursor.expected("an instruction") };
-        self.operation(opcode)?;
+        let opcode = self.operation(opcode)?;
         let operands_end = match opcode {
             Opcode::Label | Opcode::DebugRecord => self.cursor.last_end,
             _ => skip_rest(&mut self.cursor)?,
@@ -83,15 +83,18 @@ impl Parser<'_> {
     }
 
     /// Reads the opcode and as much as matters of what follows it.
-    fn operation(&mut self, opcode: Opcode) -> Parsed<()> {
+    fn operation(&mut self, opcode: Opcode) -> Parsed<Opcode> {
         if opcode.is_call() {
             let call = self.call(self.tree.instructions.len() as u32)?;
             self.tree.calls.push(call);
-            return Ok(());
+            return Ok(opcode);
         }
         let is_read_modify_write = self.cursor.word() == "atomicrmw";
         self.cursor.bump();
         match opcode {
+            Opcode::Load | Opcode::Store if matches!(self.cursor.word(), "volatile" | "atomic") => {
+                return Ok(if opcode == Opcode::Load { Opcode::Effect } else { Opcode::Barrier });
+            }
             Opcode::DebugRecord if self.cursor.at(b'(') => self.cursor.skip_opaque_group()?,
             Opcode::DebugRecord => return self.cursor.expected("`(`"),
             Opcode::VaArg => {
@@ -108,7 +111,7 @@ impl Parser<'_> {
             }
             _ => {}
         }
-        Ok(())
+        Ok(opcode)
     }
 }
 

@@ -149,8 +149,12 @@ impl<'a> Cursor<'a> {
         Ok(number)
     }
 
-    #[cold]
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {
+        Err(self.unexpected(what))
+    }
+
+    #[cold]
+    fn unexpected(&self, what: &str) -> Box<Diagnostic> {
         let spelling = self.spelling();
         let found = match (self.token.kind, spelling.chars().next()) {
             (_, None) => "the end of the text".to_owned(),
@@ -161,9 +165,12 @@ impl<'a> Cursor<'a> {
             (Kind::Stray, Some(c)) if !c.is_ascii_graphic() => {
                 format!("the character U+{:04X}", c as u32)
             }
-            _ => format!("`{}`", spelling[..spelling.floor_char_boundary(40)].escape_debug()),
+            _ => {
+                let shown = &spelling[..spelling.floor_char_boundary(40)];
+                format!("`{}`", shown.split(char::is_control).next().unwrap_or(shown))
+            }
         };
-        self.error(format!("expected {what}, found {found}"))
+        Box::new(Diagnostic::error(self.token.span(), format!("expected {what}, found {found}")))
     }
 
     pub fn error<T>(&self, message: String) -> Parsed<T> {

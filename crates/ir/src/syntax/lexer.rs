@@ -83,7 +83,7 @@ pub(super) fn token_at(text: &str, from: usize) -> Token {
     let (kind, end) = match bytes.get(start) {
         None => (Kind::End, start),
         Some(b'%') => sigil_name(bytes, start, Kind::Local),
-        Some(b'@') => sigil_name(bytes, start, Kind::Global),
+        Some(b'@') => global_name(bytes, start),
         Some(b'!') => (Kind::Metadata, metadata_name_end(bytes, start + 1)),
         Some(b'^') => sigil_name(bytes, start, Kind::Summary),
         Some(b'#') if bytes.get(start + 1).is_some_and(u8::is_ascii_digit) => {
@@ -116,7 +116,7 @@ pub(super) fn token_at(text: &str, from: usize) -> Token {
 #[inline]
 fn skip_trivia(bytes: &[u8], mut at: usize) -> (usize, bool) {
     let mut starts_line = at == 0;
-    if at == 0 && bytes.starts_with("\u{feff}".as_bytes()) {
+    if starts_line && bytes.starts_with("\u{feff}".as_bytes()) {
         at = 3;
     }
     loop {
@@ -140,12 +140,22 @@ fn comment_end(bytes: &[u8], at: usize) -> Option<usize> {
     }
 }
 
+/// The bytes before the first line end. LLVM takes a lone CR for one too.
+pub(crate) fn line_length(text: &str) -> usize {
+    memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len())
+}
+
 #[inline]
 pub(crate) fn bare_name_end(bytes: &[u8], mut at: usize) -> usize {
     while at < bytes.len() && NAME[bytes[at] as usize] {
         at += 1;
     }
     at
+}
+
+/// Where the name that `bytes` end with starts.
+pub(crate) fn bare_name_start(bytes: &[u8]) -> usize {
+    bytes.iter().rposition(|&byte| !NAME[byte as usize]).map_or(0, |before| before + 1)
 }
 
 fn metadata_name_end(bytes: &[u8], at: usize) -> usize {
@@ -175,6 +185,39 @@ fn sigil_name(bytes: &[u8], sigil: usize, kind: Kind) -> (Kind, usize) {
     (if end == sigil + 1 { Kind::Stray } else { kind }, end)
 }
 
+/// Compiler Explorer shows `@std::cout` for a mangled name.
+fn global_name(bytes: &[u8], sigil: usize) -> (Kind, usize) {
+    let (kind, mut end) = sigil_name(bytes, sigil, Kind::Global);
+    while bytes[end..].starts_with(b"::") {
+        end = bare_name_end(bytes, end + 2);
+    }
+    (kind, end)
+}
+
+/// Where the operands start after a demangled name, as in `@S::get(int) const(ptr %0, i32 %1)`.
+/// They are the first parentheses that nothing of a C++ name follows.
+pub(super) fn demangled_name_end(text: &str, sigil: usize) -> Option<usize> {
+    let (mut depth, mut open) = (0_u32, sigil);
+    for (at, &byte) in text.as_bytes().iter().enumerate().skip(sigil + 1) {
+        match (byte, depth) {
+            (b'@', 0) | (b'\n' | b'\r', _) => return None,
+            (b'(', 0) => (depth, open) = (1, at),
+            (b'(', _) => depth += 1,
+            (b')', 1) => {
+                depth = 0;
+                let follows = |start: &&str| text[at + 1..].starts_with(start);
+                let ends = at + 1 == text.len() || [" ", "\r", "\n", ", !"].iter().any(follows);
+                if ends && ![" const", " volatile", " &", " (", " [clone"].iter().any(follows) {
+                    return text[sigil..open].contains(['(', ':']).then_some(open);
+                }
+            }
+            (b')', _) => depth = depth.checked_sub(1)?,
+            _ => {}
+        }
+    }
+    None
+}
+
 #[inline]
 fn labelled(bytes: &[u8], kind: Kind, end: usize) -> (Kind, usize) {
     if bytes.get(end) == Some(&b':') { (Kind::Label, end + 1) } else { (kind, end) }
@@ -199,15 +242,22 @@ pub(super) fn group_end_on_line(bytes: &[u8], open: usize) -> Option<usize> {
 }
 
 /// The number of an unnamed value, block, group or node, given its spelling with no sigil.
+#[inline]
 pub(crate) fn number_of(spelling: &str) -> Option<u32> {
-    spelling.as_bytes().first().filter(|byte| byte.is_ascii_digit())?;
-    spelling.parse().ok()
+    let append =
+        |number: u32, byte: u8| number.checked_mul(10)?.checked_add((byte as char).to_digit(10)?);
+    spelling.bytes().try_fold(0, append).filter(|_| !spelling.is_empty())
 }
 
 /// The name that a spelling with no sigil stands for, so that `"a"`, `"\61"` and `a` are equal.
 ///
 /// A quoted number keeps its quotes: `%"0"` is not `%0`.
+#[inline]
 pub(crate) fn name_of(spelling: &str) -> Cow<'_, str> {
+    if spelling.starts_with('"') { unquoted(spelling) } else { Cow::Borrowed(spelling) }
+}
+
+fn unquoted(spelling: &str) -> Cow<'_, str> {
     let Some(inner) = spelling.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
         return Cow::Borrowed(spelling);
     };

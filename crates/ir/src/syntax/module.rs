@@ -10,7 +10,7 @@ use super::body::Instruction;
 use super::cursor::{Cursor, Parsed, Seen};
 use super::lexer::{Kind, number_of, span};
 use super::signature::{Call, Head, Operand, at_stray_word};
-use super::types::{Ty, TypeTable};
+use super::types::{Ty, Type, TypeTable};
 
 /// Text that is not IR at all would otherwise give an error for every line.
 const MAX_ERRORS: usize = 100;
@@ -86,6 +86,11 @@ impl Tree {
     pub fn fixed_operands(&self, head: &Head) -> &[Operand] {
         let operands = self.operands(head);
         head.fixed.map_or(operands, |fixed| &operands[..fixed as usize])
+    }
+
+    pub fn function_type(&self, types: &mut TypeTable, head: &Head) -> Ty {
+        let params = self.fixed_operands(head).iter().map(|operand| operand.ty).collect();
+        types.intern(Type::Function { result: head.result, params, variadic: head.fixed.is_some() })
     }
 
     pub fn instructions(&self, function: &FunctionSyntax) -> &[Instruction] {

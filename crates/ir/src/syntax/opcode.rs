@@ -10,7 +10,9 @@ pub(crate) enum Opcode {
     /// Not an instruction: `uselistorder`.
     UseListOrder,
     Alloca,
+    /// Neither volatile nor atomic: that is an `Effect`.
     Load,
+    /// Neither volatile nor atomic: that is a `Barrier`.
     Store,
     /// `getelementptr` and `bitcast`: the same object by another pointer.
     Address,
@@ -22,7 +24,8 @@ pub(crate) enum Opcode {
     /// Has a result and may write memory.
     Effect,
     VaArg,
-    Fence,
+    /// Has no result and may write memory.
+    Barrier,
     Call,
     Invoke,
     CallBr,
@@ -49,7 +52,7 @@ impl Opcode {
             | "insertelement" | "shufflevector" => Self::Pure,
             "atomicrmw" | "cmpxchg" | "landingpad" | "catchpad" | "cleanuppad" => Self::Effect,
             "va_arg" => Self::VaArg,
-            "fence" => Self::Fence,
+            "fence" => Self::Barrier,
             "call" | "tail" | "musttail" | "notail" => Self::Call,
             "invoke" => Self::Invoke,
             "callbr" => Self::CallBr,

@@ -6,7 +6,7 @@ use eightbyte_report::Span;
 
 use super::attributes::{Attribute, Attributes};
 use super::cursor::{Cursor, Parsed};
-use super::lexer::{Kind, span};
+use super::lexer::{Kind, Token, demangled_name_end, span};
 use super::module::Parser;
 use super::opcode::{Opcode, is_continuation};
 use super::types::{Ty, Type, is_type_word, parse_address_space};
@@ -96,8 +96,7 @@ impl Parser<'_> {
     /// From just after `define` or `declare` to the end of the attributes.
     pub fn function_head(&mut self) -> Parsed<Head> {
         let mut head = self.head_start()?;
-        head.name = self.cursor.expect_kind(Kind::Global, "the function's name")?.span();
-        let variadic = self.operands(&mut head, List::Parameters)?;
+        let variadic = self.name_and_operands(&mut head, List::Parameters)?;
         head.fixed = variadic.then_some(head.operands.len() as u32);
         while matches!(
             self.cursor.token.kind,
@@ -129,8 +128,7 @@ impl Parser<'_> {
         };
         let keyword = self.cursor.since(start);
         let mut head = self.head_start()?;
-        head.name = self.cursor.value()?;
-        self.operands(&mut head, List::Arguments)?;
+        self.name_and_operands(&mut head, List::Arguments)?;
         self.apply_function_type(&mut head)?;
         while self.at_call_attribute() {
             Attribute::parse(&mut self.cursor)?;
@@ -206,6 +204,32 @@ impl Parser<'_> {
             suffix: Span::default(),
             address_space,
         })
+    }
+
+    /// Compiler Explorer demangles names, so one that is not IR gets a second try as C++.
+    fn name_and_operands(&mut self, head: &mut Head, list: List) -> Parsed<bool> {
+        let start = self.cursor.token.start;
+        let name = match list {
+            List::Parameters => {
+                self.cursor.expect_kind(Kind::Global, "the function's name").map(Token::span)
+            }
+            List::Arguments => self.cursor.value(),
+        };
+        let outcome = name.and_then(|name| {
+            head.name = name;
+            self.operands(head, list)
+        });
+        let text = self.cursor.text;
+        let goes_on = self.cursor.at(b'(') || self.cursor.at(b':') || self.cursor.word() == "const";
+        if (outcome.is_err() || goes_on)
+            && text[start as usize..].starts_with('@')
+            && let Some(end) = demangled_name_end(text, start as usize)
+        {
+            head.name = span(start, end as u32);
+            self.cursor.jump(head.name.end);
+            return self.operands(head, list);
+        }
+        outcome
     }
 
     /// Reads `(...)` into the head, and tells whether it ends with an ellipsis.

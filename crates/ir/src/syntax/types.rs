@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::slice;
 
+use eightbyte_abi::Names;
 use eightbyte_report::Span;
 use rustc_hash::FxHashMap;
 
@@ -18,6 +19,7 @@ pub(crate) struct Ty(u32);
 impl Ty {
     pub const VOID: Self = Self(0);
     pub const POINTER: Self = Self(1);
+    pub const BYTE: Self = Self(2);
 
     pub fn index(self) -> usize {
         self.0 as usize
@@ -63,6 +65,7 @@ pub(crate) enum Type {
 pub(crate) struct NamedType {
     /// With its sigil and any quotes.
     pub spelling: Box<str>,
+    ty: Ty,
     pub is_defined: bool,
     /// Absent if the type is opaque or never defined.
     pub body: Option<Ty>,
@@ -75,7 +78,8 @@ pub(crate) struct TypeTable {
     depths: Vec<u32>,
     indices: FxHashMap<Type, Ty>,
     named: Vec<NamedType>,
-    by_name: FxHashMap<Box<str>, Ty>,
+    /// A symbol is an index into `named`.
+    names: Names,
     pub has_numbered_name: bool,
 }
 
@@ -114,11 +118,12 @@ impl Default for TypeTable {
             depths: Vec::new(),
             indices: FxHashMap::default(),
             named: Vec::new(),
-            by_name: FxHashMap::default(),
+            names: Names::default(),
             has_numbered_name: false,
         };
         table.intern(Type::Void);
         table.intern(Type::Pointer { address_space: 0, pointee: None });
+        table.intern(Type::Int(8));
         table
     }
 }
@@ -140,8 +145,9 @@ impl TypeTable {
         }
     }
 
-    pub fn has_name(&self, name: &str) -> bool {
-        self.by_name.contains_key(name)
+    /// The types' names, and how many there are.
+    pub fn names(&self) -> (&Names, u32) {
+        (&self.names, self.named.len() as u32)
     }
 
     pub fn has_undefined_name(&self) -> bool {
@@ -168,15 +174,15 @@ impl TypeTable {
 
     fn intern_name(&mut self, spelling: &str) -> Ty {
         let name = name_of(&spelling[1..]);
-        if let Some(&known) = self.by_name.get(&*name) {
-            return known;
+        if let Some(known) = self.named.get(self.names.intern(&name).0 as usize) {
+            return known.ty;
         }
         let ty = Ty(self.types.len() as u32);
         self.depths.push(0);
         self.types.push(Type::Named(self.named.len() as u32));
-        self.named.push(NamedType { spelling: spelling.into(), is_defined: false, body: None });
+        self.named.push(NamedType { spelling: spelling.into(), ty, is_defined: false, body: None });
         self.has_numbered_name |= super::number_of(&name).is_some();
-        self.by_name.insert(name.into(), ty);
+
         ty
     }
 

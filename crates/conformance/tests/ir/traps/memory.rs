@@ -166,6 +166,60 @@ fn poison_in_one_member_spares_the_others() {
     check(ir, c, "41 42");
 }
 
+/// No `poison` is written here: an oversized shift makes it.
+#[test]
+fn poison_that_comes_through_memory_spares_the_other_members() {
+    let ir = "declare void @first(%Pair)
+    declare void @second({ i8, i32 })
+    define void @fill(ptr %p, i32 %a, i32 %bits) {
+      store i32 %a, ptr %p
+      %b = shl i32 1, %bits
+      %q = getelementptr i32, ptr %p, i64 1
+      store i32 %b, ptr %q
+      ret void
+    }
+    define void @by_pointer(ptr %p) {
+      %v = load %Pair, ptr %p
+      call void @first(%Pair %v)
+      ret void
+    }
+    define void @from_the_stack([2 x i64], [2 x i64], [2 x i64], %Pair %v) {
+      call void @first(%Pair %v)
+      ret void
+    }
+    define [4 x i32] @returned(ptr %p) {
+      %v = load [4 x i32], ptr %p
+      ret [4 x i32] %v
+    }
+    define i32 @main() {
+      %s = alloca [4 x i32], align 8
+      call void @fill(ptr %s, i32 1, i32 40)
+      %local = load %Pair, ptr %s
+      call void @first(%Pair %local)
+      call void @fill(ptr %s, i32 2, i32 40)
+      call void @by_pointer(ptr %s)
+      call void @fill(ptr %s, i32 3, i32 40)
+      %v = load %Pair, ptr %s
+      call void @from_the_stack([2 x i64] undef, [2 x i64] undef, [2 x i64] undef, %Pair %v)
+      call void @fill(ptr %s, i32 4, i32 40)
+      %r = call [4 x i32] @returned(ptr %s)
+      %four = extractvalue [4 x i32] %r, 0
+      %wide = zext i32 %four to i64
+      call void @show(i64 %wide)
+      %padded = alloca { i8, i32 }
+      %bad = shl i64 1, 70
+      store i64 %bad, ptr %padded
+      store i8 0, ptr %padded
+      %member = getelementptr i8, ptr %padded, i64 4
+      store i32 5, ptr %member
+      %w = load { i8, i32 }, ptr %padded
+      call void @second({ i8, i32 } %w)
+      ret i32 0
+    }";
+    let c = "void first(struct Pair p) { show(p.a); } void second(struct Pair p) { show(p.b); }";
+    check(ir, c, "1 2 3 4 5");
+}
+
 #[test]
 fn a_byref_callee_gets_a_copy() {
     let ir = "declare void @scribble(%Big)
