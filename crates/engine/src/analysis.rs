@@ -1,6 +1,6 @@
 //! One input, read for one target.
 
-use eightbyte_abi::{Target, Types};
+use eightbyte_abi::Target;
 use eightbyte_c::{Files, Kind, Unit};
 use eightbyte_ir as ir;
 use eightbyte_report::{
@@ -296,24 +296,37 @@ impl Analysis {
             schema: 1,
             assumptions: self.assumptions.clone(),
             diagnostics: self.locate(self.diagnostics_with(further)),
-            functions: answers.into_iter().zip(indices).map(function).collect(),
-            types: self.records(),
+            functions: answers.into_iter().zip(indices.iter().copied()).map(function).collect(),
+            types: self.records(&indices),
         }
     }
 
-    fn records(&self) -> Vec<Record> {
-        let layouts = |types: &Types, records: &mut dyn Iterator<Item = eightbyte_abi::TypeId>| {
-            records.filter_map(|ty| c_input::record(types, ty)).collect()
-        };
+    /// The user's records, and those of the C library that these functions pass.
+    fn records(&self, functions: &[usize]) -> Vec<Record> {
         match &self.input {
             Input::C(unit) => {
-                let shown =
-                    unit.records.iter().filter(|record| self.request.system || !record.system);
-                layouts(&unit.types, &mut shown.map(|record| record.ty))
+                let types = &unit.types;
+                let signatures = functions
+                    .iter()
+                    .filter_map(|&index| unit.functions[index].signature.as_ref().ok());
+                let values = signatures
+                    .flat_map(|signature| signature.params.iter().chain([&signature.result]));
+                let passed: FxHashSet<_> = values
+                    .filter(|&&ty| types.body(ty).is_some())
+                    .map(|&ty| types.plain(ty))
+                    .collect();
+                let shown = unit.records.iter().filter(|record| {
+                    self.request.system || !record.system || passed.contains(&record.ty)
+                });
+                shown.filter_map(|record| c_input::record(types, record.ty)).collect()
             }
             Input::Ir(input) => {
                 let types = input.module.types();
-                layouts(types, &mut types.records().iter().map(|record| record.ty))
+                types
+                    .records()
+                    .iter()
+                    .filter_map(|record| c_input::record(types, record.ty))
+                    .collect()
             }
             Input::Refused => Vec::new(),
         }

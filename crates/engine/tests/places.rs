@@ -130,6 +130,9 @@ fn where_clang_is_at_fault_the_registers_stay_and_every_member_travels() {
     assert_eq!(lowered(loss), "declare void @f(double, double)");
     let zero = "struct Z { int a[0]; int b[]; }; void f(long, long, long, long, long, long, struct Z, long);";
     assert_eq!(lowered(zero), "declare void @f(i64, i64, i64, i64, i64, i64, i8, i64)");
+    let short_pointer =
+        "target triple = \"x86_64-linux\"\ndeclare void @f({ ptr addrspace(270), i32 })";
+    assert_eq!(lowered(short_pointer), "declare void @f(i64)");
     let upper_half = "struct S { __int128 : 107; __int128 m : 4; }; void f(struct S s, long n);";
     check("", upper_half, &["nowhere <- rdi; rdx"]);
 }

@@ -107,10 +107,7 @@ impl<'a> Coercer<'a> {
             Wire::Int(128) => return Some(member.clone()),
             _ if within != 0 => return None,
             Wire::Int(64) => return Some(member.clone()),
-            Wire::Pointer { .. } if self.types.target().pointer_size == 8 => {
-                return Some(member.clone());
-            }
-            Wire::Pointer { .. } => 32,
+            Wire::Pointer { .. } => self.layout.bits(member),
             &Wire::Int(bits @ (8 | 16 | 32)) => u64::from(bits),
             _ => return None,
         };

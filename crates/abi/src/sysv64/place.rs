@@ -2,7 +2,7 @@
 
 use super::legalize::{MAX_PARTS, Part, Unit, legalize};
 use crate::{
-    Bank, Extension, FloatFormat, Location, Os, Piece, Placed, Placement, Role, Target,
+    Bank, Extension, FloatFormat, Location, MAX_SIZE, Os, Piece, Placed, Placement, Role, Target,
     Unplaceable, Wire, WireParam, WireSignature,
 };
 
@@ -71,6 +71,12 @@ pub(crate) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
                 frame.pieces(param, &parts)?
             }
         };
+        if frame.stack > MAX_SIZE {
+            return Err(Unplaceable(format!(
+                "the arguments take more than 2^{} bytes",
+                MAX_SIZE.ilog2()
+            )));
+        }
         placement.params.push(Placed { pieces });
     }
     placement.stack_size = frame.stack;

@@ -50,12 +50,8 @@ impl Types {
         };
         let inner = self.intern(kind);
         self.layout(inner)?;
-        Ok(self.spelled_as(wire, inner))
-    }
-
-    fn spelled_as(&mut self, wire: &Wire, inner: TypeId) -> TypeId {
         let name = Some(self.names.intern(&wire.to_string()));
-        self.intern(Kind::Alias { name, inner, align: None })
+        Ok(self.intern(Kind::Alias { name, inner, align: None }))
     }
 
     fn struct_from_wire(
@@ -81,8 +77,9 @@ impl Types {
         self.complete(id, Ok(describe(self, def, body.layout, bit_offsets)))?;
         let record = self.record(id).ty;
         self.entry(record).memory.get_or_init(|| wire.clone());
-        let ty = self.spelled_as(wire, record);
-        self.caches.from_wire.insert(key, (Arc::clone(body), ty));
-        Ok(ty)
+        let name = self.names.intern(&wire.to_string());
+        self.name_record(id, name);
+        self.caches.from_wire.insert(key, (Arc::clone(body), record));
+        Ok(record)
     }
 }

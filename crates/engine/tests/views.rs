@@ -1,0 +1,94 @@
+//! What a session gives a screen: pictures that fit, and rows that hold both texts.
+
+use eightbyte_conformance::Rng;
+use eightbyte_conformance::batch::Batch;
+use eightbyte_conformance::variant::VARIANTS;
+use eightbyte_engine::{Analysis, Session};
+use eightbyte_report::picture::{Drawing, frame, strip};
+use eightbyte_report::view::{Line, Query, Row, Window};
+use eightbyte_report::{Request, ValueRef};
+
+fn session(source: &str) -> Session {
+    Session::new(Analysis::new(Request { source: source.to_owned(), ..Request::default() }))
+}
+
+#[track_caller]
+fn assert_inside(drawing: &Drawing, what: &str) {
+    for shape in
+        drawing.groups.iter().flat_map(|group| &group.shapes).filter(|shape| shape.tag == "rect")
+    {
+        let [x, y, width, height] =
+            [0, 1, 2, 3].map(|at| shape.attributes[at].1.parse::<f32>().expect("a number"));
+        let fits = x >= 0.0
+            && y >= 0.0
+            && x + width <= drawing.width + 0.5
+            && y + height <= drawing.height + 0.5;
+        assert!(fits, "{what}: {shape:?} leaves {} by {}", drawing.width, drawing.height);
+    }
+}
+
+#[test]
+fn every_random_value_is_drawn_inside_its_picture_and_ends_on_its_classes() {
+    let batch = Batch::random(Rng::fixed(2), VARIANTS[0], 300);
+    let mut session = session(&batch.header);
+    for (index, prototype) in (0..).zip(&batch.prototypes) {
+        let what = batch.excerpt(prototype);
+        let detail = (index..)
+            .map_while(|at| session.detail(at))
+            .find(|detail| detail.name == prototype.name);
+        let answer = detail.expect("it is listed").answer.expect("an answer");
+        assert_inside(&frame(&answer, 338.0), &what);
+        for (which, value) in answer.values().filter(|(_, value)| !value.is_void()) {
+            let classes = value.eightbytes.as_deref().expect("classes");
+            assert_eq!(value.steps.last().expect("a step").after, classes, "{what}");
+            assert_inside(&strip(value, which, classes, 338.0), &what);
+            value
+                .steps
+                .iter()
+                .for_each(|step| assert_inside(&strip(value, which, &step.after, 482.0), &what));
+        }
+    }
+}
+
+#[test]
+fn naive_ir_with_a_register_for_each_byte_is_drawn_inside_its_picture() {
+    let mut session =
+        session("target triple = \"x86_64-linux\"\ndeclare void @f([40 x i8] %bytes)");
+    let answer = session.detail(0).expect("it is listed").answer.expect("an answer");
+    let value = &answer.alternatives[0].params[0];
+    assert_eq!(value.pieces.len(), 40);
+    assert_inside(&strip(value, ValueRef::Param(0), &[], 338.0), "bytes");
+    assert_inside(&frame(&answer.alternatives[0], 338.0), "bytes");
+}
+
+#[test]
+fn compared_rows_hold_each_line_of_both_sides_once() {
+    let source = include_str!("../../../web/examples/naive.ll");
+    for source in [source.to_owned(), source.replace('\n', "\r\n"), source.trim_end().to_owned()] {
+        let mut session = session(&source);
+        let rows = session
+            .view(&Query {
+                compare: true,
+                rows: Window { first: 0, count: 999 },
+                ..Query::default()
+            })
+            .rows
+            .items;
+        let text = |line: &Line| {
+            line.segments.iter().map(|segment| segment.text.as_str()).collect::<String>()
+        };
+        let side = |pick: fn(&Row) -> Option<&Line>| {
+            rows.iter().filter_map(pick).map(text).collect::<Vec<_>>()
+        };
+        assert_eq!(side(|row| row.before.as_ref()), source.lines().collect::<Vec<_>>());
+        assert_eq!(
+            side(|row| row.after.as_ref()),
+            session.lowering().expect("IR").text.lines().collect::<Vec<_>>()
+        );
+        let unchanged =
+            rows.iter().filter(|row| !row.changed).filter_map(|row| row.before.as_ref()).map(text);
+        assert!(unchanged.collect::<Vec<_>>().ends_with(
+            &["  %x = extractvalue %vec3 %n, 0", "  ret float %x", "}"].map(str::to_owned)
+        ));
+    }
+}
