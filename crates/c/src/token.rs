@@ -104,6 +104,8 @@ pub mod flag {
     /// With a missing header, whole declarations could come or go just before this token.
     pub const OTHER_DECLARATIONS: u8 = 64;
     pub const DOUBT: u8 = OTHER_WORD | OTHER_TEXT | OTHER_DECLARATIONS;
+    /// An opening bracket that nothing closes.
+    pub const UNCLOSED: u8 = 128;
 }
 
 /// A token and its place. One that a macro supplied has the place of the macro's use.

@@ -121,11 +121,44 @@ fn mentions(word: &str, parts: &str) -> bool {
 
 /// Whether it is named as macros usually are.
 pub fn looks_like_macro(word: &str) -> bool {
-    let capitals = word.len() > 2
-        && word.bytes().any(|byte| byte.is_ascii_uppercase())
-        && !word.bytes().any(|byte| byte.is_ascii_lowercase());
+    let capitals =
+        word.bytes().filter(u8::is_ascii_uppercase).count() + usize::from(word.len() > 2) > 1
+            && !word.bytes().any(|byte| byte.is_ascii_lowercase());
     let annotation = word.starts_with('_') && word.ends_with('_');
     capitals || annotation || (word.starts_with("__") && !word.ends_with("_t"))
+}
+
+pub fn looks_like_type(word: &str) -> bool {
+    word.ends_with("_t") || word.len() > 1 && word.starts_with(char::is_uppercase)
+}
+
+/// Whether its last part, but for a number and `_ATTR`, is one of `parts`: `INT` in `MY_INT_64`.
+fn ends_in(word: &str, parts: &str) -> bool {
+    let word = word.to_ascii_uppercase();
+    let stem = word.trim_end_matches(|c: char| c == '_' || c.is_ascii_digit());
+    let mut candidates = stem.rsplit('_').filter(|part| !part.starts_with("ATTR"));
+    candidates.next().is_some_and(|last| listed(parts, last))
+}
+
+pub fn suggests_integer(word: &str) -> bool {
+    looks_like_macro(word) && ends_in(word, "INT LONG LONGLONG SHORT DOUBLE")
+}
+
+/// Whether it is named like a macro for more parameters, as Perl's `pTHX_` is.
+pub fn suggests_parameters(word: &str) -> bool {
+    ends_in(word, "PTHX THIS DC ARG ARGS PARAM PARAMS") && !is_remark(word)
+}
+
+/// Whether it is named like part of a type or like another convention.
+pub fn suggests_signature(word: &str) -> bool {
+    ends_in(word, "SIGNED UNSIGNED COMPLEX VECTOR") || mentions(word, "MS_ABI MSABI VECTORCALL")
+}
+
+/// Whether it is named so that it is surely no type.
+pub fn is_decoration(word: &str) -> bool {
+    is_export_word(word)
+        || listed("IN OUT INOUT CONST STATIC", word)
+        || word.starts_with('_') && word.ends_with('_')
 }
 
 pub fn is_export_word(word: &str) -> bool {
@@ -139,18 +172,32 @@ pub fn suggests_layout(word: &str) -> bool {
 
 /// Whether it is named so like a packing macro that it is surely no tag or member: `NET_PACKED`.
 pub fn is_packing_word(word: &str) -> bool {
-    let last = word.trim_end_matches('_').rsplit('_').next().unwrap_or("");
-    let letters = last.trim_end_matches(|c: char| c.is_ascii_digit()).to_ascii_uppercase();
-    let words = if letters.len() < last.len() {
-        "PACKED PACK ALIGNED ALIGN"
-    } else {
-        "PACKED PACKING ALIGNED"
-    };
-    looks_like_macro(word) && listed(words, &letters)
+    let is_counted = word.trim_end_matches('_').ends_with(|c: char| c.is_ascii_digit());
+    looks_like_macro(word)
+        && (ends_in(word, "PACKED PACKING ALIGNED") || is_counted && ends_in(word, "PACK ALIGN"))
 }
 
-pub fn is_availability_word(word: &str) -> bool {
-    mentions(word, "DEPRECATED AVAILABLE UNUSED")
+#[derive(PartialEq, Eq)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+/// What a macro such as `PACK_BEGIN` or a header such as `pack_end.h` most likely does to packing.
+pub fn packing_switch(name: &str) -> Option<Switch> {
+    if !mentions(name, "PACK") || mentions(name, "PACKET PACKAGE _API _DECL _EXPORT") {
+        None
+    } else if mentions(name, "POP _END END_ ENDPACK PACKEND PACKOFF _OFF RESET RESTORE ()") {
+        Some(Switch::Off)
+    } else {
+        let is_on = mentions(name, "PUSH PSH BEGIN START PACKON _ON. (1 (2 (4 (8");
+        (is_on || ends_in(name, "ON")).then_some(Switch::On)
+    }
+}
+
+/// Whether it is named like a remark on a name, which changes no type.
+pub fn is_remark(word: &str) -> bool {
+    mentions(word, "DEPRECATED AVAILABLE UNUSED OPTIONAL")
 }
 
 pub fn suggests_convention(word: &str) -> bool {

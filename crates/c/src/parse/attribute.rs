@@ -31,6 +31,8 @@ pub enum Spelling {
     Declspec,
     /// `__packed` or `__aligned(N)` with no definition.
     Word,
+    /// `[[...]]` just after a type's specifiers, `*`, `]` or `)`, where it belongs to that type.
+    OnType,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -51,6 +53,17 @@ pub struct Attributes {
 }
 
 impl Attributes {
+    pub fn shapes_layout(&self) -> bool {
+        self.packed || self.align.is_some()
+    }
+
+    /// Takes on what an earlier declaration of the same tag asked for.
+    pub fn inherit(&mut self, earlier: &Self) {
+        self.packed |= earlier.packed;
+        self.align = self.align.max(earlier.align);
+        self.fault = self.fault.or(earlier.fault);
+    }
+
     fn raise_alignment(&mut self, align: u64) {
         self.align = self.align.max(Some(align).filter(|&align| align != 0));
     }
@@ -100,22 +113,32 @@ impl Parser<'_> {
     /// Reads one attribute specifier, if one stands here.
     #[inline]
     pub(super) fn attribute(&mut self, into: &mut Attributes) -> Parsed<bool> {
+        self.attribute_as(into, Spelling::Gnu)
+    }
+
+    /// The same, with what `[[...]]` means in this place (6.7.13.1).
+    #[inline]
+    pub(super) fn attribute_as(
+        &mut self,
+        into: &mut Attributes,
+        brackets: Spelling,
+    ) -> Parsed<bool> {
         if !self.is_attribute(self.position) {
             return Ok(false);
         }
         let outer = self.doubt.word.take();
-        self.attribute_specifier(into)?;
+        self.attribute_specifier(into, brackets)?;
         self.doubt.text = self.doubt.text.or(std::mem::replace(&mut self.doubt.word, outer));
         Ok(true)
     }
 
     #[inline(never)]
-    fn attribute_specifier(&mut self, into: &mut Attributes) -> Parsed<()> {
+    fn attribute_specifier(&mut self, into: &mut Attributes, brackets: Spelling) -> Parsed<()> {
         let token = self.bump();
         match token.keyword() {
             _ if token.kind == Kind::LBracket => {
                 self.bump();
-                self.attribute_list(into, Kind::RBracket, Spelling::Gnu)?;
+                self.attribute_list(into, Kind::RBracket, brackets)?;
                 self.expect(Kind::RBracket).map(drop)
             }
             Some(Keyword::Attribute) => {
@@ -175,10 +198,9 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// In `__attribute__((MY_PACKING))`, a missing header may define the name as a macro.
+    /// In `__attribute__((MY_PACKING))`, the name is a macro that nothing defines.
     fn doubt_unknown_attribute(&mut self, name: Token, into: &mut Attributes) {
-        let text = self.text(name);
-        if self.doubts.missing_include().is_some() && !text.contains(|c: char| c.is_lowercase()) {
+        if !self.text(name).contains(char::is_lowercase) {
             into.refuse(self.unknown_word(name, "it could be a convention or packing"));
         }
     }
@@ -191,6 +213,19 @@ impl Parser<'_> {
         spelling: Spelling,
     ) -> Parsed<()> {
         match effect {
+            Effect::Packed
+            | Effect::Aligned
+            | Effect::VectorSize
+            | Effect::Mode
+            | Effect::Target
+                if spelling == Spelling::OnType =>
+            {
+                let message = format!(
+                    "compilers disagree on `{}` after a type; put it just after the name or `struct`",
+                    self.text(name)
+                );
+                into.refuse(self.error(name, message));
+            }
             Effect::Packed => (into.packed, into.layout_spelling) = (true, Some(spelling)),
             Effect::Transparent => into.transparent = true,
             Effect::Aligned => {
@@ -395,7 +430,8 @@ impl Parser<'_> {
     pub(super) fn function_target(&mut self, features: Name, span: Span) -> Result<Target, Fault> {
         let mut target = self.types.target().clone();
         let list = self.types.names.get(features.symbol());
-        let mut wanted = list.split(',').map(str::trim).filter(|&feature| feature != "default");
+        let is_feature = |word: &&str| *word != "default" && !word.starts_with("fpmath=");
+        let mut wanted = list.split(',').map(str::trim).filter(is_feature);
         let changes_layout = |feature: &str| feature.starts_with("long-double");
         match wanted.find(|f| changes_layout(f) || target.apply_option(&format!("-m{f}")).is_err())
         {
@@ -424,7 +460,7 @@ fn mode_size(mode: &str, target: &Target) -> Option<u64> {
 fn mode_float(letter: &str, target: &Target) -> Option<Float> {
     let long_double = Float::LongDouble.format(target);
     Some(match letter {
-        "H" => Float::Float16,
+        "H" => Float::Fp16,
         "S" => Float::Float,
         "D" => Float::Double,
         "X" if long_double == Float::Float80.format(target) => Float::LongDouble,

@@ -1,4 +1,4 @@
-//! External declarations (C23 6.9), and going on after one that fails.
+//! External declarations (C23 6.9).
 
 use eightbyte_abi::{FunctionId, Kind as Type};
 use eightbyte_report::{Diagnostic, Severity, Span};
@@ -77,7 +77,7 @@ impl Parser<'_> {
     }
 
     fn warn_of_misplaced_layout(&mut self, specifiers: &Specifiers, first: Token) {
-        if specifiers.attributes.packed || specifiers.attributes.align.is_some() {
+        if specifiers.attributes.shapes_layout() {
             self.warn(first, "compilers ignore an attribute in front of `struct`; put it after");
         }
     }
@@ -103,6 +103,13 @@ impl Parser<'_> {
         let is_old_style = function
             .is_some_and(|id| self.functions.prototypes[id.0 as usize].form == Form::OldStyle);
         let defines = function.is_some() && (is_old_style || self.at(Kind::LBrace));
+        // `PACKED_STRUCT tag {` and `typedef NS_ENUM(int, E) {`.
+        if self.at(Kind::LBrace)
+            && !defines
+            && let Some(word) = self.first_macro(start)
+        {
+            return Err(self.unknown_word(word, "it could begin a definition"));
+        }
         if specifiers.origin == Origin::Absent && !specifiers.inferred {
             self.implicit_int(name, defines)?;
         }
@@ -166,7 +173,7 @@ impl Parser<'_> {
     ) -> Parsed<Ending> {
         let Some(name) = declarator.name else { return Ok(Ending::Declaration) };
         let span = self.hull(start, name);
-        self.macros_as_empty(specifiers.macros);
+        let macros = self.macros_as_empty(specifiers.macros);
         self.pragma_attributes(start, &mut declarator.attributes);
         let Attributes { target: features, convention, fault, .. } = declarator.attributes;
         let stray = declarator
@@ -176,7 +183,7 @@ impl Parser<'_> {
             .doubts
             .around(name, start)
             .filter(|&cause| self.doubts.has_rival(name.name, cause));
-        let fault = stray.or(fault).or(convention).or(self.fault_of_cause(rival));
+        let fault = stray.or(macros).or(fault).or(convention).or(self.fault_of_cause(rival));
         let defines = self.at(Kind::LBrace)
             || self.functions.prototypes[id.0 as usize].form == Form::OldStyle;
         let ty = if defines { self.definition_type(id, declarator.ty)? } else { declarator.ty };
@@ -196,7 +203,7 @@ impl Parser<'_> {
     }
 
     /// Adds the attributes of `#pragma clang attribute`.
-    fn pragma_attributes(&mut self, position: usize, into: &mut Attributes) {
+    pub(super) fn pragma_attributes(&mut self, position: usize, into: &mut Attributes) {
         for tokens in self.pragmas.attributes_at(position) {
             if let Err(fault) = self.aside(&tokens, |parser| parser.attributes(into)) {
                 into.fault = Some(fault);
@@ -212,7 +219,7 @@ impl Parser<'_> {
         let fault = stray.or_else(|| self.macros_as_fault(specifiers.macros));
         let fault = declarator.attributes.fault.or(fault).or(self.doubt_around(start));
         declarator.attributes.fault = fault;
-        let Attributes { align, packed, transparent, .. } = declarator.attributes;
+        let Attributes { mut align, packed, transparent, .. } = declarator.attributes;
         if packed {
             self.warn(name, "compilers ignore `packed` on a typedef; put it just after the `}`");
         }
@@ -220,6 +227,12 @@ impl Parser<'_> {
             self.make_transparent(id, name);
         }
         let symbol = name.name.symbol();
+        // Alignments add up over a typedef's declarations, and the greatest wins.
+        if let Binding::Typedef(old) = self.scope.binding(name.name)
+            && let Type::Alias { align: earlier, .. } = self.types.kind(old)
+        {
+            align = align.max(earlier);
+        }
         let mut ty = match fault {
             Some(fault) if self.function_id(declarator.ty).is_some() => {
                 let inner = self.with_convention(declarator.ty, fault).unwrap_or(declarator.ty);
@@ -285,72 +298,5 @@ impl Parser<'_> {
         }
         self.expect(Kind::Semicolon)?;
         Ok(true)
-    }
-
-    /// Skips a declaration that failed, and poisons the name that it was declaring.
-    fn recover(&mut self, start: usize, fault: Fault) {
-        let end = self.resume_point(start);
-        let is_typedef =
-            self.tokens[start..end].iter().any(|token| token.keyword() == Some(Keyword::Typedef));
-        let last = self.tokens[end - 1];
-        match self.functions.declaring.take() {
-            Some((name, _)) if is_typedef => {
-                let ty = self.poison(name.name.symbol(), fault);
-                self.scope.bind(name.name, Binding::Typedef(ty));
-            }
-            Some((name, true)) => {
-                let span =
-                    if self.tokens[start].file == name.file { self.tokens[start] } else { name }
-                        .to(last);
-                let declaration =
-                    Declaration { ty: None, span, label: None, features: None, fault: Some(fault) };
-                self.declare_function(Storage::None, name, declaration);
-            }
-            _ => {}
-        }
-        self.seek(end);
-    }
-
-    /// Where the next declaration most likely starts, after an error at the current token.
-    fn resume_point(&mut self, start: usize) -> usize {
-        let failed = self.position;
-        let restarts =
-            failed > start && self.token.has(flag::LINE_START) && self.starts_type(self.token);
-        // A line such as a code fence or `...` is no part of the declaration after it.
-        let is_litter = failed == start && matches!(self.token.kind, Kind::Other | Kind::Ellipsis);
-        let (mut braces, mut is_body) = (0_usize, false);
-        for position in start.. {
-            match self.tokens[position].kind {
-                Kind::End => return position,
-                _ if is_litter
-                    && position > start
-                    && self.tokens[position].has(flag::LINE_START) =>
-                {
-                    return position;
-                }
-                _ if position == failed && braces == 0 && restarts => return position,
-                Kind::LBrace => {
-                    is_body |= braces == 0 && self.opens_body(start, position);
-                    braces += 1;
-                }
-                Kind::RBrace if braces <= 1 && position >= failed && (is_body || braces == 0) => {
-                    return position + 1;
-                }
-                Kind::RBrace => braces = braces.saturating_sub(1),
-                Kind::Semicolon if braces == 0 && position >= failed => return position + 1,
-                _ => {}
-            }
-        }
-        start + 1
-    }
-
-    /// Whether the brace at `position` opens something that ends without a semicolon.
-    fn opens_body(&self, start: usize, position: usize) -> bool {
-        let head = &self.tokens[start..position];
-        let ends_in_tag = head.iter().rev().take(2).any(|token| {
-            matches!(token.keyword(), Some(Keyword::Struct | Keyword::Union | Keyword::Enum))
-        });
-        let is_typedef = head.iter().take(4).any(|token| token.keyword() == Some(Keyword::Typedef));
-        !ends_in_tag && !is_typedef && head.last().is_none_or(|last| last.kind != Kind::Equal)
     }
 }

@@ -3,7 +3,7 @@
 use eightbyte_abi::{Kind as Type, LayoutError, Length, Os, Qualifiers, TypeId};
 use eightbyte_report::Span;
 
-use super::attribute::Attributes;
+use super::attribute::{Attributes, Spelling};
 use super::fault::Fault;
 use super::function::Parameters;
 use super::specifier::{Origin, Specifiers};
@@ -79,7 +79,7 @@ impl Parser<'_> {
         self.pointers(declarator, place)?;
         let inner = self.chunks.len();
         if self.token.is_name() && place != Place::TypeName {
-            self.declarator_name(declarator, place);
+            self.declarator_name(declarator, place)?;
             self.attributes(&mut declarator.attributes)?;
         } else if self.at(Kind::LParen) && self.opens_declarator(place) {
             self.bump();
@@ -120,7 +120,7 @@ impl Parser<'_> {
                 if self.at_keyword(Keyword::Inert) {
                     self.bump();
                 } else if !self.qualifier(&mut qualifiers, &mut atomic)
-                    && !self.attribute(&mut declarator.attributes)?
+                    && !self.attribute_as(&mut declarator.attributes, Spelling::OnType)?
                     && !self.stray_before_name(declarator, place)
                 {
                     break;
@@ -142,12 +142,16 @@ impl Parser<'_> {
         }
     }
 
-    fn declarator_name(&mut self, declarator: &mut Declarator, place: Place) {
+    fn declarator_name(&mut self, declarator: &mut Declarator, place: Place) -> Parsed<()> {
         let name = self.bump();
         declarator.name = Some(name);
         if place == Place::File && self.scope.prototypes == 0 {
             self.functions.declaring = Some((name, self.at(Kind::LParen)));
         }
+        if self.at(Kind::LParen) && self.peek(2).kind == Kind::RParen {
+            self.macro_around_name(declarator, name, place)?;
+        }
+        Ok(())
     }
 
     /// Whether the parenthesis here holds a declarator, not parameters (6.7.7.4).
@@ -179,7 +183,11 @@ impl Parser<'_> {
             let kind = self.token.kind;
             let chunk = match kind {
                 Kind::LParen => Chunk::Function(self.nested(|parser| parser.parameters(place))?),
-                Kind::LBracket if self.attribute(&mut declarator.attributes)? => continue,
+                Kind::LBracket
+                    if self.attribute_as(&mut declarator.attributes, Spelling::OnType)? =>
+                {
+                    continue;
+                }
                 Kind::LBracket => Chunk::Array(self.array_length()?),
                 _ => return Ok(()),
             };
@@ -295,7 +303,12 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn apply_type_attributes(&mut self, declarator: &mut Declarator) {
         let Declarator { ty, attributes, span, .. } = declarator;
-        *ty = self.apply_shape(*ty, attributes, *span);
+        let shaped = self.apply_shape(*ty, attributes, *span);
+        if shaped != *ty && self.function_id(*ty).is_some() {
+            attributes.fault = self.by_value(shaped, *span).err();
+        } else {
+            *ty = shaped;
+        }
         if let Some(mode) = attributes.mode.take() {
             match self.apply_mode(*ty, mode, *span) {
                 Ok(changed) => *ty = changed,

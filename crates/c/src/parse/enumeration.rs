@@ -4,7 +4,7 @@ use eightbyte_abi::{Int, Kind as Type, TypeId};
 
 use super::attribute::Attributes;
 use super::fault::Fault;
-use super::scope::{Tag, TagState};
+use super::scope::{Binding, Tag, TagState};
 use super::specifier::{Collected, Origin};
 use super::value::{Constant, Value};
 use super::{Parsed, Parser, Place};
@@ -35,12 +35,12 @@ impl Parser<'_> {
             return Err(self.cxx(self.token, "a scoped enumeration"));
         }
         let mut attributes = Attributes::default();
-        let tag = self.tag(&mut attributes)?;
+        let tag = self.tag(outer, &mut attributes)?;
         let fixed = self.enum_base(place)?;
         if !self.at(Kind::LBrace) {
             return Ok((self.enum_reference(tag, fixed)?, Origin::Named));
         }
-        let head = self.definition_head(outer, &mut attributes, start);
+        let head = self.definition_head(outer, start);
         let mut range = Range { least: 0, most: 0, fault: None, constants: Vec::new() };
         let group = self.doubt_around(start);
         let read = self.nested(|parser| parser.enumerators(&mut range, fixed, group));
@@ -172,7 +172,8 @@ impl Parser<'_> {
             }
             range.fault = range.fault.or(gap);
             range.constants.push(self.scope.constants.len());
-            let bound = group.map_or(value, |fault| self.unknown_value(fault));
+            let fault = group.or_else(|| self.enumerator_conflict(name, value));
+            let bound = fault.map_or(value, |fault| self.unknown_value(fault));
             self.scope.bind_constant(name.name, bound);
             previous = Some(value);
             if !self.at(Kind::RBrace) {
@@ -180,6 +181,18 @@ impl Parser<'_> {
             }
         }
         Ok(())
+    }
+
+    fn enumerator_conflict(&mut self, name: Token, value: Value) -> Option<Fault> {
+        let Binding::Constant(index) = self.scope.binding(name.name) else { return None };
+        match (self.scope.constants[index as usize].constant, value.constant) {
+            (Constant::Int(old), Constant::Int(new))
+                if old != new && self.scope.prototypes == 0 =>
+            {
+                Some(self.error(name, format!("`{}` had another value before", self.text(name))))
+            }
+            _ => None,
+        }
     }
 
     /// One more than the enumerator before, in a wider type if need be.

@@ -6,6 +6,7 @@ use eightbyte_report::{Diagnostic, Severity, Span};
 use rustc_hash::FxHashSet;
 
 use super::function::{Entry, Form, Subject};
+use super::scope::Binding;
 use super::{Parsed, Parser};
 use crate::names::Name;
 use crate::{Function, Kind, Param, Unit, limits};
@@ -200,6 +201,15 @@ impl Parser<'_> {
         {
             return None;
         }
+        // A record with no tag goes by its typedef, which may have an alignment of its own.
+        let ty = match self.records.declarators.get(&id).map(|&name| self.scope.binding(name)) {
+            Some(Binding::Typedef(alias))
+                if self.types.plain(alias) == ty || self.is_unknown(alias) =>
+            {
+                alias
+            }
+            _ => ty,
+        };
         let signature = self.passable(ty, span).map(|ty| Signature::new(ty, vec![ty]));
         if let (Err(fault), false) = (&signature, stands_alone) {
             self.report(*fault, Severity::Warning);

@@ -1,13 +1,11 @@
 //! Words that nothing defines, as in a fragment whose includes are missing.
 //!
-//! Each is an unknown type, a macro in front of a prototype (read as empty, with a note), or a
-//! stray word that could be a convention or packing (an error). Its spelling helps to tell which
-//! word is the type and which the name, but never decides that a stray word is harmless.
+//! Each is an unknown type, a macro in front of a prototype (read as empty, with a note), or one
+//! of the [stray](super::stray) words. Its spelling helps to tell which is the type and which the name.
 
 use eightbyte_abi::Kind as Type;
 use eightbyte_report::{Diagnostic, Severity};
 
-use super::declarator::Declarator;
 use super::fault::Fault;
 use super::specifier::{
     Collected, Specifiers, Step, Storage, is_modifier_keyword, is_type_keyword,
@@ -15,27 +13,27 @@ use super::specifier::{
 use super::{Parsed, Parser, Place};
 use crate::names::Keyword;
 use crate::token::{Kind, Token, flag};
-use crate::vocabulary::{self, looks_like_macro};
+use crate::vocabulary::{self, Switch, looks_like_macro};
 
 /// How many undefined words in a row are weighed together.
 const LONGEST_RUN: usize = 8;
 
 /// An undefined word, and the position after it and its arguments.
 #[derive(Clone, Copy)]
-struct Word {
-    start: usize,
-    end: usize,
+pub struct Word {
+    pub start: usize,
+    pub end: usize,
 }
 
 impl Word {
-    fn has_arguments(self) -> bool {
+    pub fn has_arguments(self) -> bool {
         self.end > self.start + 1
     }
 }
 
 impl Parser<'_> {
     /// The word at `start` with its parentheses, unless they open a declarator.
-    fn word_at(&self, start: usize) -> Word {
+    pub(super) fn word_at(&self, start: usize) -> Word {
         let opens_pointer = |at: usize| matches!(self.token_at(at).kind, Kind::Star | Kind::Caret);
         let has_group = self.token_at(start + 1).kind == Kind::LParen && !opens_pointer(start + 2);
         let end = has_group.then(|| self.short_group_end(start + 1)).flatten();
@@ -48,8 +46,14 @@ impl Parser<'_> {
         Word { start, end: end.unwrap_or(start + 1) }
     }
 
-    fn is_macro_like(&self, position: usize) -> bool {
+    pub(super) fn is_macro_like(&self, position: usize) -> bool {
         looks_like_macro(self.text(self.tokens[position]))
+    }
+
+    /// The first undefined word that is named like a macro, from `start` up to here.
+    pub(super) fn first_macro(&self, start: usize) -> Option<Token> {
+        let is_macro = |&at: &usize| self.is_undeclared(self.tokens[at]) && self.is_macro_like(at);
+        (start..self.position).find(is_macro).map(|at| self.tokens[at])
     }
 
     /// The undefined words from here on, and the position of what ends them.
@@ -123,6 +127,7 @@ impl Parser<'_> {
             self.bump();
         }
         if type_index != Some(0) {
+            self.follow_packing_macro(first);
             so_far.macros = Some((so_far.macros.map_or(first.start, |macros| macros.0), first.end));
             return Ok(Step::Other);
         }
@@ -135,6 +140,21 @@ impl Parser<'_> {
         };
         so_far.set_type(ty);
         Ok(Step::Type)
+    }
+
+    /// `PACK_PUSH` and `PRAGMA_PACK(1)` bear on every record up to their counterpart.
+    fn follow_packing_macro(&mut self, word: Word) {
+        let tokens = &self.tokens[word.start..word.end];
+        let text: String = tokens.iter().take(3).map(|&token| self.text(token)).collect();
+        self.records.packing_macro = match vocabulary::packing_switch(&text) {
+            Some(Switch::On) => {
+                let token = tokens[0];
+                let message = self.unknown_word_message(token, "it could be a `#pragma pack`");
+                Some(self.once_for(token, message))
+            }
+            Some(Switch::Off) => None,
+            None => return,
+        };
     }
 
     /// Which word is the type: none if a real type follows. An error if the only word is a name.
@@ -150,7 +170,10 @@ impl Parser<'_> {
         let real_type = after.keyword().is_some_and(|k| {
             is_type_keyword(k) || k == Keyword::Atomic || k == Keyword::StaticAssert
         }) || self.typedef_name(after).is_some();
-        if !ends_in_parameters && (real_type || words.len() == LONGEST_RUN) {
+        let is_more_parameters = place == Place::Parameter
+            && words.len() + usize::from(after.kind == Kind::Star) > 2
+            && vocabulary::suggests_parameters(self.text(self.token));
+        if !ends_in_parameters && (real_type || is_more_parameters || words.len() == LONGEST_RUN) {
             return Ok(None);
         }
         let unnamed = words.len() == 1
@@ -167,20 +190,33 @@ impl Parser<'_> {
             } else {
                 &words[..words.len() - 1]
             };
-        // `unknown_t x UNUSED` ends in a macro, not in its name.
+        // `unknown_t x UNUSED` and `IN UNKNOWN x OPTIONAL` end in a macro, not in their name.
+        let is_remark = candidates.len() < words.len()
+            && self.is_macro_like(last.start)
+            && vocabulary::is_remark(self.text(self.tokens[last.start]));
         let ends_in_macro = candidates.len() > 1
             && candidates.len() < words.len()
             && self.is_macro_like(last.start)
             && !self.is_macro_like(candidates[0].start);
-        let candidates = if ends_in_macro { &candidates[..1] } else { candidates };
+        let candidates = match candidates {
+            [first, ..] if ends_in_macro => std::slice::from_ref(first),
+            [rest @ .., _] if !rest.is_empty() && is_remark => rest,
+            _ => candidates,
+        };
         let plain = candidates.iter().rposition(|word| !self.is_macro_like(word.start));
         let unexported = || {
             candidates.iter().position(|word| {
-                !vocabulary::is_export_word(self.text(self.tokens[word.start]))
+                !vocabulary::is_decoration(self.text(self.tokens[word.start]))
                     && !word.has_arguments()
             })
         };
-        let is_lone = |index: &usize| *index + 1 == candidates.len() || !name_follows;
+        // In `ONE TWO *name` the second is the type, unless it is named like a convention.
+        let is_lone = |index: &usize| {
+            *index + 1 == candidates.len()
+                || !name_follows
+                || vocabulary::suggests_convention(self.text(self.tokens[last.start]))
+                    && place == Place::File
+        };
         plain
             .or(unexported().filter(is_lone))
             .or(candidates.len().checked_sub(1))
@@ -203,10 +239,11 @@ impl Parser<'_> {
     }
 
     #[inline]
-    pub(super) fn macros_as_empty(&mut self, macros: Option<(usize, usize)>) {
-        if macros.is_some() {
-            self.macros_in(macros).into_iter().for_each(|word| self.read_as_empty(word));
-        }
+    pub(super) fn macros_as_empty(&mut self, macros: Option<(usize, usize)>) -> Option<Fault> {
+        macros?;
+        self.macros_in(macros)
+            .into_iter()
+            .fold(None, |fault, word| fault.or(self.read_as_empty(word)))
     }
 
     /// On a type or a member, a macro could be anything but the C++ brackets that headers open with.
@@ -249,9 +286,17 @@ impl Parser<'_> {
         !self.at(Kind::LBrace) || self.skip_group().is_ok()
     }
 
-    pub(super) fn read_as_empty(&mut self, word: Token) {
-        let message = format!("`{}` is not defined, and is read as empty", self.text(word));
+    /// Notes that a word is read as empty, unless its name says that it is not.
+    pub(super) fn read_as_empty(&mut self, word: Token) -> Option<Fault> {
+        let text = self.text(word);
+        if vocabulary::suggests_signature(text)
+            || vocabulary::suggests_parameters(text) && self.scope.prototypes > 0
+        {
+            return Some(self.unknown_word(word, "it could change the signature"));
+        }
+        let message = format!("`{text}` is not defined, and is read as empty");
         self.assume(word, message);
+        None
     }
 
     /// Notes, once for each word, what it has been taken for.
@@ -266,6 +311,10 @@ impl Parser<'_> {
         let after = self.sources[word.file as usize].text.get(word.end as usize..).unwrap_or("");
         let arguments = if after.starts_with('(') { "(...)" } else { "" };
         let meaning = match text.to_ascii_uppercase() {
+            _ if vocabulary::packing_switch(text) == Some(Switch::On) => {
+                " _Pragma(\"pack(push, 1)\")"
+            }
+            _ if vocabulary::packing_switch(text).is_some() => " _Pragma(\"pack(pop)\")",
             upper if upper.contains("PACK") && arguments.is_empty() => " __attribute__((packed))",
             upper if upper.contains("ALIGN") && !arguments.is_empty() => {
                 " __attribute__((aligned(__VA_ARGS__)))"
@@ -286,188 +335,5 @@ impl Parser<'_> {
             self.report(fault, Severity::Error);
         }
         fault
-    }
-
-    fn take_word(&mut self, word: Word) -> Token {
-        let token = self.bump();
-        self.seek(word.end);
-        token
-    }
-
-    /// Takes a word between a declarator's type and its name.
-    #[inline]
-    pub(super) fn stray_before_name(&mut self, declarator: &mut Declarator, place: Place) -> bool {
-        let could_be = self.token.is_name()
-            && matches!(self.peek(1).kind, Kind::Identifier | Kind::Star | Kind::LParen);
-        if !could_be || !self.is_stray_before_name(place) {
-            return false;
-        }
-        let (word, in_parentheses) =
-            (self.word_at(self.position), self.previous().kind == Kind::LParen);
-        let token = self.take_word(word);
-        // In `(CALL *name)(...)` it can only be about the function, so the pointer is sound.
-        if in_parentheses && self.at(Kind::Star) && place != Place::Parameter {
-            declarator.attributes.convention =
-                Some(self.unknown_word(token, "it could be a calling convention"));
-        } else {
-            declarator.stray.get_or_insert(token);
-        }
-        true
-    }
-
-    fn is_stray_before_name(&mut self, place: Place) -> bool {
-        if self.peek(1).kind == Kind::LParen && !self.is_macro_like(self.position)
-            || !self.is_undeclared(self.token)
-        {
-            return false;
-        }
-        let word = self.word_at(self.position);
-        let mut next = word.end;
-        while self.is_attribute(next) && self.token_at(next).kind == Kind::Identifier {
-            next = self.word_at(next).end;
-        }
-        let (token, after) = (self.token_at(next), self.token_at(next + 1).kind);
-        match token.keyword() {
-            Some(keyword) => {
-                matches!(keyword, Keyword::Const | Keyword::Volatile | Keyword::Restrict)
-                    && !word.has_arguments()
-                    && !token.has(flag::LINE_START)
-            }
-            None if token.kind == Kind::Star => true,
-            // `CALL (*name)(int)`.
-            None if token.kind == Kind::LParen => after == Kind::Star && !word.has_arguments(),
-            None if !token.is_name() || place == Place::TypeName => false,
-            // A missing semicolon or comma, then a type.
-            None if token.has(flag::LINE_START)
-                && matches!(after, Kind::Identifier | Kind::Star)
-                && !self.is_macro_like(self.position) =>
-            {
-                false
-            }
-            None if word.has_arguments() => {
-                !self.is_macro_like(next)
-                    && !self.starts_type(token)
-                    && !self.is_identifier_list(word.start + 2)
-            }
-            None if place != Place::Parameter
-                && after != Kind::LParen
-                && vocabulary::is_packing_word(self.text(token)) =>
-            {
-                false
-            }
-            // `name OF((int))` and `name ALIGNED(8)`, but `Call GETX(int)`.
-            None if self.is_macro_like(next) && !self.is_macro_like(self.position) => {
-                place == Place::File
-                    && after == Kind::LParen
-                    && self.starts_type(self.token_at(next + 2))
-            }
-            None => self.token_at(next + 2).kind != Kind::LParen || after != Kind::LParen,
-        }
-    }
-
-    /// Takes a word after a declarator. After a prototype it is read as empty, as in front of one,
-    /// unless it is named like a convention.
-    pub(super) fn stray_after_declarator(
-        &mut self,
-        declarator: &mut Declarator,
-        place: Place,
-    ) -> bool {
-        if !self.is_undeclared(self.token) || place == Place::TypeName || self.cxx_token().is_some()
-        {
-            return false;
-        }
-        let word = self.word_at(self.position);
-        let after = self.token_at(word.end);
-        let ends = matches!(
-            after.kind,
-            Kind::Semicolon
-                | Kind::Comma
-                | Kind::RParen
-                | Kind::Equal
-                | Kind::LBrace
-                | Kind::Colon
-                | Kind::RBrace
-        ) || self.is_attribute(word.end)
-            || after.keyword() == Some(Keyword::Asm)
-            || after.is_name() && self.is_macro_like(word.end);
-        let is_function = self.function_id(declarator.ty).is_some();
-        if !ends || is_function && !self.is_macro_like(word.start) {
-            return false;
-        }
-        let token = self.take_word(word);
-        if is_function && !vocabulary::suggests_convention(self.text(token)) {
-            self.read_as_empty(token);
-        } else {
-            declarator.stray.get_or_insert(token);
-        }
-        true
-    }
-
-    /// Takes the word in `struct PACKED tag {`, `struct ALIGNED(8) {` or `struct PACKED {`.
-    pub(super) fn stray_before_tag(&mut self) -> Option<Token> {
-        if !self.token.is_name()
-            || !matches!(self.peek(1).kind, Kind::Identifier | Kind::LParen | Kind::LBrace)
-        {
-            return None;
-        }
-        let word = self.word_at(self.position);
-        let (next, after) = (self.token_at(word.end), self.token_at(word.end + 1).kind);
-        let is_stray = match next.kind {
-            Kind::LBrace => {
-                word.has_arguments() || vocabulary::is_packing_word(self.text(self.token))
-            }
-            _ => {
-                next.is_name()
-                    && after == Kind::LBrace
-                    && !self.is_attribute(word.end)
-                    && self.text(next) != "final"
-            }
-        };
-        is_stray.then(|| self.take_word(word))
-    }
-
-    /// Takes a word after the `}` of a definition that is not its declarator.
-    pub(super) fn stray_after_definition(
-        &mut self,
-        storage: Storage,
-        place: Place,
-    ) -> Option<Token> {
-        if !self.is_undeclared(self.token) || self.is_attribute(self.position) {
-            return None;
-        }
-        let word = self.word_at(self.position);
-        let (text, next) = (self.text(self.token), self.token_at(word.end));
-        let is_stray = match next.kind {
-            _ if word.has_arguments() => {
-                looks_like_macro(text) || vocabulary::is_packing_word(text)
-            }
-            Kind::Star => true,
-            Kind::Identifier if !next.is_name() || self.is_attribute(word.end) => {
-                storage == Storage::None && place == Place::File && looks_like_macro(text)
-            }
-            // Of `} name WORD;` the word is taken after the declarator.
-            Kind::Identifier if vocabulary::suggests_layout(self.text(next)) => {
-                vocabulary::is_packing_word(text)
-            }
-            Kind::Identifier => looks_like_macro(text) || !self.is_macro_like(word.end),
-            Kind::Semicolon | Kind::End if storage != Storage::None => false,
-            Kind::Semicolon | Kind::End if place == Place::File => {
-                looks_like_macro(text) || vocabulary::suggests_layout(text)
-            }
-            Kind::Semicolon => looks_like_macro(text) && vocabulary::is_packing_word(text),
-            _ => false,
-        };
-        is_stray.then(|| self.take_word(word))
-    }
-
-    /// A macro after an enumerator can only mark it, as deprecated or as new.
-    pub(super) fn skip_enumerator_macros(&mut self) {
-        while self.is_undeclared(self.token)
-            && !self.token.has(flag::LINE_START)
-            && vocabulary::is_availability_word(self.text(self.token))
-        {
-            let token = self.take_word(self.word_at(self.position));
-            self.read_as_empty(token);
-        }
     }
 }

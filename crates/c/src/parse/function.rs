@@ -10,6 +10,7 @@ use super::specifier::{Origin, Specifiers, Storage};
 use super::{Parsed, Parser, Place};
 use crate::names::Name;
 use crate::token::{Kind, Token, flag};
+use crate::vocabulary::{self, looks_like_type};
 use crate::{Edition, Param};
 
 /// How many pointers and arrays may lie between a convention and its function.
@@ -143,15 +144,13 @@ impl Parser<'_> {
     fn parameter_declarator(&mut self, specifiers: &Specifiers) -> Parsed<(Option<Name>, TypeId)> {
         let declarator = self.declarator(specifiers, Place::Parameter)?;
         let ty = self.decayed(declarator.ty);
-        self.macros_as_empty(specifiers.macros);
-        let stray = match (declarator.stray, self.types.plain_kind(ty)) {
-            (Some(word), Type::Pointer { .. }) => {
-                self.read_as_empty(word);
-                None
-            }
-            (word, _) => word.map(|word| self.unknown_word(word, "it could be part of the type")),
-        };
-        let ty = self.spoil(ty, declarator.attributes.fault.or(stray));
+        let macros = self.macros_as_empty(specifiers.macros);
+        // `unsigned INT64` is a type, for all that C would take the second word for a name.
+        let name = declarator.name.filter(|&name| {
+            self.integer_type(ty).is_some() && vocabulary::suggests_integer(self.text(name))
+        });
+        let stray = declarator.stray.or(name).and_then(|word| self.stray_in_parameter(word, ty));
+        let ty = self.spoil(ty, declarator.attributes.fault.or(macros).or(stray));
         Ok((declarator.name.map(|name| name.name), ty))
     }
 
@@ -212,7 +211,12 @@ impl Parser<'_> {
             rest = next;
         }
         match self.token_at(rest).kind {
-            Kind::LBrace => self.builtin_text(self.text(self.tokens[position])).is_none(),
+            // With no declarations to tell, `f(Vec3) {` has an unnamed parameter and `f(n) {` an `int`.
+            Kind::LBrace => (position..=end).step_by(2).all(|at| {
+                let text = self.text(self.tokens[at]);
+                self.options.standard.edition < Edition::C99
+                    || !looks_like_type(text) && self.builtin_text(text).is_none()
+            }),
             Kind::Identifier if !self.is_attribute(rest) => {
                 self.declares_one_of(position..end + 1, rest) && self.body_follows(rest)
             }
@@ -228,8 +232,10 @@ impl Parser<'_> {
         };
         let pairs = self.tokens[position..].windows(2).skip(1).take(256);
         pairs.take_while(|pair| !matches!(pair[0].kind, Kind::Semicolon | Kind::End)).any(|pair| {
-            matches!(pair[1].kind, Kind::Semicolon | Kind::Comma | Kind::LBracket | Kind::RParen)
-                && is_listed(pair[0])
+            matches!(
+                pair[1].kind,
+                Kind::Semicolon | Kind::Comma | Kind::LBracket | Kind::LParen | Kind::RParen
+            ) && is_listed(pair[0])
         })
     }
 

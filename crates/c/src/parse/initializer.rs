@@ -7,7 +7,7 @@ use super::scope::Binding;
 use super::specifier::{Origin, Specifiers};
 use super::value::{Constant, Value};
 use super::{Parsed, Parser};
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, flag};
 
 impl Parser<'_> {
     pub(super) fn object(
@@ -16,12 +16,17 @@ impl Parser<'_> {
         declarator: &Declarator,
         name: Token,
     ) -> Parsed<()> {
-        self.macros_as_empty(specifiers.macros);
+        let macros = self.macros_as_empty(specifiers.macros);
         let stray = declarator.stray.map(|word| {
             let message = self.unknown_word_message(word, "it could be part of the type");
             self.fault(message)
         });
-        let fault = declarator.attributes.fault.or(stray).or(self.doubt_around(self.position - 1));
+        let fault = declarator
+            .attributes
+            .fault
+            .or(stray)
+            .or(macros)
+            .or(self.doubt_around(self.position - 1));
         let mut value = Value::variable(self.spoil(declarator.ty, fault));
         if self.eat(Kind::Equal) {
             let start = self.position;
@@ -51,10 +56,18 @@ impl Parser<'_> {
     /// Moves to the comma, semicolon or closing bracket that ends an initializer.
     fn skip_initializer(&mut self) -> Parsed<()> {
         loop {
-            match self.token.kind {
+            let kind = self.token.kind;
+            match kind {
                 Kind::Comma | Kind::Semicolon | Kind::End => return Ok(()),
-                kind if kind.closes() => return Ok(()),
-                kind if kind.opens() => self.skip_group()?,
+                _ if kind.closes() => return Ok(()),
+                _ if kind.opens() => self.skip_group()?,
+                // The semicolon is missing, and this is the next declaration.
+                _ if self.token.has(flag::LINE_START)
+                    && !matches!(self.previous().kind, Kind::Dot | Kind::Arrow)
+                    && self.starts_type(self.token) =>
+                {
+                    return Ok(());
+                }
                 _ => _ = self.bump(),
             }
         }

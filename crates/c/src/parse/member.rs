@@ -10,7 +10,8 @@ use super::function::Subject;
 use super::specifier::{Origin, Specifiers, Storage};
 use super::{Parsed, Parser, Place};
 use crate::names::Name;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, flag};
+use crate::vocabulary::looks_like_macro;
 
 /// A definition being read.
 pub struct Body {
@@ -28,11 +29,11 @@ impl Body {
 
 impl Parser<'_> {
     pub(super) fn members(&mut self, body: &mut Body) -> Parsed<()> {
+        if self.token.has(flag::UNCLOSED) {
+            return Err(self.never_closed());
+        }
         self.bump();
         while !self.at(Kind::RBrace) {
-            if self.at(Kind::End) {
-                return Err(self.expected("`}`"));
-            }
             let start = self.position;
             if let Err(fault) = self.member_declaration(body) {
                 body.spoil(Some(fault));
@@ -105,7 +106,9 @@ impl Parser<'_> {
         match (specifiers.origin, fault) {
             (Origin::Absent, Some(fault)) if specifiers.macros.is_some() => Err(fault),
             (Origin::Absent, _)
-                if self.token.is_name() && self.peek(1).kind == Kind::LParen
+                if self.token.is_name()
+                    && !self.is_macro_like(self.position)
+                    && self.peek(1).kind == Kind::LParen
                     || self.at(Kind::Tilde) =>
             {
                 Err(self.cxx(self.token, "a constructor or a destructor"))
@@ -158,7 +161,10 @@ impl Parser<'_> {
             return Err(self.expected("a member's name"));
         }
         if self.function_id(declarator.ty).is_some() {
-            return Err(self.cxx(start, "a member function"));
+            return Err(match declarator.name.filter(|&name| looks_like_macro(self.text(name))) {
+                Some(word) => self.unknown_word(word, "it could stand for the name"),
+                None => self.cxx(start, "a member function"),
+            });
         }
         let stray = declarator
             .stray

@@ -20,8 +20,10 @@ mod initializer;
 mod intrinsic;
 mod member;
 mod record;
+mod recovery;
 mod scope;
 mod specifier;
+mod stray;
 mod value;
 
 use eightbyte_abi::{Target, Types};
@@ -73,7 +75,8 @@ struct Parser<'a> {
     chunks: Vec<declarator::Chunk>,
 }
 
-pub fn run(input: Preprocessed, target: &Target, options: &Options) -> Unit {
+pub fn run(mut input: Preprocessed, target: &Target, options: &Options) -> Unit {
+    recovery::mark_unclosed(&mut input.tokens);
     let mut types = Types::new(target.clone());
     types.names = input.names.symbols;
     let functions = function::Functions::for_tokens(input.tokens.len());
@@ -196,6 +199,7 @@ impl Parser<'_> {
         let (mut depth, mut braces) = (0_usize, 0_usize);
         for (index, token) in self.tokens[position..].iter().take(reach).enumerate() {
             match token.kind {
+                _ if token.has(flag::UNCLOSED) && braces == 0 => return None,
                 Kind::LBrace => braces += 1,
                 Kind::RBrace => braces = braces.checked_sub(1)?,
                 Kind::LParen | Kind::LBracket if braces == 0 => depth += 1,
@@ -213,12 +217,14 @@ impl Parser<'_> {
 
     /// Passes over the brackets that open here, whatever they hold.
     fn skip_group(&mut self) -> Parsed<()> {
-        let Some(end) = self.group_end(self.position) else {
-            let message = format!("this `{}` is never closed", self.text(self.token));
-            return Err(self.error(self.token, message));
-        };
+        let end = self.group_end(self.position).ok_or_else(|| self.never_closed())?;
         self.seek(end);
         Ok(())
+    }
+
+    #[cold]
+    fn never_closed(&mut self) -> Fault {
+        self.error(self.token, format!("this `{}` is never closed", self.text(self.token)))
     }
 
     /// Runs a part of the grammar that can hold itself.

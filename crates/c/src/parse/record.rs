@@ -25,6 +25,8 @@ pub struct Records {
     pub declarators: FxHashMap<RecordId, Name>,
     /// Records that have no members or hold such a record. C++ would lay them out otherwise.
     pub with_empty: FxHashSet<TypeId>,
+    /// An undefined macro that is named as if it turned packing on, until one turns it off.
+    pub packing_macro: Option<Fault>,
     /// The position after the last member access in an expression, and that member's alignment.
     pub last_member: Option<(usize, u64)>,
 }
@@ -40,18 +42,16 @@ impl Parser<'_> {
     ) -> Parsed<(TypeId, Origin)> {
         let (keyword, start) = (self.previous(), self.position - 1);
         let mut attributes = Attributes::default();
-        let tag = self.tag(&mut attributes)?;
+        let tag = self.tag(outer, &mut attributes)?;
         if !self.at(Kind::LBrace) {
-            return Ok((self.record_reference(kind, tag, attributes, place)?, Origin::Named));
+            return Ok((self.record_reference(kind, tag, place)?, Origin::Named));
         }
         let (id, earlier) = self.record_to_define(kind, tag);
-        if let Some(early) = self.scope.early_attributes.remove(&id) {
-            attributes.packed |= early.packed;
-            attributes.align = attributes.align.max(early.align);
-            attributes.fault = attributes.fault.or(early.fault);
-        }
         let mut body = Body { id, fields: Vec::new(), spans: Vec::new(), fault: None };
-        body.spoil(self.definition_head(outer, &mut attributes, start));
+        body.spoil(self.definition_head(outer, start));
+        let mut region = Attributes::default();
+        self.pragma_attributes(start, &mut region);
+        body.spoil(region.fault);
         let (ty, entry, brace) =
             (self.types.record(id).ty, self.functions.entries.len(), self.token);
         let (name, system) = (tag.unwrap_or(keyword), keyword.has(flag::SYSTEM));
@@ -79,46 +79,46 @@ impl Parser<'_> {
     }
 
     /// The attributes and the tag after `struct`, `union` or `enum`.
-    pub(super) fn tag(&mut self, attributes: &mut Attributes) -> Parsed<Option<Token>> {
-        self.attributes(attributes)?;
-        if let Some(word) = self.stray_before_tag() {
-            attributes.fault = Some(self.unknown_word(word, "it could be packing or an alignment"));
-            self.attributes(attributes)?;
-        }
+    pub(super) fn tag(
+        &mut self,
+        outer: &mut Collected,
+        own: &mut Attributes,
+    ) -> Parsed<Option<Token>> {
+        self.attributes(own)?;
+        self.stray_beside_tag(own)?;
         let tag = self.token.is_name().then(|| self.bump());
-        if tag.is_some() && self.at_packed_word_before_brace() {
-            self.attributes(attributes)?;
+        if self.token.is_name() && self.peek(1).kind == Kind::LBrace && !self.attribute(own)? {
+            self.stray_beside_tag(own)?;
+        }
+        if outer.attributes.layout_spelling == Some(Spelling::Declspec)
+            && (self.at(Kind::LBrace) || self.at(Kind::Semicolon))
+        {
+            own.align = own.align.max(outer.attributes.align.take());
+        }
+        // Clang carries them from each mention of the tag at file scope to its definition.
+        if let Some(tag) = tag.filter(|_| self.scope.prototypes == 0) {
+            if let Some(earlier) = self.scope.early_attributes.get(&tag.name) {
+                own.inherit(earlier);
+            }
+            if !self.at(Kind::LBrace) && (own.shapes_layout() || own.fault.is_some()) {
+                self.scope.early_attributes.insert(tag.name, *own);
+            }
         }
         Ok(tag)
     }
 
-    fn at_packed_word_before_brace(&self) -> bool {
-        self.token.is_name()
-            && self.peek(1).kind == Kind::LBrace
-            && self.is_attribute(self.position)
-    }
-
     /// What the words in front of a definition of a record or an enum do to it.
-    pub(super) fn definition_head(
-        &mut self,
-        outer: &mut Collected,
-        own: &mut Attributes,
-        start: usize,
-    ) -> Option<Fault> {
+    pub(super) fn definition_head(&mut self, outer: &mut Collected, start: usize) -> Option<Fault> {
         let mut fault = self.macros_as_fault(outer.macros.take());
-        match outer.attributes.layout_spelling {
-            Some(Spelling::Declspec) => own.align = own.align.max(outer.attributes.align.take()),
-            Some(Spelling::Word) => {
-                let message =
-                    "compilers disagree on `__packed` and `__aligned` in front of a definition";
-                let help = "put it after the `}`, or define it as your compiler does";
-                let keyword = self.tokens[start];
-                (outer.attributes.packed, outer.attributes.align) = (false, None);
-                fault = Some(
-                    self.raise(keyword, Diagnostic::error(keyword.span(), message).with_help(help)),
-                );
-            }
-            _ => {}
+        if outer.attributes.layout_spelling == Some(Spelling::Word) {
+            let message =
+                "compilers disagree on `__packed` and `__aligned` in front of a definition";
+            let help = "put it after the `}`, or define it as your compiler does";
+            let keyword = self.tokens[start];
+            (outer.attributes.packed, outer.attributes.align) = (false, None);
+            fault = Some(
+                self.raise(keyword, Diagnostic::error(keyword.span(), message).with_help(help)),
+            );
         }
         let cause = self.doubt.text.or(self.doubt.word);
         fault.or(self.fault_of_cause(cause)).or(self.doubt_around(start))
@@ -140,6 +140,7 @@ impl Parser<'_> {
                 own.fault = Some(self.unknown_word(word, "it could be packing or an alignment"));
             }
         }
+        own.fault = own.fault.or_else(|| self.stray_beside_declarator());
         if self.token.has(flag::OTHER_DECLARATIONS) {
             self.note_doubt(self.token);
         }
@@ -151,7 +152,6 @@ impl Parser<'_> {
         &mut self,
         kind: RecordKind,
         tag: Option<Token>,
-        attributes: Attributes,
         place: Place,
     ) -> Parsed<TypeId> {
         let Some(tag) = tag else { return Err(self.expected("a tag or `{`")) };
@@ -170,10 +170,6 @@ impl Parser<'_> {
         let ty = self.types.record(id).ty;
         if known.is_none() {
             self.scope.tags.insert(tag.name, Tag { ty, state: TagState::Declared });
-        }
-        let matters = attributes.packed || attributes.align.is_some() || attributes.fault.is_some();
-        if matters && (known.is_none() || self.at(Kind::Semicolon)) {
-            self.scope.early_attributes.insert(id, attributes);
         }
         Ok(ty)
     }
@@ -238,7 +234,10 @@ impl Parser<'_> {
         decl: RecordDecl,
     ) {
         let pragmas = self.pragmas.at(brace);
-        body.spoil(self.fault_of_cause(pragmas.doubt));
+        body.spoil(
+            self.fault_of_cause(pragmas.doubt)
+                .or(self.records.packing_macro.filter(|_| !decl.system)),
+        );
         if let Some((name, span)) = pragmas.unsupported {
             body.spoil(Some(self.refusal(
                 span,

@@ -51,8 +51,8 @@ pub struct Scope {
     /// What variables ask for. Unlike a typedef's alignment, it is no part of their type.
     pub object_alignments: FxHashMap<Name, u64>,
     pub tags: FxHashMap<Name, Tag>,
-    /// Attributes that a record was given before its definition.
-    pub early_attributes: FxHashMap<RecordId, Attributes>,
+    /// Attributes that a tag was given before its definition.
+    pub early_attributes: FxHashMap<Name, Attributes>,
     /// What each enum that was used before its definition has turned out to be.
     pub late_enums: FxHashMap<TypeId, TypeId>,
     /// How many parameter lists are open, and what their declarations hide.

@@ -3,7 +3,7 @@
 use eightbyte_abi::{Float, Int, Kind as Type, Qualifiers, RecordKind, TypeId};
 use eightbyte_report::Span;
 
-use super::attribute::Attributes;
+use super::attribute::{Attributes, Spelling};
 use super::{Parsed, Parser, Place};
 use crate::names::Keyword;
 use crate::token::{Kind, Token};
@@ -124,12 +124,13 @@ impl Parser<'_> {
         let (mut collected, start) = (Collected::default(), self.token);
         loop {
             let first = self.token;
+            let brackets = if collected.has_type() { Spelling::OnType } else { Spelling::Gnu };
             let step = match (first.kind, first.name.keyword()) {
                 (Kind::Identifier, Some(keyword)) => {
                     self.keyword(keyword, &mut collected, place)?
                 }
                 (Kind::Identifier, None) => self.word(&mut collected, place)?,
-                _ if self.attribute(&mut collected.attributes)? => Step::Other,
+                _ if self.attribute_as(&mut collected.attributes, brackets)? => Step::Other,
                 _ => Step::Done,
             };
             match step {
@@ -197,7 +198,8 @@ impl Parser<'_> {
         let is_sign = matches!(keyword, Keyword::Signed | Keyword::Unsigned);
         let follows_whole = matches!(so_far.base, Base::Whole(_)) && keyword != Keyword::Complex;
         let is_base = !is_size && !is_sign && keyword != Keyword::Complex;
-        if follows_whole || (is_base && so_far.base != Base::None) {
+        let is_other_sign = is_sign && so_far.signed == Some(keyword != Keyword::Signed);
+        if follows_whole || is_other_sign || (is_base && so_far.base != Base::None) {
             return Err(self.expected(if so_far.origin.is_some() { "`;`" } else { "a name" }));
         }
         let token = self.bump();

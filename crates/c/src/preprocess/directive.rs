@@ -109,6 +109,7 @@ impl Preprocessor<'_> {
     /// Handles the `#elif`, `#else` or `#endif` that ends a group which was being read.
     fn leave_group(&mut self, at: Token, branch: Branch) {
         if self.conditionals.len() == self.frame.conditionals {
+            self.doubt_gap(at.span(), "the condition that this directive belongs to");
             return self.error(at.span(), "this directive has no `#if`");
         }
         self.end_doubtful_group();

@@ -5,7 +5,7 @@
 //! functions that those tokens shape. Differences that cannot bear on a call, such as export
 //! macros, are not marked.
 
-use eightbyte_report::Diagnostic;
+use eightbyte_report::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Preprocessor;
@@ -36,6 +36,8 @@ pub struct Doubts {
     rivals: FxHashSet<Name>,
     /// Causes that made an `#include` be skipped, with whatever it declares.
     hiding_includes: FxHashSet<Cause>,
+    /// A position of the output, and how many brackets are open there.
+    open_brackets: (usize, usize),
 }
 
 #[derive(Clone, Copy)]
@@ -212,6 +214,21 @@ impl Preprocessor<'_> {
 
     pub(super) fn owe(&mut self, flags: u8, cause: Cause) {
         self.owed.get_or_insert((0, cause)).0 |= flags;
+    }
+
+    /// Marks a place where text is missing, if that is among members, enumerators or parameters.
+    pub(super) fn doubt_gap(&mut self, span: Span, text: &str) {
+        let (position, mut depth) = self.out.doubts.open_brackets;
+        for token in self.out.tokens.iter().skip(position) {
+            depth = (depth + usize::from(token.kind.opens()))
+                .saturating_sub(token.kind.closes().into());
+        }
+        self.out.doubts.open_brackets = (self.out.tokens.len(), depth);
+        if depth > 0 {
+            let message = format!("the answer depends on {text}, which is missing");
+            let cause = self.out.doubts.add(Diagnostic::error(span, message));
+            self.owe(flag::OTHER_DECLARATIONS, cause);
+        }
     }
 
     pub(super) fn pay_doubt(&mut self, token: &mut Token) {
@@ -391,7 +408,9 @@ fn is_compilers(name: &str) -> bool {
     const NAMES: &str = "__cplusplus c_plusplus WIN32 WIN64 __WIN32 _AIX _LP64 _ILP32 _OPENMP \
         __sun sun __sgi sgi __hpux hpux __linux linux __unix unix __amd64 __x86_64 __VMS VMS \
         __vxworks __ICC __ICL __ECC __DECC __CC_ARM __SVR4 macintosh RC_INVOKED SWIG MSDOS OS2";
-    (name.starts_with("__") && name.ends_with("__"))
+    let is_option =
+        ["__USE_", "__HAVE_", "__CONFIG", "__ENABLE"].iter().any(|p| name.starts_with(p));
+    (name.starts_with("__") && name.ends_with("__") && !is_option)
         || PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
         || listed(NAMES, name)
 }

@@ -171,7 +171,9 @@ impl Preprocessor<'_> {
         let span = Span { end: self.frame.lexer.position as u32, ..at.span() };
         self.skip_line();
         let Some(header) = header else { return self.unnamed_include(span) };
-        match self.find(&header, search) {
+        // Windows code spells these in any case, as in `<PshPack1.h>`.
+        let lower = || Some(header.to_ascii_lowercase()).filter(|name| name.contains("pack"));
+        match self.find(&header, search).or_else(|| self.find(&lower()?, search)) {
             Some(found) => self.enter(found, span, search),
             None => self.missing(&header, span),
         }
@@ -212,6 +214,7 @@ impl Preprocessor<'_> {
     fn missing(&mut self, header: &str, span: Span) {
         self.out.doubts.note_missing(header, self.frame.system);
         self.missing_packing_header(header, span);
+        self.doubt_gap(span, header);
         let warning = Diagnostic::warning(span, format!("cannot find {header}; reading goes on"));
         self.report(warning.with_help("give its folder with -I, or add the file"));
     }

@@ -9,6 +9,7 @@ use super::define::{Body, parenthesised};
 use super::{Cause, Preprocessor};
 use crate::names::Name;
 use crate::token::{Kind, Token};
+use crate::vocabulary::{self, Switch};
 use crate::{lex, limits, literal};
 
 /// What the pragmas in force say about a record.
@@ -111,7 +112,7 @@ impl Preprocessor<'_> {
         match (word(0), word(1)) {
             ("once", _) => self.includes.set_once(self.frame.lexer.file),
             ("pack", _) => self.pack(at, span, &tokens[1..]),
-            ("options", "align") | ("align", _) => self.align(span, tokens[tokens.len() - 1]),
+            ("options", "align") | ("align", "=") => self.align(span, tokens[tokens.len() - 1]),
             ("ms_struct", "on") => self.out.pragmas.now.unsupported = Some(("ms_struct", span)),
             ("scalar_storage_order", "big") => {
                 self.out.pragmas.now.unsupported = Some(("scalar_storage_order", span));
@@ -143,6 +144,13 @@ impl Preprocessor<'_> {
             Ok(Some(label)) if self.out.doubts.missing_include().is_some() => {
                 doubt = doubt.or(self.doubt_about(label));
             }
+            Ok(Some(label)) if vocabulary::suggests_layout(self.spelling(label)) => {
+                let text = self.spelling(label);
+                let message = format!("`{text}` is not defined, and it could be an alignment");
+                let help = format!("add what it stands for, such as `#define {text} 8`");
+                let message = Diagnostic::error(label.span(), message).with_help(help);
+                doubt = Some(self.out.doubts.add(message));
+            }
             Ok(_) => {}
             Err(()) => {
                 let message =
@@ -165,15 +173,21 @@ impl Preprocessor<'_> {
     fn apply_pack(&mut self, operands: &[Token]) -> Result<Option<Token>, ()> {
         let len = parenthesised(operands).filter(|&len| len == operands.len()).ok_or(())?;
         let inner = &operands[1..len - 1];
-        let number = inner.iter().find(|token| token.kind == Kind::Number);
+        let number = inner.last().filter(|token| token.kind == Kind::Number);
+        let words = &inner[..inner.len() - usize::from(number.is_some())];
+        let fits = |(token, kind): (&Token, &Kind)| token.kind == *kind;
+        let form = [Kind::Identifier, Kind::Comma, Kind::Identifier, Kind::Comma];
+        let is_whole = inner.is_empty() || inner.len() % 2 == 1 && words.len() <= form.len();
+        if !is_whole || !words.iter().zip(&form).all(fits) {
+            return Err(());
+        }
         let pack = number.map(|&token| literal::integer(self.spelling(token)).map(|n| n.value));
         let pack = match pack {
             Some(Some(pack @ (0 | 1 | 2 | 4 | 8 | 16))) => Some(pack as u32),
             Some(_) => return Err(()),
             None => inner.is_empty().then_some(0),
         };
-        let mut words = inner.iter().filter(|token| token.kind == Kind::Identifier).copied();
-        let (action, label) = (words.next(), words.next());
+        let (action, label) = (words.first().copied(), words.get(2).copied());
         match action.map(|action| self.out.names.spelling(action)) {
             Some("push") => self.out.pragmas.push(label.map(|label| label.name)),
             Some("pop") => self.out.pragmas.pop(label.map(|label| label.name)),
@@ -188,18 +202,15 @@ impl Preprocessor<'_> {
 
     /// A header named like `pack_begin.h` most likely holds a `#pragma pack`.
     pub(super) fn missing_packing_header(&mut self, header: &str, span: Span) {
-        let name = header.to_ascii_lowercase();
-        let has =
-            |words: &str| name.contains("pack") && words.split(' ').any(|word| name.contains(word));
-        if has("push psh begin start packon _on.") {
-            let message = format!("the missing {header} may change how records are packed");
-            let cause = self.out.doubts.add(Diagnostic::error(span, message));
-            self.out.pragmas.push(None);
-            self.out.pragmas.now.doubt = Some(cause);
-        } else if has("pop _end end_ endpack packend packoff _off.")
-            && self.out.pragmas.now.doubt.is_some()
-        {
-            self.out.pragmas.pop(None);
+        match vocabulary::packing_switch(header) {
+            Some(Switch::On) => {
+                let message = format!("the missing {header} may change how records are packed");
+                let cause = self.out.doubts.add(Diagnostic::error(span, message));
+                self.out.pragmas.push(None);
+                self.out.pragmas.now.doubt = Some(cause);
+            }
+            Some(Switch::Off) if self.out.pragmas.now.doubt.is_some() => self.out.pragmas.pop(None),
+            _ => {}
         }
     }
 
@@ -209,7 +220,7 @@ impl Preprocessor<'_> {
         let mode = self.out.names.spelling(mode);
         if mode == "reset" {
             pragmas.now.unsupported = pragmas.now.unsupported.filter(|(name, _)| *name != "mac68k");
-            return pragmas.pop(None);
+            return if pragmas.pack_stack.is_empty() { pragmas.set(0) } else { pragmas.pop(None) };
         }
         pragmas.push(None);
         pragmas.set((mode == "packed").into());
@@ -240,8 +251,7 @@ impl Preprocessor<'_> {
         let (push, pop, subjects) = (find("push"), find("pop"), find("apply_to"));
         let open = find("(").map_or(0, |open| open + 1);
         let attributes = tokens.get(open..subjects.unwrap_or(0).saturating_sub(1)).unwrap_or(&[]);
-        let matters =
-            attributes.iter().any(|&t| crate::vocabulary::bears_on_calls(self.spelling(t)));
+        let matters = attributes.iter().any(|&t| vocabulary::bears_on_calls(self.spelling(t)));
         let (here, pragmas) = (self.out.tokens.len(), &mut self.out.pragmas);
         if pop.is_some() && subjects.is_none() {
             let first = pragmas.open_regions.pop().unwrap_or(usize::MAX);

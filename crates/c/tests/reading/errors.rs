@@ -18,7 +18,7 @@ fn reading_goes_on_after_an_error() {
             &["E expected a member's name"],
         ),
         ("struct S { int a\n long b; }; void f(struct S);", "f!", &["E expected `;`"]),
-        ("struct S { int a; long b;", "struct S!", &["E expected `}`"]),
+        ("struct S { int a; long b;", "struct S!", &["E `{` is never closed"]),
         ("typedef int size_t[; void f(size_t);", "f!", &["E expected an expression"]),
         (
             "enum E { A = , B }; void f(enum E); void g(int);",
@@ -56,6 +56,54 @@ fn reading_goes_on_after_an_error() {
 }
 
 #[test]
+fn a_missing_bracket_or_semicolon_costs_no_later_declaration() {
+    let (unclosed, semicolon) = (&["E never closed"][..], &["E expected `;`"][..]);
+    check(&[
+        ("struct S {\n int a;\nvoid f(struct S);\nint g(int);", "f! g(4)4", unclosed),
+        ("typedef struct {\n struct { int b; } c;\nT;\nint g(int);", "g(4)4", unclosed),
+        ("int f(int a) {\n if (a) { return 1; }\nint g(int a) { }", "f(4)4 g(4)4", unclosed),
+        ("  int f(int a) {\n    int local(int);\n  int g(int);", "f(4)4 g(4)4", unclosed),
+        ("int x[] = {1, 2\nint g(int);", "g(4)4", unclosed),
+        ("enum E { A, B\nint g(int);", "g(4)4", &["E expected `,`"]),
+        ("int x = 3\nint g(int);", "g(4)4", semicolon),
+        ("char *s = \"open;\nint g(int);", "g(4)4", semicolon),
+        ("typedef int T; struct { int T; } s; int x = sizeof s.\nT; int g(T);", "g(4)4", &[]),
+        ("struct S { int a; }\ntypedef long T;\nT g(struct S);", "g(4)8", semicolon),
+        ("struct S { int a; }\nstatic int g(struct S);", "g(4)4", semicolon),
+        ("struct S { int a; }\nsize_t g(struct S);", "g(4)8", semicolon),
+        ("int f(int)\nfoo_t *g(int);", "f! g(4)8", semicolon),
+        ("Here is the function:\nint g(int);", "g(4)4", semicolon),
+        ("=======\nint g(int);", "g(4)4", &["E expected a declaration"]),
+        ("int f(int @,\n      int b);\nint g(int);", "f! g(4)4", &["E found `@`"]),
+        ("int x @\n[[gnu::ms_abi]]\nint g(int);", "g!", &["E found `@`", "E `ms_abi`"]),
+        ("template <class T>\nint f(int);\nint g(int);", "g(4)4", &["E a template"]),
+    ]);
+}
+
+#[test]
+fn what_compilers_disagree_on_is_refused() {
+    for member in
+        ["int [[gnu::packed]] i", "int *[[gnu::aligned(16)]] i", "int i[2] [[gnu::aligned(16)]]"]
+    {
+        check(&[(&format!("struct S {{ char c; {member}; }};"), "struct S!", &["E after a type"])]);
+    }
+    for operands in ["(push, 1, label)", "(push 1)", "((1))", "(1 + 1)", "(push,)", "(1);"] {
+        let text = format!("#pragma pack{operands}\nstruct S {{ char c; int i; }};");
+        check(&[(&text, "struct S!", &["W `#pragma pack` takes", "E `#pragma pack` takes"])]);
+    }
+    check(&[
+        ("typedef int [[gnu::vector_size(16)]] V; void f(V);", "f!", &["E after a type"]),
+        ("float f(void) __attribute__((vector_size(16)));", "f!", &["E has no size"]),
+        (
+            "#pragma clang attribute push(__attribute__((ms_struct)), apply_to = record)\n\
+             struct S { char c : 2; int i : 3; };",
+            "struct S!",
+            &["E `ms_struct`"],
+        ),
+    ]);
+}
+
+#[test]
 fn constraints_that_bear_on_answers_are_checked() {
     check(&[
         (
@@ -65,6 +113,12 @@ fn constraints_that_bear_on_answers_are_checked() {
         ),
         ("_Static_assert(sizeof(foo_t) == 4, \"\");", "", &["W not checked"]),
         ("int f(int); int f(double);", "f!", &["E another type"]),
+        (
+            "enum { A = 1 }; enum { A = 2 }; struct S { char c[A]; };",
+            "struct S!",
+            &["E another value"],
+        ),
+        ("void f(signed unsigned);", "f!", &["E found `unsigned`"]),
         ("typedef int T; typedef long T; void f(T);", "f!", &["E another type"]),
         (
             "struct S { int a; }; struct S { long a; }; void f(struct S);",

@@ -235,3 +235,109 @@ fn other_stray_words_are_errors_that_show_the_define() {
         ("struct O { struct { int x; } RGB; }; void f(struct O);", "f(4)0", &[]),
     ]);
 }
+
+#[test]
+fn a_word_anywhere_on_a_definition_withholds_its_layout() {
+    for (before, after, word) in [
+        ("H", "PK", "PK"),
+        ("H", "align(16)", "align"),
+        ("H", "attribute((packed))", "attribute"),
+        ("H", "attr(packed)", "attr"),
+        ("H", "one PACKED", "PACKED"),
+        ("H", "__attribute__((MY_PACKING))", "MY_PACKING"),
+        ("H NOPAD", "", "NOPAD"),
+    ] {
+        let text = format!("struct {before} {{ char c; int i; }} {after}; void f(struct H);");
+        check(&[(&text, "f!", &[&format!("E `#define {word}")])]);
+    }
+    check(&[
+        ("typedef struct PACKED_ATTR { int i; } T; void f(T);", "f!", &["E `PACKED_ATTR`"]),
+        ("typedef struct ALIGN_16 { int i; } T; void f(T);", "f!", &["E `ALIGN_16`"]),
+        ("typedef struct { int i; } packed_attr HDR; void f(HDR);", "f!", &["E `packed_attr`"]),
+        ("typedef struct { int i; } T __aligned(N);", "T!", &["E `N` is not defined"]),
+        ("__PACKED_STRUCT H { int i; };", "", &["E `#define __PACKED_STRUCT"]),
+        ("struct H { DECLARE_BITMAP(b, 64); };", "struct H!", &["E `#define DECLARE_BITMAP(...)"]),
+        ("struct H { int FIELD(x); };", "struct H!", &["E `#define FIELD(...)"]),
+        (
+            "typedef struct PACKED_VERTEX { int i; } V_PACKED; enum TEXT_ALIGN { A }; void f(V_PACKED, enum TEXT_ALIGN);",
+            "f(4,4)0",
+            &[],
+        ),
+    ]);
+}
+
+#[test]
+fn packing_that_is_turned_on_by_a_macro_lasts_until_it_is_turned_off() {
+    let between = |on: &str, off: &str| {
+        let (body, uses) = ("{ char c; int i; }", "void f(struct A), g(struct B);");
+        format!(
+            "{on}\nvoid e(void); struct A {body};\n{off}\nvoid h(void); struct B {body}; {uses}"
+        )
+    };
+    let withheld = "e()0 h()0 f! g(8)0";
+    check(&[
+        (
+            &between("PACK_PUSH", "PACK_POP"),
+            withheld,
+            &["N `PACK_PUSH`", "N `PACK_POP`", "E `#define PACK_PUSH _Pragma"],
+        ),
+        (
+            &between("PRAGMA_PACK(1);", "PRAGMA_PACK();"),
+            withheld,
+            &["W `PRAGMA_PACK`", "E `PRAGMA_PACK`"],
+        ),
+        (
+            &between("#pragma pack(push, MY_ALIGN)", "#pragma pack(pop)"),
+            withheld,
+            &["E `#define MY_ALIGN"],
+        ),
+        (&between("#include <PshPack1.h>", "#include <PopPack.h>"), "e()0 h()0 f(5)0 g(8)0", &[]),
+        (&between("MSGPACK_START_API", ""), "e()0 h()0 f(8)0 g(8)0", &["N `MSGPACK_START_API`"]),
+    ]);
+}
+
+#[test]
+fn words_among_parameters_never_move_a_register() {
+    check(&[
+        ("void f(int UNUSED(x), float UNUSED(y), char z UNUSED);", "f(4,4,1)0", &["N `UNUSED`"]),
+        ("void f(float Py_UNUSED(x), int callback(foo_t));", "f(4,8)0", &["N `Py_UNUSED`"]),
+        ("void f(float NAMED(x));", "f!", &["E `NAMED`"]),
+        (
+            "void f(IN UINTN n OPTIONAL);",
+            "f!",
+            &["N `IN`", "N `OPTIONAL`", "E unknown type `UINTN`"],
+        ),
+        ("void f(unsigned INT64), g(int N, long LONGITUDE);", "f! g(4,8)0", &["E `INT64`"]),
+        ("void f(pTHX_ SV *sv), g(pTHX_ int n);", "f! g!", &["E `pTHX_`"]),
+        ("void f(void *p TSRMLS_DC), g(ARGS *a, ARGS b[]);", "f! g(8,8)0", &["E `TSRMLS_DC`"]),
+        ("void f(vector float v);", "f!", &["E `vector`"]),
+        ("MS_ABI int f(int);", "f!", &["E `MS_ABI`"]),
+        ("RESULT MYCALL *f(int);", "f!", &["E `MYCALL`"]),
+        ("int PREFIX(f)(int);", "PREFIX!", &["E `#define PREFIX(...)`"]),
+        (
+            "int f(Vec3) { } int g(vec_t) { } int h(n) { }",
+            "f! g! h(4)4",
+            &["E `Vec3`", "E `vec_t`"],
+        ),
+    ]);
+}
+
+#[test]
+fn text_that_is_missing_from_within_a_definition_withholds_it() {
+    let missing = &["W cannot find", "E depends on \"x.inc\""][..];
+    check(&[
+        (
+            "struct S { int a;\n#include \"x.inc\"\n}; void f(struct S), g(struct S *);",
+            "f! g(8)0",
+            missing,
+        ),
+        ("enum {\n#include \"x.inc\"\nLAST }; struct S { char c[LAST]; };", "struct S!", missing),
+        ("void f(int a\n#include \"x.inc\"\n);", "f!", missing),
+        ("void f(void) {\n#include \"x.inc\"\n} int g(int);", "f()0 g(4)4", &["W cannot find"]),
+        (
+            "struct S { int a;\n#else\nlong a; }; void f(struct S);",
+            "f!",
+            &["E no `#if`", "E depends on the condition"],
+        ),
+    ]);
+}

@@ -33,6 +33,7 @@ int old_style(a, b, c, d) float a; char b; struct Pair d; int c; { return b; }
 int prototype_first(int, double); int prototype_first(a, b) char a; float b; { return a; }
 int empty_definition() { return 0; }
 int (*old_returns_pointer(a))(int) short a; { return 0; }
+long old_takes_function(callback) int callback(); { return 0; }
 __asm__("nop");
 
 /* Where attributes bind. */
@@ -50,6 +51,10 @@ struct A11 { char c; int a : 3 __attribute__((aligned(8))); int : 0; char b : 2,
 typedef long Lowered __attribute__((aligned(2))); typedef long Lowered;
 struct A12 { char c; Lowered l; Lowered m[2]; char flexible[]; };
 struct A13 { char c; struct A1 __attribute__((aligned(8))) a; struct { char d; } __attribute__((aligned(4))) e; struct Pair; };
+struct __attribute__((packed)) A14; struct __attribute__((aligned(2))) A14 *mentioned; struct A14 { char c; int i; };
+typedef int Raised __attribute__((aligned(16))); typedef int Raised __attribute__((aligned(4)));
+struct A15 { char c; Raised r; };
+enum __attribute__((packed)) Early; enum Early { EARLY }; void early(enum Early);
 void attributes(struct A1, struct A2, struct A3, A4, A5, A6, struct A7);
 typedef union { int *i; long *l; } Transparent __attribute__((transparent_union));
 union NotTransparent { float f; int i; } __attribute__((transparent_union));
@@ -111,6 +116,11 @@ SAME(RECORD(K9); PACKED(RECORD(K10)) RECORD(K11);)
 RECORD(K12);
 #pragma options align=reset
 RECORD(K13);
+#pragma pack(1)
+#pragma align 8 (K14)
+RECORD(K14);
+#pragma options align=reset
+RECORD(K15);
 _Static_assert(sizeof(struct K10) == 9, "packed");
 
 /* Microsoft's types, as portable headers supply them. */

@@ -61,6 +61,7 @@ fn microsoft_extensions() {
         __declspec(align(32)) struct A { char c; }; struct __declspec(align(16)) B { __int16 s; };
         struct C { __declspec(align(8)) __int8 c; unsigned __int64 q; __unaligned int *p; };
         typedef __declspec(align(16)) struct { float x; } D;
+        __declspec(align(16)) struct F; struct F { char c; };
         __pragma(pack(push, 2)) struct E { char c; __int32 i; }; __pragma(pack(pop))
         __declspec(noreturn noinline) void __cdecl f(struct A, struct B, struct C, D, struct E);
         static __forceinline int __stdcall g(unsigned __int8 a, long __w64 b) { return a; }
