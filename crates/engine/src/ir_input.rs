@@ -1,5 +1,6 @@
 //! Answers for LLVM IR: where C expects each value, and where LLVM puts it as it is written.
 
+use std::error::Error;
 use std::fmt::Display;
 
 use eightbyte_abi::sysv64::Classes;
@@ -7,6 +8,7 @@ use eightbyte_abi::{Classifier, Role, Signature, Types, WireParam, WireSignature
 use eightbyte_c::Unit;
 use eightbyte_ir::{Function, FunctionKind, Header, Module, Planner, Prototype, Reading};
 use eightbyte_report::{Answer, Diagnostic, Mode, Severity, Value, ValueRef};
+use rustc_hash::FxHashMap;
 
 use crate::describe::{Carrier, Depth, Describer};
 use crate::why::{class_names, whereabouts};
@@ -59,6 +61,7 @@ impl IrInput {
             reading: self.module.reading().0,
             planner: Planner::new(&self.module, header.as_ref()),
             wire_types: Types::new(self.module.types().target().clone()),
+            known: FxHashMap::default(),
             depth,
         };
         indices.iter().map(|&index| answerer.answer(index)).collect()
@@ -71,6 +74,8 @@ struct Answerer<'a> {
     planner: Planner<'a>,
     /// The types of values as they are written.
     wire_types: Types,
+    /// For each signature, the last function that had it and its answer before it was named.
+    known: FxHashMap<&'a Signature, (&'a Function, Answer)>,
     depth: Depth,
 }
 
@@ -84,34 +89,51 @@ impl Answerer<'_> {
             return Err(Diagnostic::new(Severity::Note, Some(function.name_span), message));
         }
         let wire = function.written.as_ref().map_err(Clone::clone)?;
+        // A prototype can tell two functions of one IR type apart.
+        let key = function.naive.as_ref().ok().filter(|_| self.planner.prototype(index).is_none());
+        let is_alike = |other: &Function| {
+            (&other.written, &other.target, &other.kind)
+                == (&function.written, &function.target, &function.kind)
+        };
+        let answer = match key.and_then(|key| self.known.get(key)).filter(|known| is_alike(known.0))
+        {
+            Some((_, answer)) => answer.clone(),
+            None => {
+                let answer = self.unnamed(index, function, wire)?;
+                self.known.extend(key.map(|key| (key, (function, answer.clone()))));
+                answer
+            }
+        };
+        Ok(self.named(function, answer))
+    }
+
+    fn unnamed(
+        &mut self,
+        index: usize,
+        function: &Function,
+        wire: &WireSignature,
+    ) -> Result<Answer, Diagnostic> {
         let written = self.as_written(function, wire);
         if self.reading == Some(Reading::Lowered) || function.kind == FunctionKind::Rust {
-            return written.map(|written| self.named(function, written));
+            return written.map_err(|cause| refuse(function, cause));
         }
         let mut expected = self.as_c_expects(index, function)?;
-        let label = if self.reading.is_some() { AS_WRITTEN } else { IF_LOWERED };
         match written {
             Ok(written) => {
-                for ((value, own), param) in
-                    expected.params.iter_mut().zip(&written.params).zip(&wire.params)
+                let params = expected.params.iter_mut().zip(&written.params).zip(&wire.params);
+                params.for_each(|((value, own), param)| keep_written(value, own, &param.role));
+                if !expected.values().zip(written.values()).all(|(c, llvm)| c.1.travels_as(llvm.1))
                 {
-                    keep_written(value, own, &param.role);
-                }
-                let agree =
-                    expected.values().zip(written.values()).all(|(c, llvm)| c.1.travels_as(llvm.1));
-                if !agree {
-                    expected.alternatives.push(Answer {
-                        label: Some(label.to_owned()),
-                        ..self.named(function, written)
-                    });
+                    let label = if self.reading.is_some() { AS_WRITTEN } else { IF_LOWERED };
+                    expected.alternatives.push(Answer { label: Some(label.to_owned()), ..written });
                 }
             }
-            Err(error) if wire.params.iter().any(|param| matches!(param.role, Role::Other(_))) => {
-                return Err(error);
+            Err(cause) if wire.params.iter().any(|param| matches!(param.role, Role::Other(_))) => {
+                return Err(refuse(function, cause));
             }
-            Err(error) => expected.notes.push(format!("As written {}.", error.message)),
+            Err(cause) => expected.notes.push(format!("As it is written, {cause}.")),
         }
-        Ok(self.named(function, expected))
+        Ok(expected)
     }
 
     fn describer<'b>(&self, types: &'b Types, target: &'b eightbyte_abi::Target) -> Describer<'b> {
@@ -137,24 +159,20 @@ impl Answerer<'_> {
         &mut self,
         function: &Function,
         wire: &WireSignature,
-    ) -> Result<Answer, Diagnostic> {
-        let placement = place(&function.target, wire).map_err(|error| refuse(function, error))?;
+    ) -> Result<Answer, Box<dyn Error>> {
+        let placement = place(&function.target, wire)?;
         let mut type_of = |param: &WireParam| match &param.role {
             Role::Sret { ty, .. } | Role::Byval { ty, .. } | Role::Byref { ty, .. } => {
                 self.wire_types.from_wire(ty)
             }
             _ => self.wire_types.from_wire(&param.ty),
         };
-        let params = wire.params.iter().map(&mut type_of).collect::<Result<Vec<_>, _>>();
-        let result = wire.result.as_ref().map(type_of).transpose();
-        let (result, params) = result
-            .and_then(|result| Ok((result, params?)))
-            .map_err(|error| refuse(function, error))?;
+        let params = wire.params.iter().map(&mut type_of).collect::<Result<_, _>>()?;
+        let result = wire.result.as_ref().map(type_of).transpose()?;
         let types = &self.wire_types;
         let signature = Signature::new(result.unwrap_or(types.void()), params);
         let explanation =
-            Classifier::with_target(types, &function.target).explain(&signature, false);
-        let explanation = explanation.map_err(|error| refuse(function, error))?;
+            Classifier::with_target(types, &function.target).explain(&signature, false)?;
 
         let describer = self.describer(types, &function.target);
         let mut answer = describer.outline(&placement, wire.variadic, false);
@@ -192,22 +210,30 @@ impl Answerer<'_> {
     fn named(&self, function: &Function, mut answer: Answer) -> Answer {
         let detail = |span| Some(span).filter(|_| self.depth == Depth::Detail);
         answer.result.span = detail(function.result_span);
-        let mut params = Vec::with_capacity(function.params.len() + 1);
+        let mut head = [function.result_type_text.as_str(), " @", &function.name, "("].concat();
         let wires = function.written.iter().flat_map(|wire| &wire.params);
         for ((value, param), wire) in answer.params.iter_mut().zip(&function.params).zip(wires) {
             (value.name, value.span) = (param.name.clone(), detail(param.span));
-            let attribute = match wire.role {
+            head.extend([if head.ends_with('(') { "" } else { ", " }, &param.type_text]);
+            match wire.role {
                 Role::Sret { .. } | Role::Byval { .. } | Role::Byref { .. } => {
-                    format!(" {}({})", value.mode.name(), value.ty)
+                    head.extend([" ", value.mode.name(), "(", &value.ty, ")"]);
                 }
-                _ => String::new(),
-            };
-            let name = param.name.as_ref().map_or(String::new(), |name| format!(" %{name}"));
-            params.push(format!("{}{attribute}{name}", param.type_text));
+                // Wire types have no pointees, and a typed pointer should keep its own.
+                _ if value.ty == "ptr" => value.ty.clone_from(&param.type_text),
+                _ => {}
+            }
+            head.extend(param.name.iter().flat_map(|name| [" %", name]));
         }
-        params.extend(answer.variadic.then(|| "...".to_owned()));
-        answer.prototype =
-            format!("{} @{}({})", function.result_type_text, function.name, params.join(", "));
+        answer.prototype = head
+            + match (answer.variadic, function.params.is_empty()) {
+                (false, _) => ")",
+                (true, true) => "...)",
+                (true, false) => ", ...)",
+            };
+        let alternatives = std::mem::take(&mut answer.alternatives).into_iter();
+        answer.alternatives =
+            alternatives.map(|alternative| self.named(function, alternative)).collect();
         answer.name.clone_from(&function.name);
         if let Some(position) = sret_position(function) {
             answer.result = answer.params.remove(position);

@@ -57,7 +57,8 @@ fn is_neutral(option: &str) -> bool {
         "-fexceptions",
         "-fwrapv",
     ];
-    NEUTRAL.contains(&option) || option.starts_with("-fvisibility=")
+    NEUTRAL.contains(&option)
+        || ["-fvisibility=", "-O", "-W", "-g"].iter().any(|start| option.starts_with(start))
 }
 
 impl Settings {
@@ -110,6 +111,18 @@ impl Settings {
             _ => {
                 self.target.apply_option(option).map_err(target_refusal)?;
                 self.machine.push(option.to_owned());
+                // `-mfma` defines `__FMA__`. It comes first, so that `-U` can undo it.
+                let is_feature = |name: &&str| {
+                    name.starts_with(char::is_alphabetic) && name.chars().all(char::is_alphanumeric)
+                };
+                if let Some(name) =
+                    option.strip_prefix("-m").filter(is_feature).filter(|&name| name != "x32")
+                {
+                    self.c.macros.insert(
+                        0,
+                        MacroOption::Define(format!("__{}__", name.to_ascii_uppercase())),
+                    );
+                }
             }
         }
         self.stated.push(option.to_owned());

@@ -107,6 +107,7 @@ fn vector_widths() {
     check("-mavx512f", source, &["zmm0 <- ymm0; zmm1"]);
     check("-mavx512f -mno-avx2", source, &["ymm0, ymm1 <- ymm0; stack+0"]);
     check("-mavx", "void f(__m256 a, ...);", &["nowhere <- stack+0"]);
+    check("-mfma -O2", "#ifdef __FMA__\nvoid f(__m256 a);\n#endif", &["nowhere <- ymm0"]);
     // The attribute reaches the back end, and so the result, but not the classifier.
     check("", "__attribute__((target(\"avx2\"))) __m256 f(__m256 a);", &["ymm0 <- stack+0"]);
     check(

@@ -175,7 +175,8 @@ fn in_result_registers(parts: &[Part], extension: Option<(Extension, u32)>) -> O
             }
             Unit::Integer => (Location::Register(integers.next()?), 8),
             Unit::Float(FloatFormat::Single | FloatFormat::Double | FloatFormat::X87) => {
-                (Location::Register(x87.next()?), 10)
+                // A `float` is converted, so it fills the register as well.
+                (Location::Register(x87.next()?), part.size)
             }
             _ => return None,
         };
