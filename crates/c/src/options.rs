@@ -29,6 +29,8 @@ pub struct Options {
     pub standard: Standard,
     /// `-fshort-enums`.
     pub short_enums: bool,
+    /// `-fms-extensions`: a member that is just a record's tag or typedef is an anonymous one.
+    pub ms_extensions: bool,
     /// `-fpack-struct=N`; plain `-fpack-struct` is 1.
     pub pack_struct: Option<u32>,
     /// Calls to explain, each written `NAME(TYPES)`.

@@ -41,9 +41,8 @@ fn target_refusal(error: TargetError) -> Diagnostic {
 
 /// Options of clang's that are accepted and change no answer.
 fn is_neutral(option: &str) -> bool {
-    const NEUTRAL: [&str; 14] = [
+    const NEUTRAL: [&str; 13] = [
         "-fenable-matrix",
-        "-fms-extensions",
         "-fdeclspec",
         "-fsigned-char",
         "-fPIC",
@@ -101,6 +100,7 @@ impl Settings {
     fn abi(&mut self, option: &str) -> Result<(), Diagnostic> {
         match option.split_once('=').unwrap_or((option, "1")) {
             ("-std", standard) => self.c.standard = standard.parse().map_err(refusal)?,
+            ("-fms-extensions", _) => self.c.ms_extensions = true,
             ("-fshort-enums", _) => self.c.short_enums = true,
             ("-fno-short-enums", _) => self.c.short_enums = false,
             ("-fpack-struct", size) => {

@@ -100,6 +100,14 @@ fn compatibility_switches() {
 }
 
 #[test]
+fn a_tag_alone_is_a_member_only_for_microsoft() {
+    let source =
+        "struct B { double d; }; struct A { struct B; int x; }; void f(struct A a, struct B b);";
+    check("", source, &["nowhere <- rdi; xmm0"]);
+    check("-fms-extensions", source, &["nowhere <- xmm0, rdi; xmm1"]);
+}
+
+#[test]
 fn vector_widths() {
     let source = "__m512 f(__m256 a, __m512 b);";
     check("", source, &["xmm0, xmm1, xmm2, xmm3 <- stack+0; stack+64"]);

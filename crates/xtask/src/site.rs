@@ -98,7 +98,7 @@ fn add_wasm_bindgen(folders: &mut Vec<PathBuf>) -> Outcome {
         entry.and_then(|line| line.split('"').nth(1)).ok_or("Cargo.lock has no wasm-bindgen")?;
     let present = find_in(folders, "wasm-bindgen")
         .and_then(|program| output(command(program).arg("--version")));
-    if !present.is_some_and(|present| present.split(' ').nth(1) == Some(version)) {
+    if present.is_none_or(|present| present.split(' ').nth(1) != Some(version)) {
         let bin = cargo_install(
             &format!("wasm-bindgen-{version}"),
             "wasm-bindgen",
