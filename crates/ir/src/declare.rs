@@ -70,7 +70,9 @@ pub fn declare(
     let unplaced = |diagnostics: Vec<Diagnostic>| {
         diagnostics.into_iter().map(|d| Diagnostic { span: None, ..d }).collect()
     };
-    let mut lowered = lower(&read(&naive, &options), Some(header)).map_err(unplaced)?;
+    let mut module = read(&naive, &options);
+    module.shows_slots = true;
+    let mut lowered = lower(&module, Some(header)).map_err(unplaced)?;
     lowered.diagnostics = unplaced(lowered.diagnostics);
     for mark in &mut lowered.marks {
         mark.function = mark.function.map(|function| owners[function as usize]);

@@ -152,8 +152,12 @@ impl Vocabulary {
                 _ => Role::Plain,
             });
         };
-        let (ty, shape) =
-            self.shapes.answer(pointee).map_err(|cause| self.refusal(pointee, value, &cause))?;
+        let (ty, shape) = match self.shapes.answer(pointee) {
+            Ok(answer) => answer,
+            // A fragment lacks its types. The pointer's place does not depend on them.
+            Err(_) if attributes.has(Flag::Sret) => return Ok(Role::Plain),
+            Err(cause) => return Err(self.refusal(pointee, value, &cause)),
+        };
         let align = attributes.align().unwrap_or(shape.align);
         Ok(if attributes.has(Flag::Sret) {
             Role::Sret { ty, align }

@@ -10,6 +10,9 @@ use crate::syntax::{
     line_length, name_of, number_of, span,
 };
 
+/// How many bytes of text share an entry of [`Locals::first_uses`].
+const STRETCH: u32 = 8;
+
 /// An index into [`Locals`].
 pub(crate) type Local = usize;
 
@@ -52,6 +55,9 @@ pub(crate) struct Locals<'a> {
     pub infos: Vec<LocalInfo>,
     /// In the order of the text.
     pub uses: Vec<Use>,
+    /// For each stretch of the text from `start` on, the first use that is not before it.
+    first_uses: Vec<u32>,
+    start: u32,
     /// For each instruction, its block and its result.
     sites: Vec<(Local, Option<Local>)>,
     calls: &'a [Call],
@@ -73,6 +79,8 @@ impl<'a> Locals<'a> {
             instructions,
             infos: Vec::with_capacity(count),
             uses: Vec::with_capacity(count * 2),
+            first_uses: Vec::with_capacity(count * 6),
+            start: function.head.list_end,
             sites: Vec::with_capacity(instructions.len()),
             calls: tree.calls(function),
             first_instruction: function.instructions.start,
@@ -170,6 +178,7 @@ impl<'a> Locals<'a> {
         // Anything else is a type, or an undefined value, which is LLVM's to report.
         let Some(local) = local else { return };
         let index = self.uses.len();
+        self.first_uses.resize(((token.start - self.start) / STRETCH) as usize + 1, index as u32);
         let previous = self.infos[local].last_use.replace(index as u32);
         self.uses.push(Use { index, local, at, span: token, previous });
     }
@@ -194,7 +203,9 @@ impl<'a> Locals<'a> {
 
     /// The uses from `start` in the text on.
     pub fn uses_from(&self, start: u32) -> &[Use] {
-        &self.uses[self.uses.partition_point(|each| each.span.start < start)..]
+        let first = self.first_uses.get((start.saturating_sub(self.start) / STRETCH) as usize);
+        let rest = first.map_or(&[][..], |&first| &self.uses[first as usize..]);
+        &rest[rest.iter().take_while(|each| each.span.start < start).count()..]
     }
 
     /// The use that an operand is, unless it is a constant.

@@ -62,6 +62,8 @@ pub struct Module {
     pub(crate) has_options: bool,
     pub(crate) is_fragment: bool,
     pub(crate) has_block_address: bool,
+    /// Stubs are there to show the coercion slots, so none is saved in them.
+    pub(crate) shows_slots: bool,
     /// Whether the module's own layout is set aside, being for another target.
     pub(crate) replaces_layout: bool,
     target: Target,
@@ -108,6 +110,7 @@ pub fn read(text: &str, options: &Options) -> Module {
             || options.target.is_some(),
         callees: Vec::new(),
         is_fragment: false,
+        shows_slots: false,
         has_block_address: memchr::memmem::find(text.as_bytes(), b"blockaddress").is_some(),
         reading: (None, ""),
         tree,

@@ -104,6 +104,7 @@ impl<'a> Planner<'a> {
     /// # Errors
     /// A type cannot be passed by value, or the prototype does not fit the function.
     pub fn plan(&mut self, function: usize) -> Result<Plan, Diagnostic> {
+        self.module.functions()[function].written.as_ref().map_err(Clone::clone)?;
         self.with_function(function, Self::plan_subject)
     }
 
@@ -274,34 +275,15 @@ impl<'a> Planner<'a> {
                 Some(_) => {}
                 None => keep_written_extension(passing, value),
             }
-            if value.has_role() {
-                *passing = self.written_passing(value, stated.map(|_| &*passing))?;
+            // Where the role names a type with no size, the registers are counted rightly already.
+            if value.has_role()
+                && let Ok(role) = self.module.vocabulary.role(value)
+                && role != Role::Plain
+            {
+                *passing = written_passing(role, value, stated.map(|_| &*passing))?;
             }
         }
         Ok(plan)
-    }
-
-    /// The passing that a value's attributes spell out. A prototype's has to agree with it.
-    fn written_passing(
-        &self,
-        value: &Value,
-        stated: Option<&Passing>,
-    ) -> Result<Passing, Diagnostic> {
-        let (passing, name) = match self.module.vocabulary.role(value)? {
-            Role::Sret { ty, align } => (Passing::Sret { ty, align }, "sret"),
-            Role::Byval { ty, align } => (Passing::Byval { ty, align }, "byval"),
-            Role::Byref { ty, align } => (Passing::Byref { ty, align, in_place: false }, "byref"),
-            Role::Plain | Role::Nest | Role::Other(_) => (Passing::Ignore, "inalloca"),
-        };
-        if stated
-            .is_none_or(|stated| std::mem::discriminant(stated) == std::mem::discriminant(&passing))
-        {
-            return Ok(passing);
-        }
-        let message =
-            format!("this is written `{name}`, but that is not how the header's type travels");
-        Err(Diagnostic::error(value.span, message)
-            .with_help("write it as a plain value, and it will be lowered"))
     }
 
     /// A note for each function that has narrow integers whose extension nothing states.
@@ -409,4 +391,27 @@ fn is_same_sort(own: &Wire, stated: &Wire) -> bool {
         | (Wire::Int(_) | Wire::Pointer { .. }, Wire::Float(_)) => own == stated,
         _ => true,
     }
+}
+
+/// The passing that a value's attributes spell out. A prototype's has to agree with it.
+fn written_passing(
+    role: Role,
+    value: &Value,
+    stated: Option<&Passing>,
+) -> Result<Passing, Diagnostic> {
+    let (passing, name) = match role {
+        Role::Sret { ty, align } => (Passing::Sret { ty, align }, "sret"),
+        Role::Byval { ty, align } => (Passing::Byval { ty, align }, "byval"),
+        Role::Byref { ty, align } => (Passing::Byref { ty, align, in_place: false }, "byref"),
+        Role::Plain | Role::Nest | Role::Other(_) => (Passing::Ignore, "inalloca"),
+    };
+    if stated
+        .is_none_or(|stated| std::mem::discriminant(stated) == std::mem::discriminant(&passing))
+    {
+        return Ok(passing);
+    }
+    let message =
+        format!("this is written `{name}`, but that is not how the header's type travels");
+    Err(Diagnostic::error(value.span, message)
+        .with_help("write it as a plain value, and it will be lowered"))
 }

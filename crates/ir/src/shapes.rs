@@ -137,7 +137,11 @@ impl Shapes {
             Type::Struct { .. } => return self.measure_struct(ty, ty, None, depth),
             Type::Named(index) => {
                 let named = self.types.named(index).clone();
-                let cause = if named.is_defined { "is opaque" } else { "is not defined" };
+                let cause = if named.is_defined {
+                    "is opaque"
+                } else {
+                    "is not defined: its `= type` line is missing"
+                };
                 let body = named.body.ok_or_else(|| format!("`{}` {cause}", named.spelling))?;
                 return self.measure_struct(ty, body, Some(named.spelling[1..].to_owned()), depth);
             }

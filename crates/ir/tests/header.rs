@@ -133,6 +133,7 @@ fn a_non_trivial_class_is_never_byte_copied() {
     check_error("define { i64 } @owned() { ret { i64 } zeroinitializer }", "non-trivial");
     let stubs =
         with_header(|header| declare(header, &Target::default(), true, None)).expect("no error");
+    assert!(stubs.lowered.text.contains("%result.coerce = alloca %union.U"));
     let (_, last_stubs) = stubs.lowered.text.split_once("@\"own er\"").expect("a declaration");
     assert!(!last_stubs.contains("load") && !last_stubs.contains("call void @llvm.memcpy"));
 }

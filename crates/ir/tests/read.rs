@@ -65,6 +65,18 @@ fn a_fragment_whose_readings_agree_comes_back_as_it_is() {
 }
 
 #[test]
+fn a_fragment_may_lack_the_types_of_its_slots() {
+    let text = "declare void @make(ptr sret(%Big) align 8, i32) #0
+        declare void @take(ptr byval(%Big) align 8, i32) #0";
+    let module = read(text, &Options::default());
+    let plan = module.plan(0, None).expect("the pointer has a place");
+    assert_eq!(plan.wire_signature().params.len(), 2);
+    assert!(module.plan(1, None).is_err_and(|error| error.message.contains("`= type` line")));
+    let lowered = lower(&module, None).expect("nothing has to change");
+    assert_eq!((&*lowered.text, lowered.marks.len()), (text, 2));
+}
+
+#[test]
 fn names_may_be_demangled_as_compiler_explorer_shows_them() {
     let names = [
         "square(int)",

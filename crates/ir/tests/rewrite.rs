@@ -119,6 +119,24 @@ fn a_module_that_needs_nothing_gains_no_marker() {
 }
 
 #[test]
+fn a_value_that_is_only_stored_needs_no_slot_if_its_pieces_fit() {
+    let stored = |ty: &str| {
+        format!(
+            "define void @f({ty} %a, ptr %p, ptr %g) {{
+               store {ty} %a, ptr %p
+               %r = call {ty} %g()
+               store {ty} %r, ptr %p, align 1
+               ret void
+             }}"
+        )
+    };
+    let pair = stored("{ i32, i32 }");
+    check(&pair, &["store i64 %a.0, ptr %p, align 4", "store i64 %r, ptr %p, align 1"]);
+    assert!(!lowered(&pair).text.contains("alloca"));
+    check(&stored("[3 x i32]"), &["%r.coerce = alloca { i64, i32 }", "%r.coerce, i64 12"]);
+}
+
+#[test]
 fn only_real_uses_are_renumbered() {
     check(
         "define i8 @f({}, i8) { ; %1

@@ -180,6 +180,12 @@ impl<'a> Worker<'a> {
                 .zip(declared)
                 .for_each(|(value, own)| value.attributes = own.attributes);
         }
+        if let (Basis::Callee(own), None) = (basis, head.fixed)
+            && values.iter().zip(&written).all(|(a, b)| a.attributes == b.attributes)
+        {
+            self.known.insert(self.key.clone(), own);
+            return Ok(own);
+        }
         let subject =
             Subject { values: &values, fixed: head.fixed, function, has_prototype: is_exact };
         let plan = self.plan(&subject)?;

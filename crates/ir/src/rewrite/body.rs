@@ -153,9 +153,7 @@ impl<'j, 'a> Body<'j, 'a> {
                 let help = "store it to an `alloca` first of all, and use that";
                 self.refuse_copy(self.locals.infos[param].token, help);
             }
-            for (piece, &(_, wire)) in moved.pieces().iter().zip(self.wires.of(param)) {
-                self.builder.store(&home, piece.offset, piece.shape.ty, wire);
-            }
+            self.store_pieces(&home, param, moved);
             if is_kept {
                 self.builder.reload(
                     self.names.used(param),
@@ -165,6 +163,18 @@ impl<'j, 'a> Body<'j, 'a> {
                     Poison::Harmless,
                 );
             }
+        }
+    }
+
+    /// Stores the pieces that a parameter or a call's result arrives in.
+    fn store_pieces(&mut self, place: &Place, local: Local, moved: &Moved) {
+        for (index, piece) in moved.pieces().iter().enumerate() {
+            let wire = self
+                .wires
+                .of(local)
+                .get(index)
+                .map_or_else(|| self.names.defined(local), |wire| wire.1);
+            self.builder.store(place, piece.offset, piece.shape.ty, wire);
         }
     }
 
@@ -363,7 +373,10 @@ impl<'j, 'a> Body<'j, 'a> {
         let Decision { home, moved, is_kept, .. } = self.strategy.values[local]?;
         if let Home::Snapshot = home {
             let (snapshot, source) = (self.home(local)?, self.accessed(at, moved)?);
-            self.copy_before(instruction, local, [snapshot, source], moved);
+            self.locate(instruction);
+            self.serve_local(local, moved);
+            self.builder.copy(&snapshot, &source, moved.value.store_size);
+            self.flush_before(instruction);
         }
         (!is_kept).then_some(())
     }
@@ -371,22 +384,15 @@ impl<'j, 'a> Body<'j, 'a> {
     /// None if the store stays.
     fn rewrite_store(&mut self, at: usize, local: Local, instruction: &Instruction) -> Option<()> {
         let moved = self.strategy.values[local]?.moved;
-        let (destination, home) = (self.accessed(at, moved)?, self.home(local)?);
-        self.copy_before(instruction, local, [destination, home], moved);
-        Some(())
-    }
-
-    fn copy_before(
-        &mut self,
-        instruction: &Instruction,
-        local: Local,
-        [to, from]: [Place; 2],
-        moved: &Moved,
-    ) {
+        let destination = self.accessed(at, moved)?;
         self.locate(instruction);
         self.serve_local(local, moved);
-        self.builder.copy(&to, &from, moved.value.store_size);
+        match self.home(local) {
+            Some(home) => self.builder.copy(&destination, &home, moved.value.store_size),
+            None => self.store_pieces(&destination, local, moved),
+        }
         self.flush_before(instruction);
+        Some(())
     }
 
     fn rewrite_ret(&mut self, value: Span, instruction: &Instruction) {

@@ -115,12 +115,17 @@ pub(super) struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(source: &'a str, existing: Vec<Mark>) -> Self {
+    /// There is room for `expected` marks and changes from the start.
+    pub fn new(source: &'a str, existing: Vec<Mark>, expected: usize) -> Self {
         let first_line_end = memchr::memchr(b'\n', source.as_bytes());
         let is_crlf = first_line_end.is_some_and(|end| source[..end].ends_with('\r'));
         let newline = if is_crlf { "\r\n" } else { "\n" };
-        let text = String::with_capacity(source.len() * 2);
-        let output = Output { text, marks: Vec::new(), changes: Vec::new() };
+        let text = String::with_capacity(source.len() + source.len().min(1 << 26));
+        let output = Output {
+            text,
+            marks: Vec::with_capacity(expected),
+            changes: Vec::with_capacity(expected),
+        };
         let (buffer, marks, edits) = Default::default();
         let existing = existing.into_iter().peekable();
         Self { source, newline, buffer, marks, edits, output, position: 0, reach: 0, existing }

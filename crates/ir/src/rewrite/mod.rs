@@ -159,7 +159,11 @@ impl<'a> Job<'a> {
             dialect: module.dialect,
             lowerings,
 
-            editor: Editor::new(&module.text, existing_marks(module, Text::BeingRewritten)),
+            editor: Editor::new(
+                &module.text,
+                existing_marks(module, Text::BeingRewritten),
+                (module.tree.operands.len() * 3).min(1 << 22),
+            ),
             groups: NewGroups::new(&module.text, &module.tree),
             scope: Scope::new(&shapes.types),
             intrinsics: Vec::new(),

@@ -21,6 +21,8 @@ pub(super) enum Home {
     Nowhere,
     /// A parameter's or a call's own slot, or the memory that a parameter points to.
     Slot,
+    /// It is only ever stored, and its pieces go straight to those places.
+    Pieces,
     /// The memory that it is loaded from, which nothing writes before the last consumer.
     Source,
     /// A copy of that memory, made at the load.
@@ -258,15 +260,23 @@ impl<'j, 'a> Strategist<'j, 'a> {
     }
 
     fn give_slot(&mut self, local: Local, moved: &'a Moved) {
-        let (mut home, mut is_kept) = (Home::Nowhere, false);
+        let (mut is_used, mut is_kept, mut is_only_stored) = (false, false, true);
         for each in self.locals.uses_of(local) {
-            home = Home::Slot;
+            is_used = true;
             let store = self.store_of(each).filter(|_| moved.value.is_aggregate);
-            match store.filter(|store| self.suits_bytes(store, moved)) {
-                Some(_) => self.strategy.steps[each.at] = Step::Copy(local),
-                None => is_kept |= self.consumers[each.index].is_none(),
+            if store.is_some_and(|store| self.suits_bytes(&store, moved)) {
+                self.strategy.steps[each.at] = Step::Copy(local);
+            } else {
+                is_only_stored = false;
+                is_kept |= self.consumers[each.index].is_none();
             }
         }
+        let pieces_fit = !moved.is_indirect() && moved.size <= moved.value.store_size;
+        let home = match (is_used, is_only_stored && pieces_fit && !self.job.module.shows_slots) {
+            (false, _) => Home::Nowhere,
+            (true, true) => Home::Pieces,
+            (true, false) => Home::Slot,
+        };
         let may_hold_poison = moved.is_indirect();
         self.strategy.values[local] = Some(Decision { home, moved, is_kept, may_hold_poison });
     }

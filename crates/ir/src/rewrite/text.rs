@@ -60,6 +60,9 @@ impl<'a> Job<'a> {
                 Text::Word(word) => out.push_str(word),
                 Text::Number(number) => push_number(out, number),
                 Text::Type(ty) => out.push_str(self.shapes.text(ty)),
+                Text::Source(range) if self.constants.is_empty() => {
+                    out.push_str(&self.text[range.range()])
+                }
                 Text::Source(range) => self.spell_source(out, range),
                 Text::Block(label) => {
                     out.push('%');

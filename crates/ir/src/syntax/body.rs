@@ -3,7 +3,7 @@
 use eightbyte_report::{Diagnostic, Span};
 
 use super::cursor::{Cursor, Parsed};
-use super::lexer::{Kind, span};
+use super::lexer::{Kind, bare_name_end, span};
 use super::module::Parser;
 use super::opcode::Opcode;
 use super::signature::at_stray_word;
@@ -131,12 +131,44 @@ fn skip_rest(cursor: &mut Cursor) -> Parsed<u32> {
             Kind::Local if cursor.at_assignment() => break,
             Kind::Word if at_opcode(cursor) => break,
             Kind::Word if cursor.token.starts_line && at_stray_word(cursor) => break,
-            Kind::Word | Kind::Local | Kind::Number => drop(cursor.bump()),
+            Kind::Word | Kind::Local | Kind::Number => cursor.jump(plain_operands_end(cursor)),
             Kind::Punct(b'=') | Kind::Ellipsis => return cursor.expected("an instruction"),
             _ => cursor.skip_item()?,
         }
     }
     Ok(cursor.last_end)
+}
+
+/// The end of the current token, or of the last one in a run such as ` %a, i32 4, align 8` after it.
+///
+/// Most of a body is such runs, and this makes no tokens. It stops at anything that could start
+/// another instruction, or that the cursor has to see.
+fn plain_operands_end(cursor: &Cursor) -> u32 {
+    let (bytes, mut end) = (cursor.text.as_bytes(), cursor.token.end as usize);
+    loop {
+        let start = match bytes[end..] {
+            [b' ', ..] => end + 1,
+            [b',', b' ', ..] => end + 2,
+            _ => break,
+        };
+        let Some(&first @ (b'%' | b'0'..=b'9' | b'a'..=b'z')) = bytes.get(start) else { break };
+        let next = bare_name_end(bytes, start + 1);
+        let is_plain = match (first, &bytes[next..]) {
+            (b'%', [b',', ..]) => next > start + 1,
+            (b'%', _) => false,
+            (b'0'..=b'9', [b',' | b' ' | b'\n', ..]) => true,
+            (_, [b',' | b' ', ..]) => match &bytes[start..next] {
+                b"ptr" => cursor.seen.opaque_pointer,
+                word => matches!(word, b"align" | b"label" | [b'i', b'0'..=b'9', ..]),
+            },
+            _ => false,
+        };
+        if !is_plain {
+            break;
+        }
+        end = next;
+    }
+    end as u32
 }
 
 fn skip_attachments(cursor: &mut Cursor) -> Parsed<()> {

@@ -254,13 +254,15 @@ pub(crate) fn number_of(spelling: &str) -> Option<u32> {
 /// A quoted number keeps its quotes: `%"0"` is not `%0`.
 #[inline]
 pub(crate) fn name_of(spelling: &str) -> Cow<'_, str> {
-    if spelling.starts_with('"') { unquoted(spelling) } else { Cow::Borrowed(spelling) }
+    match spelling.as_bytes() {
+        [b'"', .., b'"'] => unquoted(spelling),
+        _ => Cow::Borrowed(spelling),
+    }
 }
 
+#[inline(never)]
 fn unquoted(spelling: &str) -> Cow<'_, str> {
-    let Some(inner) = spelling.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
-        return Cow::Borrowed(spelling);
-    };
+    let inner = &spelling[1..spelling.len() - 1];
     if number_of(inner).is_some() {
         return Cow::Borrowed(spelling);
     }

@@ -74,6 +74,8 @@ impl Tree {
         let cursor = Cursor::new(text, 0);
         let mut parser =
             Parser { cursor, tree: Self::default(), ident_nodes: None, strings: Vec::new() };
+        // A vector that has to grow touches its memory twice.
+        parser.tree.instructions.reserve((text.len() / 24).min(1 << 22));
         parser.module();
         parser.finish()
     }
