@@ -61,15 +61,19 @@ impl Parser<'_> {
                 Kind::Comma | Kind::Semicolon | Kind::End => return Ok(()),
                 _ if kind.closes() => return Ok(()),
                 _ if kind.opens() => self.skip_group()?,
-                // The semicolon is missing, and this is the next declaration.
-                _ if self.token.has(flag::LINE_START)
-                    && !matches!(self.previous().kind, Kind::Dot | Kind::Arrow)
-                    && self.starts_type(self.token) =>
-                {
-                    return Ok(());
-                }
+                Kind::Identifier if self.lacks_semicolon() => return Ok(()),
                 _ => _ = self.bump(),
             }
+        }
+    }
+
+    /// Whether the word here cannot go on with an initializer, and so starts the next declaration.
+    fn lacks_semicolon(&mut self) -> bool {
+        let starts_line = self.token.has(flag::LINE_START);
+        match self.previous().kind {
+            Kind::Dot | Kind::Arrow => false,
+            Kind::RBrace | Kind::Number if starts_line => true,
+            _ => (starts_line || !self.token.is_name()) && self.starts_type(self.token),
         }
     }
 

@@ -131,6 +131,11 @@ impl Parser<'_> {
                 self.since(first),
             );
         } else if matches!(self.types.plain_kind(specifiers.ty), Type::Record(_)) {
+            if self.options.ms_extensions {
+                // Clang takes the record itself, without any alignment of its typedef.
+                let field = Field::new(None, self.types.plain(specifiers.ty));
+                return self.add_field(body, field, self.since(first));
+            }
             let message =
                 "this declares no member; with -fms-extensions it would be an anonymous one";
             self.warn(first, message);

@@ -204,7 +204,7 @@ impl Evaluator<'_, '_> {
         let name = self.token;
         let is_true = self.preprocessor.options.standard.edition >= Edition::C23
             && self.preprocessor.spelling(name) == "true";
-        let doubt = doubt.or_else(|| self.preprocessor.doubt_about(name));
+        let doubt = doubt.or_else(|| self.preprocessor.doubt_about_value(name));
         self.advance();
         if self.token.kind != Kind::LParen {
             return Ok(Value::of(is_true.into(), doubt));

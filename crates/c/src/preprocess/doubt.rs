@@ -12,7 +12,7 @@ use super::Preprocessor;
 use super::define::{Body, Shape};
 use crate::names::{Keyword, Name, listed};
 use crate::token::{Kind, Token, flag};
-use crate::vocabulary;
+use crate::{builtin, vocabulary};
 
 /// How many tokens are looked at, through macros, before a text is assumed to matter.
 const SURVEY: usize = 128;
@@ -144,6 +144,16 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// The same for its value. Text that compares `SIZE_MAX` was cut from a file that defined it.
+    pub(super) fn doubt_about_value(&mut self, name: Token) -> Option<Cause> {
+        let text = self.spelling(name);
+        let is_limit = !name.has(flag::SYSTEM)
+            && self.macro_named(name.name).is_none()
+            && (text.ends_with("_MAX") || text.ends_with("_BIT"))
+            && builtin::limit(text, "").is_some();
+        if is_limit { Some(self.undefined_macro(name)) } else { self.doubt_about(name) }
+    }
+
     pub(super) fn doubt_about_call(&mut self, name: Token) -> Option<Cause> {
         self.out.doubts.missing.is_some().then(|| self.undefined_macro(name))
     }
@@ -155,6 +165,7 @@ impl Preprocessor<'_> {
         let text = self.spelling(name);
         let source = match self.out.doubts.missing_include() {
             Some(header) => format!("the missing {header} may define it"),
+            None if !is_posix(text) => "<limits.h> or <stdint.h> would define it".into(),
             None => "the built-in headers hold only part of the C library".into(),
         };
         let message = format!("the answer depends on `{text}`, which is undefined, but {source}");

@@ -215,3 +215,14 @@ fn the_built_in_headers_admit_what_they_lack() {
     let text = "#include <sys/socket.h>\nstruct S { int a;\n#ifdef SO_MARK\nint mark;\n#endif\n}; void f(struct S);";
     check(&[(text, "f!", &["E only part of the C library"])]);
 }
+
+#[test]
+fn a_limit_that_is_compared_with_no_include_is_not_taken_for_zero() {
+    let choice =
+        "#if UINTPTR_MAX > 0xffffffff\ntypedef long T;\n#else\ntypedef int T;\n#endif\nvoid f(T);";
+    crate::check(&[
+        (choice, "f!", &["E <stdint.h> would define it"]),
+        (&format!("#include <stdint.h>\n{choice}"), "f(8)0", &[]),
+        ("#ifndef SIZE_MAX\ntypedef int T;\n#endif\nvoid f(T);", "f(4)0", &[]),
+    ]);
+}

@@ -65,6 +65,8 @@ fn a_missing_bracket_or_semicolon_costs_no_later_declaration() {
         ("  int f(int a) {\n    int local(int);\n  int g(int);", "f(4)4 g(4)4", unclosed),
         ("int x[] = {1, 2\nint g(int);", "g(4)4", unclosed),
         ("enum E { A, B\nint g(int);", "g(4)4", &["E expected `,`"]),
+        ("int x[] = {3}\nfoo_t *g(int);", "g(4)8", semicolon),
+        ("int x = 3 int g(int);", "", semicolon),
         ("int x = 3\nint g(int);", "g(4)4", semicolon),
         ("char *s = \"open;\nint g(int);", "g(4)4", semicolon),
         ("typedef int T; struct { int T; } s; int x = sizeof s.\nT; int g(T);", "g(4)4", &[]),

@@ -20,4 +20,6 @@ struct D {
 #elifdef NOTHING
 #error unreachable
 #endif
+#include <stdint.h>
+struct Widths { char a[SIZE_WIDTH], b[UINTPTR_WIDTH], c[WCHAR_WIDTH]; };
 void passes(struct A, struct B, enum Big, enum Flag, _BitInt(7));

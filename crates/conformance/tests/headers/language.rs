@@ -21,6 +21,7 @@ fn check(source: &str, variant: Variant, flags: &[&str]) {
     let options = Options {
         standard: value("-std=").unwrap_or("gnu17").parse().expect("a standard"),
         short_enums: flags.contains(&"-fshort-enums"),
+        ms_extensions: flags.contains(&"-fms-extensions"),
         pack_struct: value("-fpack-struct=").map(|n| n.parse().expect("a number")),
         ..Options::default()
     };
@@ -45,7 +46,7 @@ fn declarations() {
 
 #[test]
 fn c23() {
-    check(include_str!("c23.h"), LINUX, &["-std=c23"]);
+    check(include_str!("c23.h"), LINUX, &["-std=c23", "-ffreestanding"]);
 }
 
 #[test]
@@ -62,6 +63,8 @@ fn microsoft_extensions() {
         struct C { __declspec(align(8)) __int8 c; unsigned __int64 q; __unaligned int *p; };
         typedef __declspec(align(16)) struct { float x; } D;
         __declspec(align(16)) struct F; struct F { char c; };
+        struct G { char first; struct B; D; struct Inner { double d; }; };
+        typedef struct Inner Wide __attribute__((aligned(32))); struct H { char c; Wide; };
         __pragma(pack(push, 2)) struct E { char c; __int32 i; }; __pragma(pack(pop))
         __declspec(noreturn noinline) void __cdecl f(struct A, struct B, struct C, D, struct E);
         static __forceinline int __stdcall g(unsigned __int8 a, long __w64 b) { return a; }
