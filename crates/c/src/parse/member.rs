@@ -122,9 +122,10 @@ impl Parser<'_> {
     }
 
     fn member_without_name(&mut self, body: &mut Body, specifiers: &Specifiers, first: Token) {
-        if specifiers.origin == Origin::Untagged {
+        let is_record = matches!(self.types.plain_kind(specifiers.ty), Type::Record(_));
+        if specifiers.origin == Origin::Untagged || is_record && self.options.ms_extensions {
             let Attributes { align, packed, fault, .. } = specifiers.attributes;
-            body.spoil(fault);
+            body.spoil(fault.or(self.by_value(specifiers.ty, specifiers.span).err()));
             self.add_field(
                 body,
                 Field { align, packed, ..Field::new(None, specifiers.ty) },
