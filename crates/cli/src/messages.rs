@@ -45,7 +45,7 @@ fn render(analysis: &Analysis, message: &Message) -> String {
         message.span.and_then(|span| Some((span, analysis.source(span.file)?)))
     {
         let at = text.floor_char_boundary(span.start as usize);
-        let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+        let start = text[..at].rfind(['\r', '\n']).map_or(0, |end| end + 1);
         let end = text[at..].find(['\r', '\n']).map_or(text.len(), |length| at + length);
         let marked = at - start..text.floor_char_boundary(span.end as usize).clamp(at, end) - start;
         let snippet =

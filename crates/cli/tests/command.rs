@@ -76,6 +76,22 @@ fn json_has_the_documented_shape() {
 }
 
 #[test]
+fn a_record_under_its_typedefs_name_has_that_alignment() {
+    let run = run(
+        "explain - --format json -ffreestanding",
+        "typedef struct { float x, y; } T __attribute__((aligned(16)));",
+    );
+    assert!(
+        holds(
+            &run.json(),
+            &json!({ "diagnostics": [], "types": [{ "name": "T", "size": 8, "align": 16 }] })
+        ),
+        "{}",
+        run.out
+    );
+}
+
+#[test]
 fn text_report() {
     insta::assert_snapshot!(run("explain -", EXAMPLE).out);
 }

@@ -134,6 +134,7 @@ fn declare(text: &mut String, types: &Types, ty: TypeId, value: &Value, name: &s
 
 /// A record's layout, for the report's `types`.
 pub(crate) fn record(types: &Types, ty: TypeId) -> Option<Record> {
+    let eightbyte_abi::Kind::Record(id) = types.plain_kind(ty) else { return None };
     let body = types.body(ty)?;
     let field = |(field, bits): (&eightbyte_abi::Field, u64)| Field {
         name: field.name.map(|name| types.names.get(name).to_owned()),
@@ -148,7 +149,7 @@ pub(crate) fn record(types: &Types, ty: TypeId) -> Option<Record> {
     Some(Record {
         name: types.spell(ty),
         size: body.layout.size,
-        align: body.layout.align,
+        align: types.record(id).typedef_align.unwrap_or(body.layout.align),
         fields: body.fields().map(field).collect(),
     })
 }

@@ -5,16 +5,22 @@ use std::ops::Range;
 pub(crate) struct Lines {
     /// Where each line starts, and then where the text ends.
     starts: Vec<u32>,
+    /// The last offset whose column was asked for, and that column. Counting goes on from there,
+    /// so that many messages on one long line cost no more than one.
+    counted: (usize, u32),
 }
 
 impl Lines {
     pub(crate) fn new(text: &str) -> Self {
-        let after_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
+        let bytes = text.as_bytes();
+        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
+            .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+        let after_ends = ends.map(|at| at as u32 + 1);
         let mut starts: Vec<u32> = [0].into_iter().chain(after_ends).collect();
-        if starts.len() == 1 || !text.ends_with('\n') {
+        if starts.len() == 1 || !text.ends_with(['\r', '\n']) {
             starts.push(text.len() as u32);
         }
-        Self { starts }
+        Self { starts, counted: (0, 1) }
     }
 
     pub(crate) fn count(&self) -> u32 {
@@ -34,10 +40,27 @@ impl Lines {
     }
 
     /// The line and the column in characters, both from 1.
-    pub(crate) fn position(&self, text: &str, offset: u32) -> (u32, u32) {
+    pub(crate) fn position(&mut self, text: &str, offset: u32) -> (u32, u32) {
         let line = self.at(offset);
-        let before =
-            &text[self.starts[line as usize] as usize..text.floor_char_boundary(offset as usize)];
-        (line + 1, before.trim_start_matches('\u{feff}').chars().count() as u32 + 1)
+        let (start, end) =
+            (self.starts[line as usize] as usize, text.floor_char_boundary(offset as usize));
+        let (from, column) = Some(self.counted)
+            .filter(|counted| (start..=end).contains(&counted.0))
+            .unwrap_or((start, 1));
+        self.counted =
+            (end, column + text[from..end].chars().filter(|&c| c != '\u{feff}').count() as u32);
+        (line + 1, self.counted.1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn positions_count_characters_after_any_line_end() {
+        let text = "\u{feff}éa b\r\nc\rd\né e";
+        let mut lines = super::Lines::new(text);
+        let positions = ["a", "b", "e", "d", "c", "a"]
+            .map(|word| lines.position(text, text.find(word).expect("it is there") as u32));
+        assert_eq!(positions, [(1, 2), (1, 4), (4, 3), (3, 1), (2, 1), (1, 2)]);
     }
 }

@@ -41,9 +41,10 @@ fn target_refusal(error: TargetError) -> Diagnostic {
 
 /// Options of clang's that are accepted and change no answer.
 fn is_neutral(option: &str) -> bool {
-    const NEUTRAL: [&str; 13] = [
+    const NEUTRAL: [&str; 14] = [
         "-fenable-matrix",
         "-fdeclspec",
+        "-fblocks",
         "-fsigned-char",
         "-fPIC",
         "-fpic",
@@ -101,6 +102,10 @@ impl Settings {
         match option.split_once('=').unwrap_or((option, "1")) {
             ("-std", standard) => self.c.standard = standard.parse().map_err(refusal)?,
             ("-fms-extensions", _) => self.c.ms_extensions = true,
+            ("-ffreestanding", _) => {
+                self.c.macros.insert(0, MacroOption::Define("__STDC_HOSTED__=0".to_owned()))
+            }
+            ("-fno-pack-struct", _) => self.c.pack_struct = None,
             ("-fshort-enums", _) => self.c.short_enums = true,
             ("-fno-short-enums", _) => self.c.short_enums = false,
             ("-fpack-struct", size) => {

@@ -78,7 +78,7 @@ impl Types {
         let record = self.record(id).ty;
         self.entry(record).memory.get_or_init(|| wire.clone());
         let name = self.names.intern(&wire.to_string());
-        self.name_record(id, name);
+        self.name_record(id, name, None);
         self.caches.from_wire.insert(key, (Arc::clone(body), record));
         Ok(record)
     }

@@ -109,6 +109,8 @@ pub struct Record {
     pub tag: Option<Symbol>,
     /// The first typedef of a record with no tag, which then names it.
     pub typedef_name: Option<Symbol>,
+    /// That typedef's `aligned` attribute.
+    pub typedef_align: Option<u64>,
     pub body: Option<RecordBody>,
 }
 
@@ -117,7 +119,14 @@ impl Types {
     pub fn declare_record(&mut self, kind: RecordKind, tag: Option<Symbol>) -> RecordId {
         let id = RecordId(self.records.len() as u32);
         let ty = self.intern(Kind::Record(id));
-        self.records.push(Record { ty, kind, tag, typedef_name: None, body: None });
+        self.records.push(Record {
+            ty,
+            kind,
+            tag,
+            typedef_name: None,
+            typedef_align: None,
+            body: None,
+        });
         id
     }
 
@@ -151,8 +160,11 @@ impl Types {
     }
 
     /// Names a record that has no tag after its first typedef; later ones change nothing.
-    pub fn name_record(&mut self, id: RecordId, typedef_name: Symbol) {
-        self.records[id.0 as usize].typedef_name.get_or_insert(typedef_name);
+    pub fn name_record(&mut self, id: RecordId, name: Symbol, align: Option<u64>) {
+        let record = &mut self.records[id.0 as usize];
+        if record.tag.is_none() && record.typedef_name.is_none() {
+            (record.typedef_name, record.typedef_align) = (Some(name), align);
+        }
     }
 
     /// Applies `transparent_union` from a typedef, which comes after the definition.

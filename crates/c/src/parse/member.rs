@@ -122,10 +122,9 @@ impl Parser<'_> {
     }
 
     fn member_without_name(&mut self, body: &mut Body, specifiers: &Specifiers, first: Token) {
-        let is_record = matches!(self.types.plain_kind(specifiers.ty), Type::Record(_));
-        if specifiers.origin == Origin::Untagged || is_record && self.options.ms_extensions {
+        if specifiers.origin == Origin::Untagged {
             let Attributes { align, packed, fault, .. } = specifiers.attributes;
-            body.spoil(fault.or(self.by_value(specifiers.ty, specifiers.span).err()));
+            body.spoil(fault);
             self.add_field(
                 body,
                 Field { align, packed, ..Field::new(None, specifiers.ty) },

@@ -197,7 +197,7 @@ impl Parser<'_> {
     /// A typedef, which also names a record that has no tag.
     pub(super) fn alias(&mut self, name: Symbol, inner: TypeId, align: Option<u64>) -> TypeId {
         if let Type::Record(id) = self.types.plain_kind(inner) {
-            self.types.name_record(id, name);
+            self.types.name_record(id, name, align);
         }
         self.types.intern(Type::Alias { name: Some(name), inner, align })
     }
