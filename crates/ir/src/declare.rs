@@ -71,7 +71,7 @@ pub fn declare(
         diagnostics.into_iter().map(|d| Diagnostic { span: None, ..d }).collect()
     };
     let mut module = read(&naive, &options);
-    module.shows_slots = true;
+    module.is_stubs = true;
     let mut lowered = lower(&module, Some(header)).map_err(unplaced)?;
     lowered.diagnostics = unplaced(lowered.diagnostics);
     for mark in &mut lowered.marks {

@@ -62,8 +62,9 @@ pub struct Module {
     pub(crate) has_options: bool,
     pub(crate) is_fragment: bool,
     pub(crate) has_block_address: bool,
-    /// Stubs are there to show the coercion slots, so none is saved in them.
-    pub(crate) shows_slots: bool,
+    /// Stubs are there to show the coercion slots, so none is saved in them. Their memory is C's,
+    /// which holds no poison.
+    pub(crate) is_stubs: bool,
     /// Whether the module's own layout is set aside, being for another target.
     pub(crate) replaces_layout: bool,
     target: Target,
@@ -110,7 +111,7 @@ pub fn read(text: &str, options: &Options) -> Module {
             || options.target.is_some(),
         callees: Vec::new(),
         is_fragment: false,
-        shows_slots: false,
+        is_stubs: false,
         has_block_address: memchr::memmem::find(text.as_bytes(), b"blockaddress").is_some(),
         reading: (None, ""),
         tree,

@@ -272,7 +272,7 @@ impl<'j, 'a> Strategist<'j, 'a> {
             }
         }
         let pieces_fit = !moved.is_indirect() && moved.size <= moved.value.store_size;
-        let home = match (is_used, is_only_stored && pieces_fit && !self.job.module.shows_slots) {
+        let home = match (is_used, is_only_stored && pieces_fit && !self.job.module.is_stubs) {
             (false, _) => Home::Nowhere,
             (true, true) => Home::Pieces,
             (true, false) => Home::Slot,
@@ -375,7 +375,7 @@ impl<'j, 'a> Strategist<'j, 'a> {
             merges |= moved.merges_members();
         }
         let (moved, load) = (first?, self.access(at)?);
-        let may_hold_poison = merges && !self.is_only_relayed(&load);
+        let may_hold_poison = merges && !self.job.module.is_stubs && !self.is_only_relayed(&load);
         // With no padding the first-class value has every byte, and SROA does best with members.
         let goes_by_members = may_hold_poison && moved.value.is_dense && self.is_local(&load);
         if goes_by_members || !self.suits_bytes(&load, moved) {
