@@ -17,8 +17,6 @@ export const DOWNLOADS = fileURLToPath(new URL("test-results/downloads", import.
 
 const chromium = onPath("chromium", "chromium-browser", "google-chrome");
 const permissions = ["clipboard-read", "clipboard-write"];
-// So that a frame is painted when it is ready, and the benchmark times work and not waiting.
-const UNTHROTTLED = ["--disable-frame-rate-limit", "--disable-gpu-vsync"];
 
 export default defineConfig({
   workers: 1,
@@ -54,7 +52,7 @@ export default defineConfig({
       name: "bench",
       testDir: "bench",
       timeout: 600_000,
-      use: { launchOptions: { executablePath: chromium, args: UNTHROTTLED }, permissions },
+      use: { launchOptions: { executablePath: chromium }, permissions },
     },
   ],
 });

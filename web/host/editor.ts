@@ -62,6 +62,24 @@ function nextTask(): Promise<void> {
   });
 }
 
+/** Each slice of a long text comes in a task of its own. */
+async function* slices(text: string | Blob): AsyncGenerator<string> {
+  if (typeof text === "string") {
+    for (let from = 0; from < text.length; ) {
+      if (text.length > SLICE) await nextTask();
+      // Cutting at a line's end keeps a CRLF whole.
+      const to = text.indexOf("\n", from + SLICE) + 1 || text.length;
+      yield text.slice(from, to);
+      from = to;
+    }
+    return;
+  }
+  const decoder = new TextDecoder();
+  for (let from = 0; from < text.size; from += SLICE) {
+    yield decoder.decode(await text.slice(from, from + SLICE).arrayBuffer(), { stream: true });
+  }
+}
+
 async function toBlob(doc: Text): Promise<Blob> {
   const parts: Blob[] = [];
   for (let from = 0; from < doc.length; ) {
@@ -136,10 +154,11 @@ export class Editor {
 
   private updated(update: ViewUpdate): void {
     if (update.transactions.some((change) => change.annotation(Transaction.remote))) return;
-    if (update.docChanged) this.listener.edited();
+    // The cursor comes first, so that the engine is asked once for both.
     if (update.docChanged || update.selectionSet) {
       this.listener.cursor?.(update.state.selection.main.head);
     }
+    if (update.docChanged) this.listener.edited();
   }
 
   private offsetUnder(event: MouseEvent): number | undefined {
@@ -156,7 +175,7 @@ export class Editor {
   }
 
   /** Replaces the text and its history. It does not count as an edit. */
-  load(text: string): void {
+  load(text: string | Blob): void {
     this.view.setState(this.newState());
     this.loading = this.insert(text, (slice) => ({
       changes: { from: this.view.state.doc.length, insert: slice },
@@ -176,13 +195,14 @@ export class Editor {
   }
 
   /** Stops if another insertion starts. */
-  private async insert(text: string, change: (slice: string) => TransactionSpec): Promise<void> {
+  private async insert(
+    text: string | Blob,
+    change: (slice: string) => TransactionSpec,
+  ): Promise<void> {
     const turn = ++this.insertions;
-    for (let from = 0; from < text.length && turn === this.insertions; ) {
-      const to = text.indexOf("\n", from + SLICE) + 1 || text.length;
-      this.view.dispatch(change(text.slice(from, to)));
-      from = to;
-      if (from < text.length) await nextTask();
+    for await (const slice of slices(text)) {
+      if (turn !== this.insertions) return;
+      this.view.dispatch(change(slice));
     }
   }
 
@@ -195,7 +215,8 @@ export class Editor {
     return this.blob.value;
   }
 
-  text(): string {
+  async text(): Promise<string> {
+    await this.loading;
     return this.view.state.doc.toString();
   }
 

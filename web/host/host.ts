@@ -48,7 +48,7 @@ export class Host {
     input: async () => ({
       source: await this.editors.source.contents(),
       request: this.request,
-      header: this.editors.header.text(),
+      header: await this.editors.header.text(),
       files: this.files,
     }),
     ready: (targets) => this.emit({ targets }),
@@ -209,23 +209,20 @@ export class Host {
   }
 
   private async workspace(): Promise<Workspace> {
-    const [settings, others, header] = [this.settings, this.files, this.editors.header.text()];
-    return {
-      ...blank("", settings),
-      source: await this.editors.source.contents(),
-      header,
-      files: others,
-    };
+    const [source, header] = [
+      await this.editors.source.contents(),
+      await this.editors.header.text(),
+    ];
+    return { ...blank("", this.settings), source, header, files: this.files };
   }
 
   private async show(workspace: Workspace, draft?: drafts.Draft): Promise<void> {
-    const source = await sourceText(workspace);
     // What was on screen is saved before anything takes its place.
     await this.saving;
     this.draft = draft;
     this.files = workspace.files;
     this.settings = workspace.settings;
-    this.editors.source.load(source);
+    this.editors.source.load(workspace.source);
     this.editors.header.load(workspace.header);
     this.emit({ files: this.files.map(({ name }) => name) });
     this.emit({
@@ -298,13 +295,10 @@ export class Host {
     this.unsaved = true;
     const save = async (): Promise<void> => {
       this.unsaved = false;
+      const workspace = await this.workspace();
       const firstLine = /\S.{0,59}/.exec(this.editors.source.start(2000))?.[0];
       const before = this.draft;
-      this.draft = await drafts.save(
-        before,
-        this.settings.name ?? firstLine ?? "Empty",
-        await this.workspace(),
-      );
+      this.draft = await drafts.save(before, this.settings.name ?? firstLine ?? "Empty", workspace);
       if (before?.id !== this.draft.id || before.title !== this.draft.title)
         this.emit({ drafts: drafts.list() });
     };
