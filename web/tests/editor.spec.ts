@@ -75,6 +75,19 @@ test("a folder opens on its top header, and UTF-16 is read", async ({ explorer, 
   await expect(explorer.value("g").locator(".carrier")).toContainText(["rdi", "rsi"]);
 });
 
+test("a folder can be dropped", async ({ explorer, page, context }, info) => {
+  const folder = info.outputPath("dropped");
+  mkdirSync(join(folder, "deep"), { recursive: true });
+  writeFileSync(join(folder, "deep/real.h"), "typedef double Real;");
+  writeFileSync(join(folder, "top.h"), '#include "deep/real.h"\nvoid use(Real r);');
+  const session = await context.newCDPSession(page);
+  const data = { items: [], files: [folder], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+    await session.send("Input.dispatchDragEvent", { type, x: 200, y: 300, data });
+  }
+  await expect(explorer.value("r")).toContainText("xmm0");
+});
+
 test("bitcode gets a message that names llvm-dis", async ({ explorer, page }) => {
   await explorer.openFiles({ "a.bc": Buffer.from([0x42, 0x43, 0xc0, 0xde, 0x35, 0x14]) });
   await expect(page.locator(".messages")).toContainText("llvm-dis");
