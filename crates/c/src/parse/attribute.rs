@@ -42,6 +42,8 @@ pub struct Attributes {
     pub align: Option<u64>,
     /// How the last `packed` or `aligned` was written.
     pub layout_spelling: Option<Spelling>,
+    /// The part of `align` that `__declspec` gave. In front of `struct`, it goes to the record.
+    pub declspec_align: Option<u64>,
     shape: Option<Shape>,
     pub mode: Option<Name>,
     /// The string of `target("...")`.
@@ -230,7 +232,12 @@ impl Parser<'_> {
             Effect::Transparent => into.transparent = true,
             Effect::Aligned => {
                 into.layout_spelling = Some(spelling);
+                let earlier = into.align.take();
                 self.aligned(name, into)?;
+                if spelling == Spelling::Declspec {
+                    into.declspec_align = into.declspec_align.max(into.align);
+                }
+                into.align = into.align.max(earlier);
             }
             Effect::VectorSize | Effect::ExtVector | Effect::Matrix => self.shape(effect, into)?,
             Effect::Mode => {

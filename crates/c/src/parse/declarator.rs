@@ -69,6 +69,8 @@ impl Parser<'_> {
         if matches!(self.token.kind, Kind::Identifier | Kind::LBracket) {
             self.declarator_tail(&mut declarator, place)?;
         }
+        // To clang, `mode` belongs to a declaration, and a type name has none.
+        declarator.attributes.mode.take_if(|_| place == Place::TypeName);
         self.apply_type_attributes(&mut declarator);
         Ok(declarator)
     }

@@ -90,10 +90,10 @@ impl Parser<'_> {
         if self.token.is_name() && self.peek(1).kind == Kind::LBrace && !self.attribute(own)? {
             self.stray_beside_tag(own)?;
         }
-        if outer.attributes.layout_spelling == Some(Spelling::Declspec)
-            && (self.at(Kind::LBrace) || self.at(Kind::Semicolon))
-        {
-            own.align = own.align.max(outer.attributes.align.take());
+        if self.at(Kind::LBrace) || self.at(Kind::Semicolon) {
+            let moved = outer.attributes.declspec_align.take();
+            own.align = own.align.max(moved);
+            outer.attributes.align.take_if(|align| Some(*align) == moved);
         }
         // Clang carries them from each mention of the tag at file scope to its definition.
         if let Some(tag) = tag.filter(|_| self.scope.prototypes == 0) {

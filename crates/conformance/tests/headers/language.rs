@@ -65,6 +65,9 @@ fn microsoft_extensions() {
         __declspec(align(16)) struct F; struct F { char c; };
         struct G { char first; struct B; D; struct Inner { double d; }; };
         typedef struct Inner Wide __attribute__((aligned(32))); struct H { char c; Wide; };
+        __declspec(align(16)) __attribute__((aligned(32))) struct I { char c; } i;
+        typedef __attribute__((aligned(32))) __declspec(align(16)) struct J { char c; } Both;
+        struct K { char c; Both b; __typeof__(int __attribute__((mode(QI)))) m[9]; };
         __pragma(pack(push, 2)) struct E { char c; __int32 i; }; __pragma(pack(pop))
         __declspec(noreturn noinline) void __cdecl f(struct A, struct B, struct C, D, struct E);
         static __forceinline int __stdcall g(unsigned __int8 a, long __w64 b) { return a; }
