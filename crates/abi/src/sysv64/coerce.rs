@@ -106,12 +106,12 @@ impl<'a> Coercer<'a> {
             // Clang takes all of an `i128`, even for its upper half, and so a register too many.
             Wire::Int(128) => return Some(member.clone()),
             _ if within != 0 => return None,
-            Wire::Int(64) => return Some(member.clone()),
             Wire::Pointer { .. } => self.layout.bits(member),
-            &Wire::Int(bits @ (8 | 16 | 32)) => u64::from(bits),
+            &Wire::Int(bits @ (8 | 16 | 32 | 64)) => u64::from(bits),
             _ => return None,
         };
-        let followed = self.occupies(ty, offset * 8 + bits, offset * 8 + 64, Extent::Declared);
+        let followed =
+            bits < 64 && self.occupies(ty, offset * 8 + bits, offset * 8 + 64, Extent::Declared);
         (!followed).then(|| member.clone())
     }
 
