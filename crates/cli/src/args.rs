@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use eightbyte_report::{Language, Reading};
+use eightbyte_report::{File, Language, Reading, Request};
+
+use crate::{check, diff, disk, link, mdbook};
 
 /// Shows how C arguments and results travel, says why, and rewrites LLVM IR to match.
 #[derive(Parser)]
@@ -21,12 +23,24 @@ pub enum Command {
     Explain(Explain),
     /// Print LLVM IR that follows the C convention
     Lower(Lower),
+    /// Join LLVM IR modules, with their typed attributes following the types
+    Link(link::Link),
+    /// Tell whether a new version of a header or module breaks calls
+    Diff(diff::Diff),
+    /// Tell whether callers, callees and prototypes agree
+    Check(check::Check),
     /// List the supported targets
     Targets,
+    /// Act as an mdBook preprocessor, which turns `eightbyte` code fences into figures
+    Mdbook(mdbook::Mdbook),
+    /// Print a script that completes this command's arguments
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
 pub struct Explain {
+    /// C, C++, LLVM IR or WebAssembly; - for standard input
+    pub file: PathBuf,
     #[arg(long, value_enum, default_value = "text")]
     pub format: ReportFormat,
     /// Explain only this function, even if it is the C library's
@@ -47,6 +61,8 @@ pub struct Explain {
 
 #[derive(Args)]
 pub struct Lower {
+    /// C, C++ or LLVM IR; - for standard input
+    pub file: PathBuf,
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
@@ -55,6 +71,9 @@ pub struct Lower {
     /// For C: add a caller and a callee body for each function
     #[arg(long)]
     pub stubs: bool,
+    /// For IR: apply the plans in this file, not the target's own
+    #[arg(long, value_name = "FILE")]
+    pub plan: Option<PathBuf>,
     /// Spell the IR for this version of LLVM, where the input does not tell
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(14..=22))]
     pub llvm: Option<u32>,
@@ -68,9 +87,6 @@ pub struct Lower {
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub struct Input {
-    /// C or LLVM IR; - for standard input
-    #[arg(help_heading = None)]
-    pub file: PathBuf,
     /// The language [default: from the file's ending, else from its text]
     #[arg(short = 'x', value_parser = PossibleValuesParser::new(["c", "c++", "llvm"]).map(language))]
     pub language: Option<Language>,
@@ -110,6 +126,20 @@ pub struct Input {
     /// The compiler's options above, in the order given.
     #[arg(skip)]
     pub options: Vec<String>,
+}
+
+impl Input {
+    /// A request with these options, and as yet no source, name or target.
+    pub fn request(&self) -> Result<Request, String> {
+        Ok(Request {
+            language: self.language,
+            options: self.options.clone(),
+            system: self.system,
+            assume: self.assume,
+            header: self.header.as_deref().map(disk::read).transpose()?.map(File::from),
+            ..Request::default()
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -180,11 +210,20 @@ pub fn parse() -> Command {
     let matches = Cli::command().get_matches_from(std::env::args_os().map(with_two_dashes));
     let mut command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     if let (
-        Command::Explain(Explain { input, .. }) | Command::Lower(Lower { input, .. }),
+        Command::Explain(Explain { input, .. })
+        | Command::Lower(Lower { input, .. })
+        | Command::Diff(diff::Diff { input, .. })
+        | Command::Check(check::Check { input, .. }),
         Some((_, matches)),
     ) = (&mut command, matches.subcommand())
     {
         input.options = compiler_options(matches);
     }
     command
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "eightbyte", &mut script);
+    script
 }

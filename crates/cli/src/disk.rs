@@ -1,9 +1,10 @@
-//! Reads files as text.
+//! Reads and writes files.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use eightbyte_engine::{Files, MAX_SOURCE, bitcode_error, is_bitcode};
+use eightbyte_report::File;
 
 pub struct Text {
     pub name: String,
@@ -12,8 +13,20 @@ pub struct Text {
     pub is_lossy: bool,
 }
 
-/// The file at `path`, or standard input for `-`.
+impl From<Text> for File {
+    fn from(Text { name, text, .. }: Text) -> Self {
+        Self { name, text }
+    }
+}
+
+/// The text of the file at `path`, or of standard input for `-`.
 pub fn read(path: &Path) -> Result<Text, String> {
+    let (name, bytes) = read_bytes(path)?;
+    decode(name, &bytes)
+}
+
+/// The name and bytes of the file at `path`, or of standard input for `-`.
+pub fn read_bytes(path: &Path) -> Result<(String, Vec<u8>), String> {
     let is_stdin = path == Path::new("-");
     let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
     let failure = |error| format!("cannot read {name}: {error}");
@@ -33,11 +46,35 @@ pub fn read(path: &Path) -> Result<Text, String> {
     if source.take(MAX_SOURCE as u64 + 1).read_to_end(&mut bytes).map_err(failure)? > MAX_SOURCE {
         return Err(too_large());
     }
-    if is_bitcode(&bytes) {
+    Ok((name, bytes))
+}
+
+pub fn decode(name: String, bytes: &[u8]) -> Result<Text, String> {
+    if is_bitcode(bytes) {
         return Err(format!("{name}: {}", bitcode_error().message));
     }
-    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
+    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
     Ok(Text { name, text: text.into_owned(), is_lossy })
+}
+
+/// Replaces the file whole or not at all. A link is followed, and a device or a pipe is written to.
+pub fn write(path: &Path, text: &str) -> Result<(), String> {
+    let replace = || {
+        let old = std::fs::metadata(path).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return std::fs::write(path, text);
+        }
+        let path = if old.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+        // Made as `File::create` makes it, so that a new file gets the usual permissions.
+        let mut new = tempfile::Builder::new()
+            .make_in(path.parent().unwrap_or(&path), |path| std::fs::File::create_new(path))?;
+        if let Some(old) = old {
+            new.as_file().set_permissions(old.permissions())?;
+        }
+        new.write_all(text.as_bytes())?;
+        new.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    replace().map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
 pub struct Disk;

@@ -1,10 +1,15 @@
 //! The `eightbyte` command. Results go to standard output, and diagnostics to standard error.
 
 mod args;
+mod check;
+mod diff;
 mod disk;
+mod link;
+mod mdbook;
 mod messages;
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use eightbyte_engine::{Analysis, Depth, render};
@@ -18,6 +23,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 enum Outcome {
     Fine,
+    Incompatible,
     InputHasErrors,
 }
 
@@ -25,10 +31,18 @@ fn main() -> ExitCode {
     let outcome = match args::parse() {
         Command::Explain(args) => explain(args),
         Command::Lower(args) => lower(args),
+        Command::Link(args) => link::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Check(args) => check::run(args),
         Command::Targets => targets(),
+        Command::Mdbook(args) => mdbook::run(args),
+        Command::Completions { shell } => {
+            print(|out| out.write_all(&args::completions(shell))).map(|()| Outcome::Fine)
+        }
     };
     match outcome.inspect_err(|failure| messages::print_failure(failure)) {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
+        Ok(Outcome::Incompatible) => ExitCode::from(1),
         Ok(Outcome::InputHasErrors) | Err(_) => ExitCode::from(2),
     }
 }
@@ -46,20 +60,18 @@ fn print(
     }
 }
 
+/// To the file that `-o` names, else to standard output.
+fn output(path: Option<&Path>, text: &str) -> Result<(), String> {
+    match path.filter(|path| path.as_os_str() != "-") {
+        Some(path) => disk::write(path, text),
+        None => print(|out| out.write_all(text.as_bytes())),
+    }
+}
+
 /// The request, and whether its source lost bytes that were not UTF-8.
-fn request(input: Input) -> Result<(Request, bool), String> {
-    let source = disk::read(&input.file)?;
-    let header = input.header.as_deref().map(disk::read).transpose()?;
-    let request = Request {
-        source: source.text,
-        name: Some(source.name),
-        language: input.language,
-        options: input.options,
-        system: input.system,
-        assume: input.assume,
-        header: header.map(|header| File { name: header.name, text: header.text }),
-        ..Request::default()
-    };
+fn request(file: &Path, input: &Input) -> Result<(Request, bool), String> {
+    let source = disk::read(file)?;
+    let request = Request { source: source.text, name: Some(source.name), ..input.request()? };
     Ok((request, source.is_lossy))
 }
 
@@ -67,7 +79,7 @@ fn explain(args: Explain) -> Result<Outcome, String> {
     if args.format == ReportFormat::Svg && args.target.len() > 1 {
         return Err("a picture shows one target, so give --target once".to_owned());
     }
-    let request = Request { calls: args.call, ..request(args.input)?.0 };
+    let request = Request { calls: args.call, ..request(&args.file, &args.input)?.0 };
     let depth =
         if args.why || args.format == ReportFormat::Svg { Depth::Detail } else { Depth::Brief };
     let mut outcome = Outcome::Fine;
@@ -114,11 +126,12 @@ fn write_reports(out: &mut impl Write, reports: &[Report], format: ReportFormat)
 }
 
 fn lower(args: Lower) -> Result<Outcome, String> {
-    let (request, is_lossy) = request(args.input)?;
+    let (request, is_lossy) = request(&args.file, &args.input)?;
     let replaced = request.source.find('\u{fffd}').filter(|_| is_lossy);
     let damaged_line = replaced.map(|at| request.source[..at].matches('\n').count() + 1);
+    let plan = args.plan.as_deref().map(disk::read).transpose()?.map(File::from);
     let analysis = Analysis::with_files(
-        Request { target: args.target, stubs: args.stubs, llvm: args.llvm, ..request },
+        Request { target: args.target, stubs: args.stubs, llvm: args.llvm, plan, ..request },
         &Disk,
     );
     if let (Some(line), Language::Llvm) = (damaged_line, analysis.assumptions().language) {
@@ -134,11 +147,7 @@ fn lower(args: Lower) -> Result<Outcome, String> {
         IrFormat::Html => render::html(&analysis, &lowering),
     };
     std::mem::forget(analysis);
-    match args.output.filter(|path| path.as_os_str() != "-") {
-        Some(path) => std::fs::write(&path, text)
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))?,
-        None => print(|out| out.write_all(text.as_bytes()))?,
-    }
+    output(args.output.as_deref(), &text)?;
     Ok(Outcome::Fine)
 }
 

@@ -15,12 +15,16 @@
 mod advice;
 mod analysis;
 mod c_input;
+pub mod check;
 mod describe;
+pub mod diff;
 mod files;
 mod ir_input;
 mod lines;
+pub mod link;
 mod listing;
 mod lowering;
+pub mod plans;
 pub mod render;
 mod settings;
 mod view;

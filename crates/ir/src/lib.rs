@@ -16,6 +16,7 @@ mod detect;
 mod dialect;
 mod evidence;
 mod function;
+pub mod link;
 mod locals;
 mod lowerings;
 mod module;

@@ -4,9 +4,13 @@
 //! computes an ABI fact.
 
 mod answer;
+pub mod check;
 mod diagnostic;
+pub mod diff;
+pub mod link;
 mod markup;
 pub mod picture;
+pub mod plan;
 mod report;
 mod request;
 mod slot;

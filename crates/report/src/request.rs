@@ -58,6 +58,8 @@ pub struct Request {
     pub llvm: Option<u32>,
     /// For IR: C prototypes, which are matched by symbol name.
     pub header: Option<File>,
+    /// For IR: plans to apply in place of the target's own, as JSON.
+    pub plan: Option<File>,
     /// Files that `#include` can find, where there is no disk.
     pub files: Vec<File>,
 }

@@ -14,7 +14,7 @@ const PROGRAMS: [(&str, &str); 8] = [
     ("fc-list", "fontconfig"),
 ];
 /// The packages whose headers the tests read.
-const HEADERS: &str = include_str!("../../conformance/packages.txt");
+const HEADERS: &str = include_str!("../../conformance/packages/c-headers.txt");
 
 fn is_installed(package: &str) -> bool {
     output(command("dpkg-query").args(["--show", "--showformat=${db:Status-Status}", package]))

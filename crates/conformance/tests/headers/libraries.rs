@@ -1,4 +1,4 @@
-//! Unedited library headers from the Debian packages in `packages.txt`.
+//! Unedited library headers from the Debian packages in `packages/c-headers.txt`.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -41,7 +41,7 @@ impl<'a> Library<'a> {
         let path = format!("/usr/include/{}", words.next().unwrap_or(""));
         let text = Disk::default()
             .read(&path)
-            .unwrap_or_else(|| panic!("`{path}` is missing: see packages.txt"));
+            .unwrap_or_else(|| panic!("`{path}` is missing: see packages/c-headers.txt"));
         Self { path, text, flags: words.collect() }
     }
 

@@ -1,6 +1,8 @@
 //! Renderers. Each keeps the user's text as text: escaped in markup, and inert in a terminal.
 
+pub mod figure;
 mod html;
+pub mod markdown;
 mod text;
 
 pub use eightbyte_report::picture::svg;

@@ -1,0 +1,1 @@
+//! Holds callers, callees and prototypes against one another.

@@ -1,0 +1,1 @@
+//! Figures for documentation: HTML that needs no script.

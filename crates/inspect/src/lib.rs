@@ -1,0 +1,1 @@
+//! Lists the function signatures of a WebAssembly module.

@@ -1,0 +1,1 @@
+//! Callers, callees and prototypes, and whether they agree.

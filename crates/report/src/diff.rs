@@ -1,0 +1,1 @@
+//! Two versions of an interface, and what changed between them.

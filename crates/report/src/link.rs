@@ -1,0 +1,1 @@
+//! What to link, and the linked module.

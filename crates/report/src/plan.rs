@@ -1,0 +1,1 @@
+//! Plans as people and other compilers write them.
