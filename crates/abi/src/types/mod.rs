@@ -17,7 +17,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 pub use kind::{Float, Int, Kind, Length, Qualifiers, Signature};
-pub use record::{Class, Field, Record, RecordBody, RecordDef, RecordKind};
+pub use record::*;
 
 use crate::{Names, Target, Wire};
 

@@ -181,7 +181,7 @@ impl Parser<'_> {
         } = declarator;
         let name = name.map(|name| name.name);
         body.spoil(fault);
-        let field = Field { name: name.map(Name::symbol), ty, bit_width, align, packed };
+        let field = Field { bit_width, align, packed, ..Field::new(name.map(Name::symbol), ty) };
         self.add_field(body, field, span);
         Ok(name)
     }
