@@ -1,26 +1,38 @@
-//! Chooses the convention for a target.
+//! Chooses the convention for a function, and takes its values through it.
 
 use std::fmt;
 
 use crate::{
-    Arch, Bank, LayoutError, Placement, Plan, Signature, Target, TypeId, Types, Unplaceable,
-    WireSignature, sysv64,
+    Arch, Bank, Convention, Kind, LayoutError, Passing, Placement, Plan, Reasoning, Reasons,
+    Signature, Target, TypeId, Types, Unplaceable, ValuePlan, WireSignature, aarch64, arm, ppc64,
+    riscv, s390x, sysv64, wasm, win64, x86,
 };
 
-/// A value whose type has no layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Layout(LayoutError),
+    /// The convention has no answer for the type, for this reason.
+    NotModelled(&'static str),
+}
+
+/// A value that cannot be classified.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unclassifiable {
     /// The parameter's index; absent for the result.
     pub param: Option<usize>,
     pub ty: TypeId,
-    pub cause: LayoutError,
+    pub cause: Cause,
 }
 
 impl fmt::Display for Unclassifiable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.param {
-            Some(index) => write!(f, "parameter {}: {}", index + 1, self.cause),
-            None => write!(f, "the result: {}", self.cause),
+            Some(index) => write!(f, "parameter {}: ", index + 1)?,
+            None => f.write_str("the result: ")?,
+        }
+        match self.cause {
+            Cause::Layout(cause) => cause.fmt(f),
+            Cause::NotModelled(cause) => f.write_str(cause),
         }
     }
 }
@@ -31,13 +43,88 @@ impl std::error::Error for Unclassifiable {}
 #[derive(Clone, Debug)]
 pub struct Explanation {
     pub plan: Plan,
-    pub result: sysv64::Reasoning,
-    pub params: Vec<sysv64::Reasoning>,
+    pub result: Reasoning,
+    pub params: Vec<Reasoning>,
+}
+
+/// What a convention's module provides.
+pub(crate) struct Abi {
+    pub classify: fn(Call<'_>) -> Result<Explanation, Unclassifiable>,
+    pub place: fn(&Target, &WireSignature) -> Result<Placement, Unplaceable>,
+    pub banks: fn(&Target, Convention) -> &'static [Bank],
+}
+
+/// Absent for a target whose registers are not modelled.
+fn abi(target: &Target, convention: Convention) -> Option<&'static Abi> {
+    Some(match target.arch {
+        Arch::X86_64 if target.uses_sysv64(convention) => &sysv64::ABI,
+        Arch::X86_64 => &win64::ABI,
+        Arch::X86 => &x86::ABI,
+        Arch::AArch64 => &aarch64::ABI,
+        Arch::Arm => &arm::ABI,
+        Arch::RiscV32 | Arch::RiscV64 | Arch::LoongArch64 => &riscv::ABI,
+        Arch::PowerPc64 => &ppc64::ABI,
+        Arch::S390x => &s390x::ABI,
+        Arch::Wasm32 => &wasm::ABI,
+        Arch::Igc => return None,
+    })
+}
+
+const NO_REGISTERS: &str = "no register assignment is modelled for this target";
+
+/// One signature to classify. Each of its types has a layout, or is `void`.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'a> {
+    pub types: &'a Types,
+    pub target: &'a Target,
+    pub signature: &'a Signature,
+    pub wants_reasons: bool,
+}
+
+/// A value's plan, or why the convention has none.
+pub(crate) type Planned = Result<ValuePlan, &'static str>;
+
+/// A convention at work on one signature: the result first, then each argument. It never sees `void`.
+pub(crate) trait Classify {
+    fn result(&mut self, ty: TypeId, why: &mut Reasons) -> Planned;
+    fn argument(&mut self, index: usize, ty: TypeId, why: &mut Reasons) -> Planned;
+}
+
+impl Call<'_> {
+    /// A plan with the signature's own convention, and the sret pointer first.
+    pub(crate) fn plan(self, result: ValuePlan, params: Vec<ValuePlan>) -> Plan {
+        let &Signature { variadic, fixed, convention, .. } = self.signature;
+        Plan { variadic, fixed, convention, ..Plan::new(result, params) }
+    }
+
+    pub(crate) fn run(self, convention: &mut dyn Classify) -> Result<Explanation, Unclassifiable> {
+        let mut classify = |param, ty| {
+            let mut why = Reasons::new(self.wants_reasons);
+            let planned = match param {
+                _ if self.types.plain_kind(ty) == Kind::Void => Ok(Passing::Ignore.into()),
+                None => convention.result(ty, &mut why),
+                Some(index) => convention.argument(index, ty, &mut why),
+            };
+            let refusal = |cause| Unclassifiable { param, ty, cause: Cause::NotModelled(cause) };
+            Ok((planned.map_err(refusal)?, Reasoning::Rules(why)))
+        };
+        let (result, result_reasoning) = classify(None, self.signature.result)?;
+        let params = self.signature.params.iter().enumerate();
+        let (params, reasonings) =
+            params.map(|(index, &ty)| classify(Some(index), ty)).collect::<Result<_, _>>()?;
+        Ok(Explanation {
+            plan: self.plan(result, params),
+            result: result_reasoning,
+            params: reasonings,
+        })
+    }
 }
 
 /// Turns signatures into plans. It remembers each type's classes, so keep it for many signatures.
 pub struct Classifier<'a> {
-    convention: sysv64::Planner<'a>,
+    types: &'a Types,
+    target: Target,
+    sysv64: sysv64::Planner<'a>,
 }
 
 impl<'a> Classifier<'a> {
@@ -47,43 +134,58 @@ impl<'a> Classifier<'a> {
 
     /// For a function with features of its own. Layout still comes from `types`.
     pub fn with_target(types: &'a Types, target: &Target) -> Self {
-        match target.arch {
-            Arch::X86_64 => Self { convention: sysv64::Planner::new(types, target) },
-        }
+        Self { types, target: target.clone(), sysv64: sysv64::Planner::new(types, target) }
     }
 
     /// # Errors
-    /// A value's type has no layout.
+    /// A value's type has no layout, or the convention has no answer for it.
     pub fn plan(&mut self, signature: &Signature) -> Result<Plan, Unclassifiable> {
         Ok(self.explain(signature, false)?.plan)
     }
 
-    /// The plan with each value's classes and deciding rule, and on request every step.
+    /// The plan with, on request, every step that led to it.
     ///
     /// # Errors
-    /// A value's type has no layout.
+    /// As for [`Self::plan`].
     pub fn explain(
         &mut self,
         signature: &Signature,
         steps: bool,
     ) -> Result<Explanation, Unclassifiable> {
-        self.convention.explain(signature, steps)
+        let (types, target) = (self.types, &self.target);
+        let params = signature.params.iter().enumerate().map(|(index, &ty)| (Some(index), ty));
+        for (param, ty) in [(None, signature.result)].into_iter().chain(params) {
+            if let (Err(cause), false) = (types.layout(ty), types.plain_kind(ty) == Kind::Void) {
+                return Err(Unclassifiable { param, ty, cause: Cause::Layout(cause) });
+            }
+        }
+        let call = Call { types, target, signature, wants_reasons: steps };
+        if target.uses_sysv64(signature.convention) {
+            return Ok(self.sysv64.explain(call));
+        }
+        let cause = Cause::NotModelled(NO_REGISTERS);
+        let refusal = Unclassifiable { param: None, ty: signature.result, cause };
+        (abi(target, signature.convention).ok_or(refusal)?.classify)(call)
     }
 }
 
-/// Assigns registers and stack offsets, as LLVM 22's code generator does for the C convention.
+/// Assigns registers and stack offsets, as LLVM 22's code generator does.
 ///
 /// # Errors
-/// The target lacks the registers for a type, or LLVM scatters a type bit by bit.
+/// The target lacks the convention or the registers for a type, or LLVM scatters a type bit by bit.
 pub fn place(target: &Target, signature: &WireSignature) -> Result<Placement, Unplaceable> {
-    match target.arch {
-        Arch::X86_64 => sysv64::place(target, signature),
+    let convention = signature.convention;
+    if !target.has_convention(convention) {
+        return Err(Unplaceable(format!(
+            "`{}` is not modelled for this target",
+            convention.keyword()
+        )));
     }
+    let abi = abi(target, convention).ok_or_else(|| Unplaceable(NO_REGISTERS.to_owned()))?;
+    (abi.place)(target, signature)
 }
 
-/// The target's argument registers.
-pub fn register_banks(target: &Target) -> &'static [Bank] {
-    match target.arch {
-        Arch::X86_64 => &sysv64::BANKS,
-    }
+/// The convention's argument registers.
+pub fn register_banks(target: &Target, convention: Convention) -> &'static [Bank] {
+    abi(target, convention).map_or(&[], |abi| (abi.banks)(target, convention))
 }

@@ -22,21 +22,40 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod aarch64;
+mod arm;
 mod convention;
 mod data_layout;
+mod homogeneous;
+pub mod igc;
+mod members;
 mod names;
+mod passing;
 mod placement;
 mod plan;
+mod ppc64;
+mod reason;
+mod riscv;
+mod s390x;
 pub mod sysv64;
 mod target;
 mod types;
+mod wasm;
+mod win64;
 mod wire;
+mod x86;
 
-pub use convention::{Classifier, Explanation, Unclassifiable, place, register_banks};
+pub use convention::{Cause, Classifier, Explanation, Unclassifiable, place, register_banks};
 pub use data_layout::DataLayout;
 pub use names::{Names, Symbol};
-pub use placement::{Bank, Location, Piece, Placed, Placement, Unplaceable};
-pub use plan::{Extension, Passing, Plan, Role, WireParam, WireSignature};
-pub use target::{Arch, Env, Os, Simd, TARGETS, Target, TargetError};
+pub use placement::{Bank, FunctionType, Holding, Location, Piece, Placed, Placement, Unplaceable};
+pub use plan::{
+    Attributes, Cargo, Convention, Extension, Passing, Plan, Role, ValuePlan, WireParam,
+    WireSignature,
+};
+pub use reason::{Reason, Reasoning, Reasons, Rule};
+pub use target::{
+    Arch, Compiler, Env, FloatAbi, Os, Simd, TARGETS, Target, TargetError, nearest_triples,
+};
 pub use types::*;
 pub use wire::{FloatFormat, Wire, WireStruct};

@@ -2,17 +2,34 @@
 
 use std::fmt;
 
-use crate::Extension;
+use crate::{Extension, Reason};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
-    /// By its full-width name, or for a vector register by the width in use.
+    /// By its full-width name, or for a floating-point or vector register by the width in use.
     Register(&'static str),
-    /// Bytes from the stack pointer at the call instruction.
+    /// Bytes from the stack pointer at the call instruction, to the first byte of the piece.
+    /// On WebAssembly, bytes into the buffer of variadic arguments.
     Stack(u64),
+    /// A WebAssembly function's parameter.
+    Param(u32),
+    /// A WebAssembly function's result.
+    Result(u32),
 }
 
-/// `size` bytes from `offset` on, which start at the low end of `location`.
+/// How a location holds a piece.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Holding {
+    /// The bytes themselves. In a register they are the value of an integer or a float of their size.
+    #[default]
+    Bytes,
+    /// The same number in a wider format, as `st0` holds a `float`.
+    Converted,
+    /// The address of a copy that the back end makes.
+    Address,
+}
+
+/// `size` bytes from `offset` on, in memory order. Two pieces may carry the same bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {
     pub offset: u64,
@@ -22,12 +39,34 @@ pub struct Piece {
     pub capacity: u64,
     /// How the bits above the value are filled, and up to which width in bits.
     pub extension: Option<(Extension, u32)>,
+    pub holding: Holding,
 }
 
-/// Where one wire value travels. The pieces of a `byval` pointer are those of the copy.
+impl Piece {
+    pub fn new(offset: u64, size: u64, location: Location, capacity: u64) -> Self {
+        Self { offset, size, location, capacity, extension: None, holding: Holding::Bytes }
+    }
+}
+
+/// Where one wire value travels. The pieces of a `byval` or `inalloca` pointer are those of the copy.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Placed {
     pub pieces: Vec<Piece>,
+    /// Why it is not simply in the next register of its kind.
+    pub reason: Option<Reason>,
+}
+
+impl From<Vec<Piece>> for Placed {
+    fn from(pieces: Vec<Piece>) -> Self {
+        Self { pieces, reason: None }
+    }
+}
+
+/// A WebAssembly function's value types.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FunctionType {
+    pub params: Vec<&'static str>,
+    pub results: Vec<&'static str>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,12 +78,17 @@ pub struct Placement {
     pub returned_pointer: Option<Location>,
     /// One for each wire parameter.
     pub params: Vec<Placed>,
-    /// The size of the argument area, without the padding that aligns the call.
+    /// Where the argument area ends, without the padding that aligns the call.
     pub stack_size: u64,
+    /// The bytes at its start that the caller keeps free for the callee, such as shadow space.
+    pub reserved: u64,
+    /// The bytes of it that the callee takes off the stack.
+    pub callee_pops: u64,
     /// For a variadic call: a register that says how many vector registers are in use, and that count.
     pub vector_count: Option<(&'static str, u32)>,
-    /// Where older versions of LLVM differ: a wire parameter's index, and how.
-    pub caveats: Vec<(usize, &'static str)>,
+    pub function_type: Option<FunctionType>,
+    /// Facts about the call as a whole.
+    pub notes: Vec<Reason>,
 }
 
 /// A wire type whose place cannot be told as bytes in registers.
@@ -59,7 +103,8 @@ impl fmt::Display for Unplaceable {
 
 impl std::error::Error for Unplaceable {}
 
-/// Registers that arguments take in turn. Each has its names from narrow to wide.
+/// Registers that arguments take in turn. Each has its names from narrow to wide, and a wide name
+/// may stand with each register that it overlaps.
 #[derive(Clone, Copy, Debug)]
 pub struct Bank {
     pub name: &'static str,

@@ -30,7 +30,7 @@ impl Platform {
             (Os::NetBsd, ..) => Self::NetBsd,
             (Os::OpenBsd, ..) => Self::OpenBsd,
             (Os::Ps4 | Os::Ps5, ..) => Self::PlayStation,
-            (Os::None, ..) => Self::Freestanding,
+            (Os::None | Os::Windows | Os::Wasi | Os::Emscripten, ..) => Self::Freestanding,
         }
     }
 

@@ -177,7 +177,7 @@ pub fn compare(types: &Types, signature: &Signature, plan: &Plan, clang: &str) -
     }
     // Each wire value of ours, with the source type and the offset that it carries.
     let mut carried = vec![(signature.result, plan.result.wire_result().map_or(0, |(at, _)| at))];
-    if matches!(plan.result, Passing::Sret { .. }) {
+    if matches!(plan.result.passing, Passing::Sret { .. }) {
         carried.push((signature.result, 0));
     }
     for (passing, &ty) in plan.params.iter().zip(&signature.params) {

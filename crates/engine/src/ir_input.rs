@@ -175,7 +175,7 @@ impl Answerer<'_> {
             Classifier::with_target(types, &function.target).explain(&signature, false)?;
 
         let describer = self.describer(types, &function.target);
-        let mut answer = describer.outline(&placement, wire.variadic, false);
+        let mut answer = describer.outline(&placement, wire);
         let carriers: Vec<_> = wire
             .result
             .iter()
@@ -192,7 +192,7 @@ impl Answerer<'_> {
             ));
         }
         for value in answer.params.iter_mut().chain([&mut answer.result]) {
-            if value.mode == Mode::Sret && value.slot.is_some() {
+            if value.mode == Mode::Sret && value.slot.is_some() && value.eightbytes.is_some() {
                 value.eightbytes = Some(class_names(Classes::MEMORY, value.size));
             }
             give_written_reason(value);

@@ -41,11 +41,10 @@ fn target_refusal(error: TargetError) -> Diagnostic {
 
 /// Options of clang's that are accepted and change no answer.
 fn is_neutral(option: &str) -> bool {
-    const NEUTRAL: [&str; 14] = [
+    const NEUTRAL: [&str; 13] = [
         "-fenable-matrix",
         "-fdeclspec",
         "-fblocks",
-        "-fsigned-char",
         "-fPIC",
         "-fpic",
         "-fPIE",
@@ -146,7 +145,7 @@ impl Settings {
     /// The options as `"target-features"`, to apply over each IR function's own.
     pub(crate) fn features(&self) -> Vec<String> {
         let feature = |option: &String| match option.strip_prefix("-m")? {
-            name if name.starts_with("arch=") => self.target.register_features().map(str::to_owned),
+            name if name.starts_with("arch=") => self.target.register_features(),
             "general-regs-only" => Some("-sse,-x87".to_owned()),
             name => {
                 Some(name.strip_prefix("no-").map_or(format!("+{name}"), |name| format!("-{name}")))

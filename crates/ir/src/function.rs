@@ -173,7 +173,11 @@ impl Vocabulary {
     fn wire_param(&self, value: &Value) -> Result<WireParam, Diagnostic> {
         let (ty, _) =
             self.shapes.answer(value.ty).map_err(|cause| self.refusal(value.ty, value, &cause))?;
-        Ok(WireParam { ty, role: self.role(value)?, extension: value.extension() })
+        Ok(WireParam {
+            role: self.role(value)?,
+            extension: value.extension(),
+            ..WireParam::plain(ty)
+        })
     }
 
     fn written(&self, values: &[Value], head: &Head) -> Result<WireSignature, Diagnostic> {
@@ -185,6 +189,8 @@ impl Vocabulary {
                 .map(|value| self.wire_param(value))
                 .collect::<Result<_, _>>()?,
             variadic: head.fixed.is_some(),
+            fixed: head.fixed.map_or(values.len() - 1, |fixed| fixed as usize),
+            ..WireSignature::default()
         })
     }
 

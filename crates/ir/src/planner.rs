@@ -249,7 +249,10 @@ impl<'a> Planner<'a> {
         }
         let result = types.remove(0);
         let fixed = subject.fixed.map_or(types.len(), |fixed| fixed as usize);
-        Ok((Signature { result, params: types, variadic: subject.fixed.is_some(), fixed }, stated))
+        Ok((
+            Signature { variadic: subject.fixed.is_some(), fixed, ..Signature::new(result, types) },
+            stated,
+        ))
     }
 
     pub(crate) fn plan_subject(&mut self, subject: &Subject) -> Result<Plan, Diagnostic> {
@@ -267,10 +270,11 @@ impl<'a> Planner<'a> {
         };
         let mut plan = classify(&signature)?;
         let passings = std::iter::once(&mut plan.result).chain(&mut plan.params);
-        for ((passing, value), stated) in passings.zip(subject.values).zip(stated) {
+        for ((planned, value), stated) in passings.zip(subject.values).zip(stated) {
+            let passing = &mut planned.passing;
             match stated {
                 Some(result) if value.attributes.has(Flag::Sret) => {
-                    *passing = classify(&Signature::new(result, Vec::new()))?.result;
+                    *passing = classify(&Signature::new(result, Vec::new()))?.result.passing;
                 }
                 Some(_) => {}
                 None => keep_written_extension(passing, value),
@@ -403,7 +407,9 @@ fn written_passing(
         Role::Sret { ty, align } => (Passing::Sret { ty, align }, "sret"),
         Role::Byval { ty, align } => (Passing::Byval { ty, align }, "byval"),
         Role::Byref { ty, align } => (Passing::Byref { ty, align, in_place: false }, "byref"),
-        Role::Plain | Role::Nest | Role::Other(_) => (Passing::Ignore, "inalloca"),
+        Role::Plain | Role::Nest | Role::InAlloca { .. } | Role::Other(_) => {
+            (Passing::Ignore, "inalloca")
+        }
     };
     if stated
         .is_none_or(|stated| std::mem::discriminant(stated) == std::mem::discriminant(&passing))

@@ -60,7 +60,7 @@ pub(crate) struct Slots<'a> {
     pub result: Option<Slot<'a>>,
     pub params: Vec<Slot<'a>>,
     pub is_variadic: bool,
-    pub features: Option<&'static str>,
+    pub features: Option<String>,
 }
 
 /// What a list has of each operand.
@@ -110,7 +110,7 @@ impl<'a> Slots<'a> {
     }
 
     fn write_attributes(&self, out: &mut String) {
-        if let Some(list) = self.features {
+        if let Some(list) = &self.features {
             let _ = write!(out, " \"target-features\"=\"{list}\"");
         }
     }

@@ -49,11 +49,12 @@ impl Translator<'_> {
 
     fn passing(
         &mut self,
-        passing: &abi::Passing,
+        plan: &abi::ValuePlan,
         value: &Value,
         position: Position,
     ) -> Result<Passing, Unsized> {
         use abi::Passing::*;
+        let passing = &plan.passing;
         if value.ty == Ty::VOID {
             return if *passing == Ignore {
                 Ok(Passing::AsWritten)
@@ -71,7 +72,7 @@ impl Translator<'_> {
                 self.in_pieces(SlotKind::Coercion, shape, vec![(0, wire.clone())], Some(*extension))
             }
             Direct { wire: Wire::Struct(_), flatten: true, .. } if is_param => {
-                let pieces = passing.wire_params().map(|(offset, param)| (offset, param.ty));
+                let pieces = plan.wire_params().map(|(offset, param)| (offset, param.ty));
                 self.in_pieces(SlotKind::Coercion, shape, pieces.collect(), None)
             }
             Direct { wire, offset: 0, .. }
@@ -96,6 +97,7 @@ impl Translator<'_> {
             Byref { ty, align, in_place } if is_param => {
                 self.by_pointer(SlotKind::Byref, shape, ty, *align, *in_place)
             }
+            CoerceAndExpand { .. } | InAlloca { .. } => Err("the mode is not applied".into()),
             Sret { .. } => Err("only a result can be sret".into()),
             Expand { .. } | Byval { .. } | Byref { .. } => {
                 Err("a result cannot be expand, byval or byref".into())

@@ -164,7 +164,7 @@ fn functions_are_described_as_written() {
     let written = function.written.as_ref().expect("sized types");
     assert!(written.variadic && matches!(written.params[1].role, Role::Byval { align: 16, .. }));
     let plan = module.plan(0, None).expect("a plan");
-    assert!(matches!(plan.params[0], Passing::Sret { align: 8, .. }));
+    assert!(matches!(plan.params[0].passing, Passing::Sret { align: 8, .. }));
     assert_eq!(plan.wire_signature(), *written);
 }
 

@@ -1,5 +1,6 @@
 //! The JavaScript API. Requests and results are plain objects, and spans count UTF-16 units.
 
+#[cfg(feature = "full")]
 mod figure;
 mod utf16;
 

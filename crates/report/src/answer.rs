@@ -13,6 +13,9 @@ pub struct Answer {
     #[serde(skip_serializing_if = "is_default")]
     pub label: Option<String>,
     pub name: String,
+    /// What the linker calls it, if not by its name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub symbol: Option<String>,
     pub kind: FunctionKind,
     pub prototype: String,
     pub result: Value,
@@ -21,6 +24,18 @@ pub struct Answer {
     pub variadic: bool,
     /// The size of the argument area, in bytes.
     pub stack_size: u64,
+    /// The convention, as an attribute names it, if it is not the target's own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub convention: Option<Name>,
+    /// The bytes at the start of that area that are kept free for the callee.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reserved: u64,
+    /// The bytes of it that the callee takes off the stack.
+    #[serde(skip_serializing_if = "is_default")]
+    pub callee_pops: u64,
+    /// On WebAssembly, the function's type.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wasm_type: Option<WasmType>,
     /// Facts about the call as a whole, such as what `al` holds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
@@ -29,6 +44,12 @@ pub struct Answer {
     /// In detail only: the target's argument registers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub banks: Vec<Bank>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WasmType {
+    pub params: Vec<Name>,
+    pub results: Vec<Name>,
 }
 
 /// Registers that arguments take in turn. Each has its names from narrow to wide.
@@ -110,6 +131,12 @@ pub struct Piece {
     pub register: Option<Name>,
     #[serde(skip_serializing_if = "is_default")]
     pub stack: Option<u64>,
+    /// The place holds the address of a copy of these bytes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub by_address: bool,
+    /// The place holds the same number in a wider format.
+    #[serde(skip_serializing_if = "is_default")]
+    pub converted: bool,
     /// In detail only: the size of the whole register or slot.
     #[serde(skip_serializing_if = "is_default")]
     pub capacity: u64,
@@ -195,8 +222,7 @@ impl Value {
             (Some(place), _) => format!("address at {place}"),
             (None, 0) => "nowhere".to_owned(),
             (None, count) => {
-                let places: Vec<_> =
-                    self.pieces.iter().take(MOST).map(|piece| piece.place().to_string()).collect();
+                let places: Vec<_> = self.pieces.iter().take(MOST).map(Piece::to_string).collect();
                 places.join(", ") + if count > MOST { ", …" } else { "" }
             }
         }
@@ -204,7 +230,7 @@ impl Value {
 
     /// Whether both travel in the same places.
     pub fn travels_as(&self, other: &Self) -> bool {
-        let start = |piece: &Piece| (piece.offset, piece.place());
+        let start = |piece: &Piece| (piece.offset, piece.place(), piece.by_address);
         self.pointer == other.pointer
             && self.pieces.iter().map(start).eq(other.pieces.iter().map(start))
     }
@@ -242,5 +268,24 @@ impl fmt::Display for Place {
 impl fmt::Display for Extension {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}-extended to {} bits", if self.signed { "sign" } else { "zero" }, self.bits)
+    }
+}
+
+impl fmt::Display for Piece {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.by_address { "*" } else { "" }, self.place())
+    }
+}
+
+/// As the text format writes it: `(func (param i32 i64) (result f32))`.
+impl fmt::Display for WasmType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("(func")?;
+        for (keyword, types) in [("param", &self.params), ("result", &self.results)] {
+            if !types.is_empty() {
+                write!(f, " ({keyword} {})", types.join(" "))?;
+            }
+        }
+        f.write_str(")")
     }
 }

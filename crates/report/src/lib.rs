@@ -16,7 +16,7 @@ mod request;
 mod slot;
 pub mod view;
 
-pub use answer::{Answer, Bank, Extension, Member, Mode, Piece, Place, Step, Value};
+pub use answer::{Answer, Bank, Extension, Member, Mode, Piece, Place, Step, Value, WasmType};
 pub use diagnostic::{Diagnostic, Message, Severity, Span};
 pub use markup::escape;
 pub use report::{Assumptions, Field, Function, FunctionKind, Record, Report, TargetInfo};

@@ -13,6 +13,11 @@ mod step;
 mod variant;
 
 pub use class::{Class, Classes};
-pub(crate) use place::{BANKS, place};
 pub(crate) use planner::Planner;
 pub use step::{Access, Reasoning, Registers, Rule, Step};
+
+pub(crate) const ABI: crate::convention::Abi = crate::convention::Abi {
+    classify: |call| Ok(Planner::new(call.types, call.target).explain(call)),
+    place: place::place,
+    banks: |_, _| &place::BANKS,
+};

@@ -2,8 +2,8 @@
 
 use super::legalize::{MAX_PARTS, Part, Unit, legalize};
 use crate::{
-    Bank, Extension, FloatFormat, Location, MAX_SIZE, Os, Piece, Placed, Placement, Role, Target,
-    Unplaceable, Wire, WireParam, WireSignature,
+    Bank, Extension, FloatFormat, Location, MAX_SIZE, Os, Piece, Placed, Placement, Role, Rule,
+    Target, Unplaceable, Wire, WireParam, WireSignature,
 };
 
 const INTEGER: [&[&str]; 6] = [&["rdi"], &["rsi"], &["rdx"], &["rcx"], &["r8"], &["r9"]];
@@ -17,17 +17,19 @@ const VECTOR: [&[&str]; 8] = [
     &["xmm6", "ymm6", "zmm6"],
     &["xmm7", "ymm7", "zmm7"],
 ];
-pub(crate) const BANKS: [Bank; 2] =
+pub(super) const BANKS: [Bank; 2] =
     [Bank { name: "integer", registers: &INTEGER }, Bank { name: "vector", registers: &VECTOR }];
 
 /// The psABI has two of each. LLVM goes on to more for types that C never returns.
 const INTEGER_RESULTS: [&str; 3] = ["rax", "rdx", "rcx"];
 const X87_RESULTS: [&str; 2] = ["st0", "st1"];
 
-const SPLIT_I128: &str = "LLVM 17 and earlier split this i128 between r9 and the stack";
-const UNALIGNED_I128: &str = "LLVM 17 and earlier align this i128 to 8 bytes on the stack, not 16";
+const SPLIT_I128: Rule =
+    Rule::new("LLVM 17 and earlier split this i128 between r9 and the stack", "LLVM");
+const UNALIGNED_I128: Rule =
+    Rule::new("LLVM 17 and earlier align this i128 to 8 bytes on the stack, not 16", "LLVM");
 
-pub(crate) fn place(target: &Target, signature: &WireSignature) -> Result<Placement, Unplaceable> {
+pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placement, Unplaceable> {
     let mut placement = Placement::default();
     let mut frame = Frame { variadic: signature.variadic, ..Frame::default() };
     let mut parts = Vec::new();
@@ -43,13 +45,14 @@ pub(crate) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
         placement.returned_pointer = Some(Location::Register("rax"));
     }
     placement.params.reserve(signature.params.len());
-    for (index, param) in signature.params.iter().enumerate() {
-        let whole = |size, (location, capacity)| {
-            vec![Piece { offset: 0, size, location, capacity, extension: None }]
-        };
+    for param in &signature.params {
+        let whole = |size, (location, capacity)| vec![Piece::new(0, size, location, capacity)];
         let pieces = match &param.role {
             Role::Other(name) => {
                 return Err(Unplaceable(format!("`{name}` is not part of the C convention")));
+            }
+            Role::InAlloca { .. } => {
+                return Err(Unplaceable("`inalloca` is not part of the C convention".to_owned()));
             }
             Role::Nest => whole(target.pointer_size, (Location::Register("r10"), 8)),
             Role::Byval { ty, align } => {
@@ -59,9 +62,9 @@ pub(crate) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
             // The halves of an `i128` stay together, and leave a last register to a later argument.
             _ if param.ty == Wire::Int(128) && frame.integer + 2 > INTEGER.len() => {
                 if frame.integer < INTEGER.len() {
-                    placement.caveats.push((index, SPLIT_I128));
+                    placement.notes.push(SPLIT_I128.with(&[]));
                 } else if !frame.stack.is_multiple_of(16) {
-                    placement.caveats.push((index, UNALIGNED_I128));
+                    placement.notes.push(UNALIGNED_I128.with(&[]));
                 }
                 whole(16, frame.push(16, 16))
             }
@@ -77,7 +80,7 @@ pub(crate) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
                 MAX_SIZE.ilog2()
             )));
         }
-        placement.params.push(Placed { pieces });
+        placement.params.push(Placed::from(pieces));
     }
     placement.stack_size = frame.stack;
     placement.vector_count = signature.variadic.then_some(("al", frame.vector as u32));
@@ -107,7 +110,7 @@ impl Frame {
         };
         let piece = |part: &Part| {
             let (location, capacity) = self.take(part.unit);
-            Piece { offset: part.offset, size: part.size, location, capacity, extension }
+            Piece { extension, ..Piece::new(part.offset, part.size, location, capacity) }
         };
         Ok(parts.iter().map(piece).collect())
     }
@@ -180,7 +183,7 @@ fn in_result_registers(parts: &[Part], extension: Option<(Extension, u32)>) -> O
             }
             _ => return None,
         };
-        Some(Piece { offset: part.offset, size: part.size, location, capacity, extension })
+        Some(Piece { extension, ..Piece::new(part.offset, part.size, location, capacity) })
     };
     parts.iter().map(&mut piece).collect()
 }

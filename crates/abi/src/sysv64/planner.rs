@@ -9,11 +9,11 @@ use super::classify::Walker;
 use super::coerce::Coercer;
 use super::variant::Variant;
 use super::{Class, Classes, Reasoning, Registers, Rule};
-use crate::{
-    Explanation, Extension, Int, Kind, Passing, Plan, Signature, Target, TypeId, Types,
-    Unclassifiable, Wire,
-};
+use crate::convention::Call;
+use crate::{Explanation, Int, Kind, Passing, Target, TypeId, Types, Wire};
 
+/// Integers narrower than `int` are extended.
+const INT_BITS: u64 = 32;
 const ARGUMENT_REGISTERS: Registers = Registers { integer: 6, vector: 8 };
 const RESULT_REGISTERS: Registers = Registers { integer: 2, vector: 2 };
 
@@ -32,12 +32,9 @@ impl<'a> Planner<'a> {
         Self { types, walker, coercer, coerced: FxHashMap::default() }
     }
 
-    pub(crate) fn explain(
-        &mut self,
-        signature: &Signature,
-        steps: bool,
-    ) -> Result<Explanation, Unclassifiable> {
-        self.start(signature.result, None, steps)?;
+    pub(crate) fn explain(&mut self, call: Call<'_>) -> Explanation {
+        let signature = call.signature;
+        self.walker.steps = call.wants_reasons.then(Vec::new);
         let (result, result_reasoning) = self.result(signature.result);
         let mut free = ARGUMENT_REGISTERS;
         free.integer -= u8::from(matches!(result, Passing::Sret { .. }));
@@ -45,27 +42,16 @@ impl<'a> Planner<'a> {
         let mut params = Vec::with_capacity(signature.params.len());
         let mut reasonings = Vec::with_capacity(signature.params.len());
         for (index, &ty) in signature.params.iter().enumerate() {
-            self.start(ty, Some(index), steps)?;
+            self.walker.steps = call.wants_reasons.then(Vec::new);
             let (passing, reasoning) = self.argument(ty, index < signature.fixed, &mut free);
-            params.push(passing);
-            reasonings.push(reasoning);
+            params.push(passing.into());
+            reasonings.push(crate::Reasoning::Eightbytes(reasoning));
         }
-        let plan = Plan { result, params, variadic: signature.variadic, fixed: signature.fixed };
-        Ok(Explanation { plan, result: result_reasoning, params: reasonings })
-    }
-
-    fn start(
-        &mut self,
-        ty: TypeId,
-        param: Option<usize>,
-        steps: bool,
-    ) -> Result<(), Unclassifiable> {
-        self.walker.steps = steps.then(Vec::new);
-        match self.types.layout(ty) {
-            Err(cause) if self.types.plain_kind(ty) != Kind::Void => {
-                Err(Unclassifiable { param, ty, cause })
-            }
-            _ => Ok(()),
+        let plan = call.plan(result.into(), params);
+        Explanation {
+            plan,
+            result: crate::Reasoning::Eightbytes(result_reasoning),
+            params: reasonings,
         }
     }
 
@@ -91,10 +77,7 @@ impl<'a> Planner<'a> {
                 let verdict = self.fits(ty, classes, &passing, RESULT_REGISTERS);
                 (passing, verdict)
             }
-            Err(cause) if self.is_aggregate(ty) => (
-                Passing::Sret { ty: types.memory_type(ty).clone(), align: types.natural_align(ty) },
-                cause,
-            ),
+            Err(cause) if self.is_aggregate(ty) => (types.sret(ty), cause),
             Err(_) => (self.as_it_is(ty), self.conclude(Rule::LeftToLlvm, ty, classes)),
         };
         (passing, self.finish(classes, verdict))
@@ -106,9 +89,7 @@ impl<'a> Planner<'a> {
         named: bool,
         free: &mut Registers,
     ) -> (Passing, Reasoning) {
-        let transparent = self.types.body(declared).filter(|body| body.def.transparent);
-        let ty =
-            transparent.and_then(|body| body.def.fields.first()).map_or(declared, |first| first.ty);
+        let ty = self.types.as_passed(declared);
         if ty != declared {
             self.walker.note(Rule::Transparent, declared, Classes::NONE);
         }
@@ -168,7 +149,7 @@ impl<'a> Planner<'a> {
     }
 
     fn in_registers(&mut self, ty: TypeId, classes: Classes) -> Passing {
-        if self.extension(ty).is_some() {
+        if self.types.extension(ty, INT_BITS).is_some() {
             return self.as_it_is(ty);
         }
         let entry = self.coerced.entry(self.types.plain(ty));
@@ -185,7 +166,11 @@ impl<'a> Planner<'a> {
     ) -> Passing {
         let types = self.types;
         if self.goes_as_it_is(ty) {
-            return self.as_it_is(if self.extension(ty).is_some() { ty } else { declared });
+            return self.as_it_is(if self.types.extension(ty, INT_BITS).is_some() {
+                ty
+            } else {
+                declared
+            });
         }
         let (memory, size, align) =
             (types.memory_type(declared).clone(), types.size(ty), types.natural_align(ty));
@@ -218,34 +203,11 @@ impl<'a> Planner<'a> {
 
     /// Whether the type goes through memory when it has no register class.
     fn is_aggregate(&self, ty: TypeId) -> bool {
-        let types = self.types;
-        match types.plain_kind(ty) {
-            Kind::Record(_) | Kind::Array { .. } | Kind::Complex(_) | Kind::BitInt { .. } => true,
-            Kind::MemberPointer { .. } => types.size(ty) > types.target().pointer_size,
-            Kind::Atomic(value) => {
-                matches!(types.plain_kind(value), Kind::Record(_) | Kind::Complex(_))
-            }
-            _ => false,
-        }
+        self.types.is_aggregate(ty) || matches!(self.types.plain_kind(ty), Kind::BitInt { .. })
     }
 
     fn as_it_is(&self, ty: TypeId) -> Passing {
-        let wire = self.types.value_type(ty);
-        match self.extension(ty) {
-            Some(extension) => Passing::Extend { wire, extension },
-            None => Passing::direct(wire),
-        }
-    }
-
-    /// Integers narrower than `int` are extended.
-    fn extension(&self, ty: TypeId) -> Option<Extension> {
-        let signed = match self.types.underlying_kind(ty) {
-            Kind::Bool => false,
-            Kind::Int(int) if int.size(self.types.target()) < 4 => int.is_signed(),
-            Kind::BitInt { bits: ..32, signed } => signed,
-            _ => return None,
-        };
-        Some(if signed { Extension::Sign } else { Extension::Zero })
+        self.types.as_it_is(ty, INT_BITS)
     }
 }
 

@@ -1,19 +1,34 @@
 //! A target: a triple, and the options that change its ABI.
 
-mod features;
+mod machine;
+mod simd;
 mod triple;
+mod types;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use features::Simd;
-pub use triple::TARGETS;
+pub(crate) use machine::Machine;
+pub use simd::Simd;
+pub use triple::{TARGETS, nearest_triples};
 
 use crate::{DataLayout, FloatFormat};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arch {
     X86_64,
+    X86,
+    AArch64,
+    Arm,
+    RiscV32,
+    RiscV64,
+    LoongArch64,
+    /// Little-endian, ELFv2.
+    PowerPc64,
+    S390x,
+    Wasm32,
+    /// Intel's graphics compiler, which takes IR and whose registers are not modelled.
+    Igc,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +40,9 @@ pub enum Os {
     OpenBsd,
     Ps4,
     Ps5,
+    Windows,
+    Wasi,
+    Emscripten,
     /// No operating system: `x86_64-unknown-none`, `x86_64-elf`.
     None,
 }
@@ -32,10 +50,27 @@ pub enum Os {
 /// The C library, where the triple names one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Env {
+    /// glibc, or on Windows MinGW.
     Gnu,
     Musl,
     Android,
+    Msvc,
     None,
+}
+
+/// Whose answer to give where compilers differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compiler {
+    Clang,
+    Gcc,
+}
+
+/// The widest floats that travel in floating-point registers, on targets that have a choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FloatAbi {
+    Soft,
+    Single,
+    Double,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,12 +100,23 @@ pub struct Target {
     pub arch: Arch,
     pub os: Os,
     pub env: Env,
-    /// The size of a pointer and of `long`, in bytes: 4 on x32.
+    pub compiler: Compiler,
+    /// In bytes: 4 on x32.
     pub pointer_size: u64,
     pub long_double: FloatFormat,
+    pub char_is_signed: bool,
+    pub float_abi: FloatAbi,
+    /// The `-mabi=` that the back end must be told, in the module flag `target-abi`.
+    pub abi_name: Option<&'static str>,
+    /// `-mregparm=`.
+    pub regparm: u8,
+    /// `-freg-struct-return`, or `-fpcc-struct-return`.
+    pub small_structs_in_registers: Option<bool>,
     /// The major version that `-fclang-abi-compat` gave; 3 stands for 3.8 and earlier.
     pub abi_compat: Option<u32>,
-    features: features::Features,
+    /// One bit for each of the machine's features.
+    features: u32,
+    simd: simd::Levels,
 }
 
 impl Default for Target {
@@ -98,9 +144,17 @@ impl Target {
         matches!(self.os, Os::Ps4 | Os::Ps5)
     }
 
-    /// Whether clang accepts `__float128`.
-    pub fn has_float128(&self) -> bool {
-        matches!(self.os, Os::Linux | Os::FreeBsd | Os::NetBsd | Os::OpenBsd)
+    pub fn is_x86(&self) -> bool {
+        matches!(self.arch, Arch::X86_64 | Arch::X86)
+    }
+
+    pub fn is_windows(&self) -> bool {
+        self.os == Os::Windows
+    }
+
+    /// Whether records and C++ follow Microsoft's rules.
+    pub fn is_msvc(&self) -> bool {
+        self.env == Env::Msvc
     }
 
     /// Whether `-fclang-abi-compat` asks for this version's behaviour or an older one's.
@@ -108,33 +162,33 @@ impl Target {
         self.abi_compat.is_some_and(|compat| compat <= version)
     }
 
-    /// Applies a `-m` option or `-fclang-abi-compat=`, spelled as clang spells it.
+    /// Applies a `-m` option or one of the `-f` options that belong to the target, as clang spells it.
     ///
     /// # Errors
     /// Refuses an option that it does not model, since that might change the answer.
     pub fn apply_option(&mut self, option: &str) -> Result<(), TargetError> {
         let refused = || TargetError::Option(option.to_owned());
-        if let Some(version) = option.strip_prefix("-fclang-abi-compat=") {
-            self.abi_compat = abi_compat(version).ok_or_else(refused)?;
-            return Ok(());
-        }
-        let name = option.strip_prefix("-m").ok_or_else(refused)?;
-        if let Some(cpu) = name.strip_prefix("arch=") {
-            return self.set_cpu(cpu);
-        }
-        match name {
-            "long-double-64" => self.long_double = FloatFormat::Double,
-            "long-double-80" => self.long_double = FloatFormat::X87,
-            "long-double-128" => self.long_double = FloatFormat::Quad,
-            "general-regs-only" => self.apply_features("-sse,-x87"),
-            "abi=sysv" | "red-zone" | "no-red-zone" => {}
-            "64" if self.pointer_size == 8 => {}
-            "x32" if self.pointer_size == 4 => {}
-            _ if name.starts_with("tune=") || name.starts_with("cmodel=") => {}
-            _ => {
-                let disabled = name.strip_prefix("no-");
-                if !self.features.set(disabled.unwrap_or(name), disabled.is_none()) {
-                    return Err(refused());
+        match option.split_once('=').unwrap_or((option, "")) {
+            ("-fclang-abi-compat", version) => {
+                self.abi_compat = abi_compat(version).ok_or_else(refused)?
+            }
+            ("-fsigned-char" | "-fno-unsigned-char", "") => self.char_is_signed = true,
+            ("-funsigned-char" | "-fno-signed-char", "") => self.char_is_signed = false,
+            (flag @ ("-freg-struct-return" | "-fpcc-struct-return"), "")
+                if self.arch == Arch::X86 =>
+            {
+                self.small_structs_in_registers = Some(flag == "-freg-struct-return")
+            }
+            ("-mtune" | "-mcmodel", _) => {}
+            (flag, value) => {
+                let name = option.strip_prefix("-m").ok_or_else(refused)?;
+                if !(self.machine().option)(self, name) {
+                    let names_cpu = matches!(flag, "-march" | "-mcpu");
+                    return Err(if names_cpu {
+                        TargetError::Cpu(value.to_owned())
+                    } else {
+                        refused()
+                    });
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! The kinds of type.
 
 use super::{FunctionId, RecordId, TypeId};
-use crate::{FloatFormat, Symbol, Target};
+use crate::{Convention, FloatFormat, Symbol, Target};
 
 /// The standard integer types, and `__int128`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,16 +44,16 @@ impl Int {
             Self::Char | Self::SignedChar | Self::UnsignedChar => 1,
             Self::Short | Self::UnsignedShort => 2,
             Self::Int | Self::UnsignedInt => 4,
-            Self::Long | Self::UnsignedLong => target.pointer_size,
+            Self::Long | Self::UnsignedLong => target.long_size(),
             Self::LongLong | Self::UnsignedLongLong => 8,
             Self::Int128 | Self::UnsignedInt128 => 16,
         }
     }
 
-    /// Plain `char` is signed on every supported target.
-    pub fn is_signed(self) -> bool {
+    pub fn is_signed(self, target: &Target) -> bool {
         use self::Int::*;
-        matches!(self, Char | SignedChar | Short | Int | Long | LongLong | Int128)
+        matches!(self, SignedChar | Short | Int | Long | LongLong | Int128)
+            || self == Char && target.char_is_signed
     }
 
     pub fn spelling(self) -> &'static str {
@@ -200,10 +200,32 @@ pub struct Signature {
     pub variadic: bool,
     /// How many of `params` are named. The others are one call's arguments for the ellipsis.
     pub fixed: usize,
+    pub convention: Convention,
+    /// The `regparm` attribute's count.
+    pub regparm: Option<u8>,
+    pub callee: Callee,
+}
+
+/// What kind of function it is. Each but `Free` has `this` as its first parameter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Callee {
+    #[default]
+    Free,
+    Method,
+    Constructor,
+    Destructor,
 }
 
 impl Signature {
     pub fn new(result: TypeId, params: Vec<TypeId>) -> Self {
-        Self { result, fixed: params.len(), params, variadic: false }
+        Self {
+            result,
+            fixed: params.len(),
+            params,
+            variadic: false,
+            convention: Convention::C,
+            regparm: None,
+            callee: Callee::Free,
+        }
     }
 }

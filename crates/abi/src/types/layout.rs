@@ -76,13 +76,7 @@ impl Types {
                 let layout = self.layout(self.plain(underlying))?;
                 Layout { size: layout.size, align: align.unwrap_or(layout.align) }
             }
-            Kind::Void
-            | Kind::Array { .. }
-            | Kind::Record(_)
-            | Kind::Function(_)
-            | Kind::Alias { .. }
-            | Kind::Qualified { .. }
-            | Kind::Unknown(_) => return Err(LayoutError::Incomplete(id)),
+            _ => return Err(LayoutError::Incomplete(id)),
         })
     }
 

@@ -16,7 +16,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-pub use kind::{Float, Int, Kind, Length, Qualifiers, Signature};
+pub use kind::{Callee, Float, Int, Kind, Length, Qualifiers, Signature};
 pub use record::*;
 
 use crate::{Names, Target, Wire};

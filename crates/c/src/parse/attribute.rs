@@ -414,9 +414,9 @@ impl Parser<'_> {
                 let (element, size) = (self.in_mode(element, mode)?, self.types.size(ty));
                 return self.shaped(element, Shape::Bytes(size));
             }
-            (Type::Int(int), _) => {
-                Type::Int(self.int_of_size(mode_size(mode, target)?, int.is_signed())?)
-            }
+            (Type::Int(int), _) => Type::Int(
+                self.int_of_size(mode_size(mode, target)?, int.is_signed(self.types.target()))?,
+            ),
             (Type::Float(_), (letter, "F")) => Type::Float(mode_float(letter, target)?),
             (Type::Complex(_), (letter, "C")) => {
                 let part = mode_float(letter, target)?;
@@ -429,7 +429,9 @@ impl Parser<'_> {
 
     /// The first standard integer type of this size, as compilers choose it.
     pub(super) fn int_of_size(&self, size: u64, signed: bool) -> Option<Int> {
-        let fits = |int: &Int| int.size(self.types.target()) == size && int.is_signed() == signed;
+        let fits = |int: &Int| {
+            int.size(self.types.target()) == size && int.is_signed(self.types.target()) == signed
+        };
         Int::ALL[1..].iter().copied().find(fits)
     }
 

@@ -100,7 +100,9 @@ impl Comparison<'_, '_> {
             (Type::Enum { underlying, .. }, _) => self.same_unqualified(underlying, b),
             (_, Type::Enum { underlying, .. }) => self.same_unqualified(a, underlying),
             (Type::Int(x), Type::Int(y)) => {
-                !strict && x.is_signed() == y.is_signed() && types.size(a) == types.size(b)
+                !strict
+                    && x.is_signed(types.target()) == y.is_signed(types.target())
+                    && types.size(a) == types.size(b)
             }
             (Type::Pointer { pointee: x, .. }, Type::Pointer { pointee: y, .. }) => {
                 !strict || self.same(x, y)

@@ -334,7 +334,7 @@ impl Parser<'_> {
                 ));
             }
         };
-        let allowed = |int: &Int| match int.is_signed() {
+        let allowed = |int: &Int| match int.is_signed(self.types.target()) {
             true => !literal.unsigned,
             false => literal.unsigned || !literal.decimal || *int == Int::UnsignedLongLong,
         };

@@ -84,7 +84,9 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn integer_type(&self, ty: TypeId) -> Option<IntegerType> {
         let (bits, signed) = match self.types.underlying_kind(ty) {
-            Type::Int(int) => (int.size(self.types.target()) as u32 * 8, int.is_signed()),
+            Type::Int(int) => {
+                (int.size(self.types.target()) as u32 * 8, int.is_signed(self.types.target()))
+            }
             Type::Bool => (1, false),
             Type::BitInt { bits, signed } => (bits, signed),
             _ => return None,

@@ -172,6 +172,7 @@ impl Definitions {
         self.line(&["__BIGGEST_ALIGNMENT__ ", if target.is_playstation() { "32" } else { "16" }]);
         match target.os {
             Os::Darwin => return self.darwin(target),
+            Os::Windows | Os::Wasi | Os::Emscripten => return,
             Os::None => return self.list("__ELF__"),
             Os::Linux => self.linux(target, dialect),
             Os::FreeBsd => {

@@ -213,7 +213,8 @@ fn ir_values_are_where_llvm_puts_them() {
             );
             module.extend(kept.iter().map(|((_, text, _), _)| text.as_str()));
             let scratch = Scratch::default();
-            let features = format!("-mattr={}", target.register_features().unwrap_or("+sse2"));
+            let features =
+                format!("-mattr={}", target.register_features().as_deref().unwrap_or("+sse2"));
             compile(&scratch, variant, &module, &["-O0", "-fast-isel=false", &features]);
             let functions: Vec<_> =
                 kept.iter().map(|&(subject, answer)| (answer, subject.2)).collect();

@@ -4,12 +4,14 @@ mod members;
 
 use std::fmt::Write;
 
-use eightbyte_abi::sysv64::Reasoning;
 use eightbyte_abi::{
-    Explanation, Extension, Location, Passing, Placed, Placement, RecordId, Role, Signature,
-    Target, TypeId, Types, Unplaceable, WireParam, place, register_banks,
+    Cargo, Convention, Explanation, Extension, Holding, Location, Passing, Placed, Placement, Plan,
+    Reason, Reasoning, RecordId, Role, Signature, Target, TypeId, Types, Unplaceable, ValuePlan,
+    WireParam, WireSignature, place, register_banks,
 };
-use eightbyte_report::{self as report, Answer, Bank, Mode, Piece, Place, SlotKind, Span, Value};
+use eightbyte_report::{
+    self as report, Answer, Bank, Mode, Name, Piece, Place, SlotKind, Span, Value, WasmType,
+};
 
 use crate::why::{self, Side};
 
@@ -39,6 +41,8 @@ fn to_place(location: Location) -> Place {
     match location {
         Location::Register(name) => Place::Register(name.into()),
         Location::Stack(offset) => Place::Stack(offset),
+        Location::Param(index) => Place::Register(format!("param{index}").into()),
+        Location::Result(index) => Place::Register(format!("result{index}").into()),
     }
 }
 
@@ -52,46 +56,66 @@ impl Describer<'_> {
         let plan = &explanation.plan;
         let wire = plan.wire_signature();
         let placement = place(self.target, &wire)?;
-        let mut answer = self.outline(&placement, plan.variadic, plan.fixed < plan.params.len());
-        let mut placed = wire.params.iter().zip(&placement.params);
-        let mut carriers = Vec::new();
-        let mut take = |passing: &Passing, carriers: &mut Vec<_>| {
-            let carrier = |((offset, _), (wire, placed))| Carrier { offset, wire, placed };
-            carriers.clear();
-            carriers.extend(passing.wire_params().zip(&mut placed).map(carrier));
+        let mut answer = self.outline(&placement, &wire);
+        let mut cargoes = Vec::with_capacity(wire.params.len());
+        plan.for_each_wire_param(&mut |cargo, _| cargoes.push(cargo));
+        let carrier = |offset, at: usize| Carrier {
+            offset,
+            wire: &wire.params[at],
+            placed: &placement.params[at],
+        };
+        let block = placement.params.last().filter(|_| plan.argument_block.is_some());
+        let describe = |ty, planned: &ValuePlan, carriers: &[Carrier<'_>], side, reasoning| {
+            let mut value = self.value(ty, carriers, reasoning);
+            match (&planned.passing, block) {
+                (Passing::Expand { .. }, _) => {
+                    (value.mode, value.slot) = (Mode::Expand, Some(SlotKind::Expansion))
+                }
+                (&Passing::InAlloca { offset, by_address }, Some(block)) => {
+                    in_argument_block(&mut value, block, offset, by_address, side)
+                }
+                _ => {}
+            }
+            if side == Side::Result {
+                Self::demote(&mut value, &placement);
+            }
+            let moves = carriers.iter().filter_map(|carrier| carrier.placed.reason.as_ref());
+            self.give_reasons(&mut value, ty, side, reasoning, moves);
+            value
         };
 
-        if let Some(((offset, _), wire)) = plan.result.wire_result().zip(wire.result.as_ref()) {
-            carriers.push(Carrier { offset, wire, placed: &placement.result });
-        } else {
-            take(&plan.result, &mut carriers);
+        let returned = returned(plan, &placement.result);
+        let mut carriers = Vec::from_iter(match cargoes.iter().position(|&c| c == Cargo::Result) {
+            Some(at) => Some(carrier(0, at)),
+            None => wire.result.as_ref().map(|wire| Carrier { offset: 0, wire, placed: &returned }),
+        });
+        answer.result =
+            describe(signature.result, &plan.result, &carriers, Side::Result, &explanation.result);
+        if plan.result.wire_result().is_some_and(|(offset, _)| offset > 0) {
+            answer.result.slot = Some(SlotKind::Coercion);
         }
-        answer.result = self.value(signature.result, &carriers, &explanation.result);
-        Self::demote(&mut answer.result, &placement);
-        self.give_reasons(&mut answer.result, signature.result, Side::Result, &explanation.result);
 
+        let mut carried = cargoes
+            .iter()
+            .enumerate()
+            .filter_map(|(at, &cargo)| match cargo {
+                Cargo::Param { index, offset } => Some((index, carrier(offset, at))),
+                _ => None,
+            })
+            .peekable();
+        let side = Side::Argument { variadic: plan.variadic };
         answer.params.reserve(plan.params.len());
-        for ((passing, &ty), reasoning) in
-            plan.params.iter().zip(&signature.params).zip(&explanation.params)
-        {
-            take(passing, &mut carriers);
-            let mut value = self.value(ty, &carriers, reasoning);
-            if let Passing::Expand { .. } = passing {
-                (value.mode, value.slot) = (Mode::Expand, Some(SlotKind::Expansion));
-            }
-            self.give_reasons(
-                &mut value,
-                ty,
-                Side::Argument { variadic: plan.variadic },
-                reasoning,
-            );
-            answer.params.push(value);
+        for (index, (planned, &ty)) in plan.params.iter().zip(&signature.params).enumerate() {
+            carriers.clear();
+            carriers
+                .extend(std::iter::from_fn(|| Some(carried.next_if(|next| next.0 == index)?.1)));
+            answer.params.push(describe(ty, planned, &carriers, side, &explanation.params[index]));
         }
         Ok(answer)
     }
 
     /// An answer with the facts about the call as a whole, and no values.
-    pub(crate) fn outline(&self, placement: &Placement, variadic: bool, is_call: bool) -> Answer {
+    pub(crate) fn outline(&self, placement: &Placement, wire: &WireSignature) -> Answer {
         let mut notes = Vec::new();
         if let Some(location) = placement.returned_pointer {
             notes.push(format!(
@@ -99,27 +123,35 @@ impl Describer<'_> {
                 to_place(location)
             ));
         }
-        notes.extend(placement.vector_count.map(|(register, count)| match is_call {
+        notes.extend(placement.vector_count.map(|(register, count)| match wire.fixed < wire.params.len() {
             true => format!("The caller sets {register} to {count}, the number of vector registers in use."),
             false => format!(
                 "The caller sets {register} to the number of vector registers in use: {count} before any further argument."
             ),
         }));
-        notes.extend(placement.caveats.iter().map(|(_, caveat)| format!("{caveat}.")));
+        if placement.callee_pops > 0 {
+            notes.push(format!("The callee pops {} bytes off the stack.", placement.callee_pops));
+        }
+        notes.extend(placement.notes.iter().map(|note| why::statement(self.types, note)));
+        let names = |names: &[&'static str]| names.iter().copied().map(Name::from).collect();
         let bank = |bank: &eightbyte_abi::Bank| Bank {
             name: bank.name.into(),
-            registers: bank
-                .registers
-                .iter()
-                .map(|names| names.iter().map(|&name| name.into()).collect())
-                .collect(),
+            registers: bank.registers.iter().map(|register| names(register)).collect(),
         };
-        let banks = register_banks(self.target)
-            .iter()
-            .filter(|_| self.depth == Depth::Detail)
-            .map(bank)
-            .collect();
-        Answer { variadic, stack_size: placement.stack_size, notes, banks, ..Answer::default() }
+        let banks = register_banks(self.target, wire.convention).iter();
+        Answer {
+            variadic: wire.variadic,
+            stack_size: placement.stack_size,
+            convention: (wire.convention != Convention::C)
+                .then(|| wire.convention.attribute().into()),
+            reserved: placement.reserved,
+            callee_pops: placement.callee_pops,
+            wasm_type: (placement.function_type.as_ref())
+                .map(|ty| WasmType { params: names(&ty.params), results: names(&ty.results) }),
+            notes,
+            banks: banks.filter(|_| self.depth == Depth::Detail).map(bank).collect(),
+            ..Answer::default()
+        }
     }
 
     /// LLVM returns through memory by itself what its result registers cannot hold.
@@ -143,7 +175,10 @@ impl Describer<'_> {
             ty: types.spell(ty),
             size,
             align: layout.map_or(1, |layout| layout.align),
-            eightbytes: Some(why::class_names(reasoning.classes, size)),
+            eightbytes: match reasoning {
+                Reasoning::Eightbytes(reasoning) => Some(why::class_names(reasoning.classes, size)),
+                Reasoning::Rules(_) => None,
+            },
             ..Value::default()
         };
         for carrier in carriers {
@@ -155,7 +190,7 @@ impl Describer<'_> {
             value.slot = Some(SlotKind::Coercion);
         }
         if self.depth == Depth::Detail {
-            value.unit = why::UNIT;
+            value.unit = self.target.word_size();
             value.members = members::members(types, ty, self.member_span);
         }
         value
@@ -170,7 +205,11 @@ impl Describer<'_> {
             _ => (Mode::Direct, None),
         };
         spell_wire(&mut value.wire, wire);
-        if matches!(value.mode, Mode::Sret | Mode::Byref) {
+        let is_copied = matches!(&placed.pieces[..], [only] if only.holding == Holding::Address && offset == 0 && only.size >= value.size);
+        if is_copied && wire.role == Role::Plain {
+            value.mode = Mode::Byref;
+        }
+        if is_copied || matches!(value.mode, Mode::Sret | Mode::Byref) {
             value.pointer = placed.pieces.first().map(|piece| to_place(piece.location));
             return;
         }
@@ -181,10 +220,12 @@ impl Describer<'_> {
             let extension =
                 |(kind, bits)| report::Extension { signed: kind == Extension::Sign, bits };
             value.extension = piece.extension.map(extension);
-            let (register, stack) = match piece.location {
-                Location::Register(name) => (Some(name.into()), None),
-                Location::Stack(offset) => (None, Some(offset)),
+            let (register, stack) = match to_place(piece.location) {
+                Place::Register(name) => (Some(name), None),
+                Place::Stack(offset) => (None, Some(offset)),
             };
+            let (by_address, converted) =
+                (piece.holding == Holding::Address, piece.holding == Holding::Converted);
             // A value that has a slot to itself fills it, with its padding: `long double` has 16 bytes.
             let size =
                 if stack.is_some() && placed.pieces.len() == 1 && value.size == piece.capacity {
@@ -198,31 +239,85 @@ impl Describer<'_> {
                 Some(last)
                     if last.offset + last.size == offset
                         && stack.is_some()
+                        && !(by_address || converted || last.by_address || last.converted)
                         && stack == last.stack.map(|at| at + last.size) =>
                 {
                     last.size += size;
                     last.capacity += capacity;
                 }
-                _ => value.pieces.push(Piece { offset, size, register, stack, capacity }),
+                _ => value.pieces.push(Piece {
+                    offset,
+                    size,
+                    register,
+                    stack,
+                    by_address,
+                    converted,
+                    capacity,
+                }),
             }
         }
     }
 
-    fn give_reasons(&self, value: &mut Value, ty: TypeId, side: Side, reasoning: &Reasoning) {
+    /// `moves` are the back end's reasons.
+    fn give_reasons<'r>(
+        &self,
+        value: &mut Value,
+        ty: TypeId,
+        side: Side,
+        reasoning: &'r Reasoning,
+        moves: impl Iterator<Item = &'r Reason>,
+    ) {
         if self.depth == Depth::Detail {
-            value.why = why::sentence(self.types, ty, value, side, reasoning);
-            value.steps = why::steps(self.types, value, side, reasoning);
+            why::give(self.types, ty, value, side, reasoning, &moves.collect::<Vec<_>>());
         }
+    }
+}
+
+/// The result's pieces, by the bytes of the value where the placement has those of its wire type.
+fn returned(plan: &Plan, result: &Placed) -> Placed {
+    let mut placed = result.clone();
+    placed.pieces.iter_mut().for_each(|piece| piece.offset = plan.result.result_byte(piece.offset));
+    placed
+}
+
+/// A value that lies in an `inalloca` block has no wire value of its own.
+fn in_argument_block(value: &mut Value, block: &Placed, offset: u64, by_address: bool, side: Side) {
+    let Some(Location::Stack(start)) = block.pieces.first().map(|piece| piece.location) else {
+        return;
+    };
+    value.wire = "inalloca".to_owned();
+    value.pieces.clear();
+    (value.mode, value.slot) = match (side, by_address) {
+        (Side::Result, _) => (Mode::Sret, Some(SlotKind::Sret)),
+        (_, true) => (Mode::Byref, Some(SlotKind::Byref)),
+        (_, false) => (Mode::Byval, Some(SlotKind::Byval)),
+    };
+    if value.mode == Mode::Byval {
+        let capacity =
+            if value.is_detailed() { value.size.next_multiple_of(value.unit) } else { 0 };
+        value.pieces.push(Piece {
+            size: value.size,
+            stack: Some(start + offset),
+            capacity,
+            ..Piece::default()
+        });
+    } else {
+        value.pointer = Some(Place::Stack(start + offset));
     }
 }
 
 fn spell_wire(text: &mut String, wire: &WireParam) {
     *text += if text.is_empty() { "" } else { ", " };
+    let in_reg = if wire.attributes.in_reg { " inreg" } else { "" };
     // Writing to a string cannot fail.
     let _ = match (&wire.role, wire.extension) {
-        (Role::Sret { ty, align }, _) => write!(text, "ptr sret({ty}) align {align}"),
+        (Role::Sret { ty, align }, _) => write!(text, "ptr{in_reg} sret({ty}) align {align}"),
         (Role::Byval { ty, align }, _) => write!(text, "ptr byval({ty}) align {align}"),
-        (_, Some(extension)) => write!(text, "{} {}", wire.ty, extension.attribute()),
-        _ => write!(text, "{}", wire.ty),
+        (_, Some(extension)) => write!(text, "{}{in_reg} {}", wire.ty, extension.attribute()),
+        _ => write!(text, "{}{in_reg}", wire.ty),
     };
+    *text += if wire.attributes.no_ext { " noext" } else { "" };
+    if let Some(align) = wire.attributes.align_stack {
+        let _ = write!(text, " alignstack({align})");
+    }
 }

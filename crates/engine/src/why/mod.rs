@@ -1,16 +1,13 @@
-//! Puts the classifier's reasoning into words. Code stands between backticks.
+//! Puts a convention's reasoning into words. Code stands between backticks.
 
-mod sentence;
-mod steps;
+mod eightbytes;
+mod rules;
 
-use eightbyte_abi::sysv64::{Classes, Registers, Rule};
-use eightbyte_report::{Name, Place, Value};
+use eightbyte_abi::{Reason, Reasoning, TypeId, Types};
+use eightbyte_report::{Place, Value};
 
-pub(crate) use sentence::sentence;
-pub(crate) use steps::steps;
-
-/// The size of an eightbyte.
-pub(crate) const UNIT: u64 = 8;
+pub(crate) use eightbytes::class_names;
+pub(crate) use rules::statement;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
@@ -18,8 +15,32 @@ pub(crate) enum Side {
     Argument { variadic: bool },
 }
 
-pub(crate) fn class_names(classes: Classes, size: u64) -> Vec<Name> {
-    classes.eightbytes(size).map(|class| class.name().into()).collect()
+impl Side {
+    fn verb(self) -> &'static str {
+        if self == Self::Result { "comes back" } else { "travels" }
+    }
+}
+
+/// Gives a value its sentence and its steps. `moves` are the back end's reasons.
+pub(crate) fn give(
+    types: &Types,
+    ty: TypeId,
+    value: &mut Value,
+    side: Side,
+    reasoning: &Reasoning,
+    moves: &[&Reason],
+) {
+    (value.why, value.steps) = match reasoning {
+        _ if value.is_void() => ("Nothing is returned.".to_owned(), Vec::new()),
+        Reasoning::Eightbytes(reasoning) => (
+            eightbytes::sentence(types, ty, value, side, reasoning),
+            eightbytes::steps(types, value, side, reasoning),
+        ),
+        Reasoning::Rules(reasons) => (
+            rules::sentence(types, value, side, reasons.as_slice().last(), moves.first().copied()),
+            rules::steps(types, value, side, reasons.as_slice(), moves),
+        ),
+    };
 }
 
 /// `a`, `a and b`, `a, b and c`.
@@ -40,7 +61,7 @@ pub(crate) fn listed<T: AsRef<str>>(items: &[T]) -> String {
 pub(crate) fn whereabouts(value: &Value) -> String {
     const MOST: usize = 6;
     let mut places: Vec<_> =
-        value.pieces.iter().take(MOST).map(|piece| piece.place().to_string()).collect();
+        value.pieces.iter().take(MOST).map(|piece| piece.to_string()).collect();
     if value.pieces.len() > MOST {
         places.push(format!("{} more places", value.pieces.len() - MOST));
     }
@@ -52,62 +73,5 @@ pub(crate) fn whereabouts(value: &Value) -> String {
             format!("on the stack at +{}", only.stack.unwrap_or(0))
         }
         _ => format!("in {}", listed(&places)),
-    }
-}
-
-fn counted(count: u8, noun: &str) -> String {
-    match count {
-        1 => format!("one {noun}"),
-        2 => format!("two {noun}s"),
-        _ => format!("{count} {noun}s"),
-    }
-}
-
-/// `one integer register and one vector register`.
-fn registers(needs: Registers) -> String {
-    let kinds = [(needs.integer, "integer register"), (needs.vector, "vector register")];
-    listed(
-        &kinds
-            .iter()
-            .filter(|kind| kind.0 > 0)
-            .map(|&(count, noun)| counted(count, noun))
-            .collect::<Vec<_>>(),
-    )
-}
-
-/// `needs two integer registers and only r9 is left`.
-fn shortage(needs: Registers, free: Registers) -> String {
-    let (needed, left, noun, last) = match needs.integer > free.integer {
-        true => (needs.integer, free.integer, "integer register", "r9"),
-        false => (needs.vector, free.vector, "vector register", "xmm7"),
-    };
-    let left = if left == 0 { "none".to_owned() } else { format!("only {last}") };
-    format!("needs {} and {left} is left", counted(needed, noun))
-}
-
-/// Why `subject`, which has `size` bytes, is MEMORY.
-fn memory_cause(rule: Rule, subject: &str, size: u64) -> String {
-    match rule {
-        Rule::TooLarge if subject == "It" => format!("{size} bytes is more than two eightbytes"),
-        Rule::TooLarge => format!("{subject} has {size} bytes, more than two eightbytes"),
-        Rule::Unaligned(align) if subject == "It" => {
-            format!("A member is off its {align}-byte alignment")
-        }
-        Rule::Unaligned(align) => format!("{subject} is off its {align}-byte alignment"),
-        Rule::NonTrivial => format!("{subject} is non-trivial for calls and must keep its address"),
-        Rule::FlexibleArray => format!("{subject} has a flexible array member"),
-        Rule::VectorTooWide(widest) => {
-            format!("The widest vector register has {widest} bytes and this vector has {size}")
-        }
-        Rule::UnnamedVector => {
-            "Only a named argument gets a vector register wider than 16 bytes".to_owned()
-        }
-        Rule::X87Conflict => "An x87 class shares an eightbyte with a vector class".to_owned(),
-        Rule::LoneX87Up => "X87UP does not follow X87".to_owned(),
-        Rule::PartlyMemory => "One eightbyte is MEMORY".to_owned(),
-        _ if subject == "It" => {
-            "It is or holds a type that clang gives no register class".to_owned()
-        }
-        _ => format!("Clang gives {subject} no register class"),
     }
 }

@@ -124,7 +124,10 @@ impl Worker<'_> {
         let is_aggregate =
             matches!(self.shapes.types.body(value.ty), Type::Struct { .. } | Type::Array { .. });
         if !is_aggregate
-            && matches!(plan.params[0], abi::Passing::Direct { .. } | abi::Passing::Extend { .. })
+            && matches!(
+                plan.params[0].passing,
+                abi::Passing::Direct { .. } | abi::Passing::Extend { .. }
+            )
         {
             let mut translator = Translator {
                 shapes: &mut self.shapes,

@@ -10,7 +10,7 @@ mod svg;
 
 pub use frame::frame;
 pub use strip::strip;
-pub use svg::svg;
+pub use svg::{draw, svg};
 
 use crate::ValueRef;
 

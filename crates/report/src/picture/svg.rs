@@ -60,7 +60,7 @@ fn portable_css() -> String {
     css
 }
 
-fn draw(out: &mut String, drawing: &Drawing) {
+pub fn draw(out: &mut String, drawing: &Drawing) {
     for group in &drawing.groups {
         *out += &format!("<g class=\"{}\">", group.class);
         if !group.title.is_empty() {

@@ -46,7 +46,7 @@ fn check(ir: &str, c: &str, expected: &str) -> String {
 
 fn lowered_by_plan(ir: &str, functions: &[&str], result: Passing, params: Vec<Passing>) -> String {
     let module = read(&[PRELUDE, ir].concat(), &Options::default());
-    let plan = Plan { fixed: params.len(), result, params, variadic: false };
+    let plan = Plan::new(result.into(), params.into_iter().map(Into::into).collect());
     let index =
         |name: &&str| module.functions().iter().position(|f| f.name == *name).expect("a function");
     let plans: Vec<_> = functions.iter().map(|name| (index(name), plan.clone())).collect();

@@ -1,6 +1,12 @@
-//! Processor features, as far as they decide which registers exist.
+//! x86's options and features, as far as they decide which registers exist.
 
-use super::{Target, TargetError};
+use super::{Arch, Env, Machine, Os, Target};
+use crate::FloatFormat;
+
+pub(super) const MACHINE: Machine = Machine { features: &[], start, option, cpu };
+
+/// Processors with no SSE.
+const EARLY: &str = "i386 i486 i586 i686 pentium pentium-mmx pentiumpro pentium2 lakemont k6 k6-2 k6-3 athlon geode c3";
 
 /// The x86 vector extensions. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,14 +26,19 @@ pub enum Simd {
 /// Each level, the feature that is that level, other features that need it, and the processors
 /// that stop at it.
 const LEVELS: [(Simd, &str, &str, &str); 9] = [
-    (Simd::Sse, "sse", "", ""),
+    (Simd::Sse, "sse", "", "pentium3 pentium3m athlon-xp athlon-4 athlon-mp c3-2"),
     (
         Simd::Sse2,
         "sse2",
         "aes pclmul sha gfni kl widekl",
-        "x86-64 generic k8 opteron athlon64 athlon-fx",
+        "x86-64 pentium4 pentium4m pentium-m k8 opteron athlon64 athlon-fx",
     ),
-    (Simd::Sse3, "sse3", "sse4a", "nocona k8-sse3 opteron-sse3 athlon64-sse3 amdfam10 barcelona"),
+    (
+        Simd::Sse3,
+        "sse3",
+        "sse4a",
+        "nocona prescott yonah k8-sse3 opteron-sse3 athlon64-sse3 amdfam10 barcelona",
+    ),
     (Simd::Ssse3, "ssse3", "", "core2 atom bonnell btver1"),
     (Simd::Sse41, "sse4.1", "", "penryn"),
     (
@@ -62,7 +73,7 @@ const LEVELS: [(Simd, &str, &str, &str); 9] = [
     ),
 ];
 
-/// Features that bring no argument register.
+/// Levels that bring no argument register.
 const NEUTRAL: &str = "adx bmi bmi2 clflushopt clwb clzero cmov crc32 cx16 cx8 evex512 fsgsbase \
     fxsr invpcid lwp lzcnt mmx movbe movdir64b movdiri mwaitx pku popcnt prfchw ptwrite rdpid \
     rdpru rdrnd rdseed rtm sahf serialize sgx shstk tbm waitpkg wbnoinvd xsave xsavec xsaveopt xsaves";
@@ -72,7 +83,7 @@ fn lists(words: &str, word: &str) -> bool {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Features {
+pub(super) struct Levels {
     /// What the processor has. Options beat it in whichever order they come, as in clang.
     processor: Simd,
     at_least: Simd,
@@ -80,11 +91,13 @@ pub(super) struct Features {
     x87: bool,
 }
 
-impl Features {
-    pub(super) fn new(processor: Simd) -> Self {
-        Self { processor, at_least: Simd::None, at_most: Simd::Avx512, x87: true }
+impl Default for Levels {
+    fn default() -> Self {
+        Self { processor: Simd::None, at_least: Simd::None, at_most: Simd::Avx512, x87: true }
     }
+}
 
+impl Levels {
     /// Returns whether the feature is known.
     pub(super) fn set(&mut self, feature: &str, enabled: bool) -> bool {
         match (feature, enabled) {
@@ -117,12 +130,12 @@ impl Features {
 
 impl Target {
     pub fn simd(&self) -> Simd {
-        let Features { processor, at_least, at_most, .. } = self.features;
+        let Levels { processor, at_least, at_most, .. } = self.simd;
         processor.max(at_least).min(at_most)
     }
 
     pub fn has_x87(&self) -> bool {
-        self.features.x87
+        self.simd.x87
     }
 
     /// The size of the widest vector register, in bytes.
@@ -134,31 +147,62 @@ impl Target {
         }
     }
 
-    /// The `"target-features"` that a function needs for its vector registers, if any.
-    pub fn register_features(&self) -> Option<&'static str> {
-        match self.vector_register_size() {
-            64 => Some("+avx512f"),
-            32 => Some("+avx"),
+    /// The feature that brings registers which LLVM does not take for granted.
+    pub(super) fn simd_feature(&self) -> Option<&'static str> {
+        match (self.simd(), self.arch) {
+            (Simd::Avx512, _) => Some("avx512f"),
+            (Simd::Avx | Simd::Avx2, _) => Some("avx"),
+            (Simd::Sse, Arch::X86) => Some("sse"),
+            (level, Arch::X86) if level >= Simd::Sse2 => Some("sse2"),
             _ => None,
         }
     }
+}
 
-    /// Applies a `"target-features"` list such as `+avx,-sse4a`. Like LLVM, skips unknown names.
-    pub fn apply_features(&mut self, list: &str) {
-        for feature in list.split(',').map(str::trim) {
-            if let Some((sign @ ("+" | "-"), name)) = feature.split_at_checked(1) {
-                self.features.set(name, sign == "+");
-            }
+fn start(target: &mut Target, name: &str) -> bool {
+    target.simd.processor = match (target.os, target.env) {
+        _ if target.arch == Arch::X86 => Simd::None,
+        _ if name == "x86_64h" => Simd::Avx2,
+        (Os::Ps5, _) => Simd::Avx2,
+        (Os::Ps4, _) => Simd::Avx,
+        (Os::Darwin, _) => Simd::Ssse3,
+        (_, Env::Android) => Simd::Sse42,
+        _ => Simd::Sse2,
+    };
+    true
+}
+
+fn option(target: &mut Target, name: &str) -> bool {
+    let is_32 = target.arch == Arch::X86;
+    match name.split_once('=').unwrap_or((name, "")) {
+        ("arch", name) => return cpu(target, name),
+        ("long-double-64", "") => target.long_double = FloatFormat::Double,
+        ("long-double-80", "") => target.long_double = FloatFormat::X87,
+        ("long-double-128", "") => target.long_double = FloatFormat::Quad,
+        ("general-regs-only", "") => target.apply_features("-sse,-x87"),
+        ("regparm", count @ ("0" | "1" | "2" | "3")) if is_32 => {
+            target.regparm = count.as_bytes()[0] - b'0'
+        }
+        ("abi", "sysv") => return !target.is_windows(),
+        ("abi", "ms") => return target.is_windows(),
+        ("red-zone" | "no-red-zone", "") => {}
+        ("32", "") => return is_32,
+        ("64", "") => return target.pointer_size == 8,
+        ("x32", "") => return target.pointer_size == 4 && !is_32,
+        _ => {
+            let disabled = name.strip_prefix("no-");
+            return target.simd.set(disabled.unwrap_or(name), disabled.is_none());
         }
     }
+    true
+}
 
-    /// Applies `-march=` or `"target-cpu"`.
-    ///
-    /// # Errors
-    /// Refuses a processor whose registers it does not know, `native` among them.
-    pub fn set_cpu(&mut self, cpu: &str) -> Result<(), TargetError> {
-        let level = LEVELS.iter().find(|level| lists(level.3, cpu));
-        self.features.processor = level.ok_or_else(|| TargetError::Cpu(cpu.to_owned()))?.0;
-        Ok(())
-    }
+fn cpu(target: &mut Target, name: &str) -> bool {
+    target.simd.processor = match (LEVELS.iter().find(|level| lists(level.3, name)), target.arch) {
+        (Some(level), _) => level.0,
+        (None, Arch::X86) if name == "generic" || lists(EARLY, name) => Simd::None,
+        (None, _) if name == "generic" => Simd::Sse2,
+        _ => return false,
+    };
+    true
 }

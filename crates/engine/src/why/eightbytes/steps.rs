@@ -22,7 +22,7 @@ pub(crate) fn steps(types: &Types, value: &Value, side: Side, reasoning: &Reason
             after: names(step.after),
         }
     };
-    reasoning.steps.iter().filter(|_| !value.is_void()).map(in_words).collect()
+    reasoning.steps.iter().map(in_words).collect()
 }
 
 /// `centre.u`, `f[1]`; for the value itself or an anonymous member, its type.

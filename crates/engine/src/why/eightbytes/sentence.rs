@@ -14,7 +14,7 @@ pub(crate) fn sentence(
     reasoning: &Reasoning,
 ) -> String {
     let there = whereabouts(value);
-    let travels = if side == Side::Result { "comes back" } else { "travels" };
+    let travels = side.verb();
     let on_stack = value.pieces.iter().filter(|piece| piece.stack.is_some()).count();
     let classes = || classes(types, ty, value, reasoning);
     match reasoning.verdict {

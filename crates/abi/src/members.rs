@@ -1,0 +1,1 @@
+//! What conventions ask about a record's members.

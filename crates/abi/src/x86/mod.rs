@@ -1,0 +1,18 @@
+//! The x86 convention.
+
+use crate::convention::Abi;
+use crate::{Cause, Unclassifiable, Unplaceable};
+
+const REFUSAL: &str = "x86 is not modelled";
+
+pub(crate) const ABI: Abi = Abi {
+    classify: |call| {
+        Err(Unclassifiable {
+            param: None,
+            ty: call.signature.result,
+            cause: Cause::NotModelled(REFUSAL),
+        })
+    },
+    place: |_, _| Err(Unplaceable(REFUSAL.to_owned())),
+    banks: |_, _| &[],
+};
