@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use eightbyte_abi::{
-    Class, Classifier, Field, Float, Int, Kind, Length, RecordDef, RecordId, RecordKind, Signature,
-    TypeId, Types,
+    Base, Class, Classifier, Field, Float, Int, Kind, Length, RecordDef, RecordId, RecordKind,
+    Signature, TypeId, Types,
 };
 use eightbyte_conformance::oracle::{Signatures, Verdict, compare};
 use eightbyte_conformance::tools::clang_ir;
@@ -73,7 +73,10 @@ impl Program {
     fn add_class(&mut self) {
         let name = format!("C{}", self.classes.len());
         let mut class = Class {
-            bases: (0..self.rng.pick(&[0, 0, 1, 1, 2])).filter_map(|_| self.some_class()).collect(),
+            bases: (0..self.rng.pick(&[0, 0, 1, 1, 2]))
+                .filter_map(|_| self.some_class())
+                .map(|class| Base { class, is_virtual: false })
+                .collect(),
             ..Class::default()
         };
         class.bases.dedup();
@@ -94,8 +97,16 @@ impl Program {
             let _ = write!(body, " {};", self.types.declaration(ty, &member));
             fields.push(Field::new(Some(self.types.names.intern(&member)), ty));
         }
-        let bases: Vec<_> =
-            class.bases.iter().map(|&base| self.types.spell(self.types.record(base).ty)).collect();
+        let bases: Vec<_> = class
+            .bases
+            .iter()
+            .map(|base| self.types.spell(self.types.record(base.class).ty))
+            .collect();
+        class.non_pod |= class.non_trivial_for_calls;
+        let parts = class.bases.iter().map(|base| self.types.record(base.class).ty);
+        class.non_trivial_for_calls |= parts
+            .chain(fields.iter().map(|field| self.types.innermost_element(field.ty)))
+            .any(|ty| self.types.body(ty).is_some_and(|body| body.non_trivial_for_calls));
         let tag = self.types.names.intern(&name);
         let id = self.types.declare_record(RecordKind::Struct, Some(tag));
         self.types

@@ -39,6 +39,25 @@ impl Types {
         }
     }
 
+    /// The alignment without an attribute on the record itself or on a typedef: AAPCS's "natural
+    /// alignment".
+    pub fn unadjusted_align(&self, ty: TypeId) -> u64 {
+        match self.body(ty) {
+            Some(body) => body.unadjusted_align,
+            None => self.layout(self.plain(ty)).map_or(1, |layout| layout.align),
+        }
+    }
+
+    /// Whether the type's alignment comes from an attribute on a typedef, an enum or a record.
+    pub fn is_align_required(&self, ty: TypeId) -> bool {
+        self.entry(ty).alias_align.is_some()
+            || match self.plain_kind(ty) {
+                Kind::Array { element, .. } => self.is_align_required(element),
+                Kind::Enum { align, .. } => align.is_some(),
+                _ => self.body(ty).is_some_and(|body| body.def.align.is_some()),
+            }
+    }
+
     pub(super) fn lay_out(&self, kind: Kind, id: TypeId) -> Result<Layout, LayoutError> {
         let target = &self.target;
         Ok(match kind {

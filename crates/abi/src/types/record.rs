@@ -1,5 +1,9 @@
 //! Structs, unions and classes.
 
+mod class;
+
+pub use class::{Base, Class, Inheritance, MicrosoftFacts, VtorDisp};
+
 use super::{Kind, Layout, LayoutError, Length, MAX_DEPTH, RecordId, TypeId, Types, record_layout};
 use crate::Symbol;
 
@@ -27,29 +31,18 @@ pub struct Field {
     /// `_Alignas` or `aligned` on the member, in bytes.
     pub align: Option<u64>,
     pub packed: bool,
+    /// `[[no_unique_address]]`, in a spelling that the target honours.
+    pub no_unique_address: bool,
 }
 
 impl Field {
     pub fn new(name: Option<Symbol>, ty: TypeId) -> Self {
-        Self { name, ty, bit_width: None, align: None, packed: false }
+        Self { name, ty, bit_width: None, align: None, packed: false, no_unique_address: false }
     }
 
     pub fn is_unnamed_bit_field(&self) -> bool {
         self.name.is_none() && self.bit_width.is_some()
     }
-}
-
-/// What C++ adds to a record (Itanium C++ ABI, 1.1 and 2.4).
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Class {
-    /// The non-virtual bases, in order.
-    pub bases: Vec<RecordId>,
-    /// It declares a virtual function.
-    pub dynamic: bool,
-    /// Its own declarations make it no POD, so a derived class may reuse its tail padding.
-    pub non_pod: bool,
-    /// Its own copy or move constructors or destructor make it non-trivial for calls.
-    pub non_trivial_for_calls: bool,
 }
 
 /// A record's definition as written.
@@ -61,6 +54,8 @@ pub struct RecordDef {
     pub align: Option<u64>,
     /// `#pragma pack` or `-fpack-struct`, in bytes.
     pub max_field_align: Option<u64>,
+    /// The attribute or pragma `ms_struct` gives `Some(true)`, and `gcc_struct` `Some(false)`.
+    pub ms_struct: Option<bool>,
     /// A valid `transparent_union`: as an argument it travels as its first member.
     pub transparent: bool,
     /// Present for a record that is compiled as C++.
@@ -74,16 +69,26 @@ pub struct RecordBody {
     pub layout: Layout,
     /// The offset of each field, in bits.
     pub bit_offsets: Vec<u64>,
-    /// The offset of each base, in bytes.
-    pub base_offsets: Vec<u64>,
+    /// Each direct, non-virtual base with its offset in bytes.
+    pub base_offsets: Vec<(RecordId, u64)>,
+    /// Each virtual base, direct or not, with its offset in a complete object.
+    pub virtual_bases: Vec<(RecordId, u64)>,
     /// The size without the tail padding that a derived class may reuse.
     pub data_size: u64,
+    /// The alignment that its members ask for, without an attribute on the record itself: AAPCS's
+    /// "natural alignment".
+    pub unadjusted_align: u64,
+    /// In Microsoft's layout, the alignment that attributes on it or in it demand and that no
+    /// packing lowers. It is 0 or 1 if there are none.
+    pub required_align: u64,
+    /// It is an empty class (Itanium C++ ABI, 1.1).
+    pub empty_class: bool,
     /// It has a flexible array member, or a member record that has.
     pub flexible: bool,
     /// It has a virtual table pointer, its own or a base's.
     pub dynamic: bool,
     pub non_pod: bool,
-    /// It, a base or a member is non-trivial for calls.
+    /// The target's C++ ABI does not let it travel as a C struct does.
     pub non_trivial_for_calls: bool,
     /// It has nothing but zero-width bit-fields, and bases and members that are like it.
     pub hollow: bool,
@@ -95,10 +100,9 @@ impl RecordBody {
         self.def.fields.iter().zip(self.bit_offsets.iter().copied())
     }
 
-    /// Each base with its offset in bytes.
+    /// Each direct, non-virtual base with its offset in bytes.
     pub fn bases(&self) -> impl Iterator<Item = (RecordId, u64)> {
-        let bases = self.def.class.iter().flat_map(|class| &class.bases);
-        bases.copied().zip(self.base_offsets.iter().copied())
+        self.base_offsets.iter().copied()
     }
 }
 
@@ -112,6 +116,8 @@ pub struct Record {
     /// That typedef's `aligned` attribute.
     pub typedef_align: Option<u64>,
     pub body: Option<RecordBody>,
+    /// Set by [`Types::fix_inheritance`].
+    inheritance: Option<Inheritance>,
 }
 
 impl Types {
@@ -126,6 +132,7 @@ impl Types {
             typedef_name: None,
             typedef_align: None,
             body: None,
+            inheritance: None,
         });
         id
     }
@@ -146,7 +153,8 @@ impl Types {
         body: Result<RecordBody, LayoutError>,
     ) -> Result<(), LayoutError> {
         let depth = body.as_ref().map_or(0, |body| {
-            let bases = body.bases().map(|(base, _)| self.record(base).ty);
+            let bases = body.def.class.iter().flat_map(|class| &class.bases);
+            let bases = bases.map(|base| self.record(base.class).ty);
             let held = body.def.fields.iter().map(|field| field.ty).chain(bases);
             held.map(|ty| self.depth(ty) + 1).max().unwrap_or(0)
         });
@@ -172,6 +180,41 @@ impl Types {
         if let Some(body) = &mut self.records[id.0 as usize].body {
             body.def.transparent = true;
         }
+    }
+
+    /// The model of pointers to a class's members: the fixed one, or what its definition needs.
+    pub fn inheritance(&self, id: RecordId) -> Inheritance {
+        let record = self.record(id);
+        record.inheritance.unwrap_or_else(|| match record.body.as_ref().map(|b| &b.def.class) {
+            Some(Some(class)) => self.inheritance_for(class),
+            Some(None) => Inheritance::Single,
+            None => Inheritance::Unspecified,
+        })
+    }
+
+    /// The model that a class needs, which may be one whose definition is still being read.
+    pub fn inheritance_for<'a>(&'a self, mut class: &'a Class) -> Inheritance {
+        let body = |base: &Base| self.record(base.class).body.as_ref();
+        let has_virtual = |base: &Base| body(base).is_some_and(|b| !b.virtual_bases.is_empty());
+        if class.bases.iter().any(|base| base.is_virtual || has_virtual(base)) {
+            return Inheritance::Virtual;
+        }
+        while let [only] = &class.bases[..] {
+            let Some(base) = body(only) else { break };
+            // A new table pointer goes before the base, so `this` needs adjusting.
+            if class.dynamic && !base.dynamic {
+                return Inheritance::Multiple;
+            }
+            let Some(inner) = &base.def.class else { break };
+            class = inner;
+        }
+        if class.bases.len() > 1 { Inheritance::Multiple } else { Inheritance::Single }
+    }
+
+    /// Settles the model, as a keyword does, or the first use of such a pointer that needs its
+    /// size. Later calls change nothing.
+    pub fn fix_inheritance(&mut self, id: RecordId, model: Inheritance) {
+        self.records[id.0 as usize].inheritance.get_or_insert(model);
     }
 
     pub fn record(&self, id: RecordId) -> &Record {

@@ -54,13 +54,11 @@ pub(super) fn describe(
 ) -> RecordBody {
     let none = Class::default();
     let class = def.class.as_ref().unwrap_or(&none);
-    let bases = || class.bases.iter().filter_map(|&base| types.record(base).body.as_ref());
+    let bases = || class.bases.iter().filter_map(|base| types.record(base.class).body.as_ref());
     let members = || def.fields.iter().filter_map(|f| types.body(types.innermost_element(f.ty)));
     let dynamic = class.dynamic || bases().any(|base| base.dynamic);
     let is_class = def.class.is_some();
-    let non_trivial_for_calls = dynamic
-        || class.non_trivial_for_calls
-        || is_class && bases().chain(members()).any(|part| part.non_trivial_for_calls);
+    let non_trivial_for_calls = dynamic || class.non_trivial_for_calls;
     let flexible = |field: &Field| {
         types.is_flexible_array(field.ty) || types.body(field.ty).is_some_and(|body| body.flexible)
     };
@@ -68,11 +66,18 @@ pub(super) fn describe(
         layout,
         bit_offsets,
         base_offsets: Vec::new(),
+        virtual_bases: Vec::new(),
         data_size: layout.size,
+        unadjusted_align: layout.align,
+        required_align: 1,
+        empty_class: is_class
+            && !dynamic
+            && def.fields.iter().all(|field| field.bit_width == Some(0))
+            && bases().all(|base| base.empty_class),
         flexible: def.fields.iter().any(flexible),
         dynamic,
         non_pod: class.non_pod
-            || non_trivial_for_calls
+            || dynamic
             || !class.bases.is_empty()
             || is_class && members().any(|member| member.non_pod),
         non_trivial_for_calls,
@@ -156,10 +161,11 @@ impl Builder<'_> {
     }
 
     /// Places the virtual table pointer and the bases; returns the bases' offsets.
-    fn bases(&mut self, class: &Class) -> Result<Vec<u64>, LayoutError> {
+    fn bases(&mut self, class: &Class) -> Result<Vec<(RecordId, u64)>, LayoutError> {
         let types = self.types;
-        let is_dynamic =
-            |&base: &RecordId| types.record(base).body.as_ref().is_some_and(|b| b.dynamic);
+        let is_dynamic = |base: &super::record::Base| {
+            types.record(base.class).body.as_ref().is_some_and(|b| b.dynamic)
+        };
         let primary = class.bases.iter().position(is_dynamic);
         if class.dynamic && primary.is_none() {
             let size = types.target().pointer_size;
@@ -168,14 +174,14 @@ impl Builder<'_> {
         let mut offsets = vec![0; class.bases.len()];
         let others = (0..offsets.len()).filter(|&index| Some(index) != primary);
         for index in primary.into_iter().chain(others) {
-            offsets[index] = self.base(types.record(class.bases[index]).ty)?;
+            offsets[index] = self.base(types.record(class.bases[index].class).ty)?;
         }
-        Ok(offsets)
+        Ok(class.bases.iter().map(|base| base.class).zip(offsets).collect())
     }
 
     fn base(&mut self, ty: TypeId) -> Result<u64, LayoutError> {
         let body = self.types.body(ty).ok_or(LayoutError::Incomplete(ty))?;
-        let empty = is_empty_class(self.types, body);
+        let empty = body.empty_class;
         let mut align = body.layout.align;
         let mut offset = 0;
         if !empty || self.clashes(ty, 0) {
@@ -203,21 +209,11 @@ impl Builder<'_> {
     }
 }
 
-/// Itanium C++ ABI 1.1, "empty class".
-fn is_empty_class(types: &Types, body: &RecordBody) -> bool {
-    let empty_base = |(base, _): (RecordId, u64)| {
-        types.record(base).body.as_ref().is_some_and(|base| is_empty_class(types, base))
-    };
-    !body.dynamic
-        && body.def.fields.iter().all(|field| field.bit_width == Some(0))
-        && body.bases().all(empty_base)
-}
-
 /// Of an array, only the first element can meet an earlier subobject.
 fn collect_empties(types: &Types, ty: TypeId, offset: u64, into: &mut Vec<(RecordId, u64)>) {
     let ty = types.innermost_element(ty);
     let (Kind::Record(id), Some(body)) = (types.plain_kind(ty), types.body(ty)) else { return };
-    if is_empty_class(types, body) {
+    if body.empty_class {
         into.push((id, offset));
     }
     for (base, at) in body.bases() {
