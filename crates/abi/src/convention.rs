@@ -58,6 +58,7 @@ pub(crate) struct Abi {
 fn abi(target: &Target, convention: Convention) -> Option<&'static Abi> {
     Some(match target.arch {
         Arch::X86_64 if target.uses_sysv64(convention) => &sysv64::ABI,
+        _ if cfg!(feature = "lean") => return None,
         Arch::X86_64 => &win64::ABI,
         Arch::X86 => &x86::ABI,
         Arch::AArch64 => &aarch64::ABI,

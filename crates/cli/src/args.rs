@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use eightbyte_report::{File, Language, Reading, Request};
+use eightbyte_report::{Compiler, File, Language, Reading, Request};
 
 use crate::{check, diff, disk, link, mdbook};
 
-/// Shows how C arguments and results travel, says why, and rewrites LLVM IR to match.
+/// Shows how C and C++ arguments and results travel, says why, and rewrites LLVM IR to match.
 #[derive(Parser)]
 #[command(name = "eightbyte", version)]
 struct Cli {
@@ -100,11 +100,14 @@ pub struct Input {
     #[arg(long)]
     pub system: bool,
     /// Whose answer to give
-    #[arg(long, value_parser = ["clang"], default_value = "clang")]
-    compiler: String,
-    /// The C standard, also as -std=STD [default: gnu17, with C23's additions]
+    #[arg(long, value_parser = PossibleValuesParser::new(["clang", "gcc"]).map(compiler), default_value = "clang")]
+    compiler: Compiler,
+    /// The language standard, also as -std=STD [default: gnu17, with C23's additions]
     #[arg(long, value_name = "STD")]
     std: Vec<String>,
+    /// The C++ library whose types are modelled, also as -stdlib=NAME [default: the target's]
+    #[arg(long, value_name = "NAME", value_parser = ["libstdc++", "libc++"])]
+    stdlib: Vec<String>,
     /// Look for includes in this folder
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<String>,
@@ -133,6 +136,7 @@ impl Input {
     pub fn request(&self) -> Result<Request, String> {
         Ok(Request {
             language: self.language,
+            compiler: self.compiler,
             options: self.options.clone(),
             system: self.system,
             assume: self.assume,
@@ -163,6 +167,10 @@ fn language(name: String) -> Language {
     }
 }
 
+fn compiler(name: String) -> Compiler {
+    if name == "gcc" { Compiler::Gcc } else { Compiler::Clang }
+}
+
 fn reading(name: String) -> Reading {
     if name == "naive" { Reading::Naive } else { Reading::Lowered }
 }
@@ -171,7 +179,9 @@ fn reading(name: String) -> Reading {
 fn with_two_dashes(argument: OsString) -> OsString {
     match argument.to_str() {
         Some(long @ ("-isystem" | "-target")) => format!("-{long}").into(),
-        Some(long) if long.starts_with("-std=") => format!("-{long}").into(),
+        Some(long) if long.starts_with("-std=") || long.starts_with("-stdlib=") => {
+            format!("-{long}").into()
+        }
         Some(long) if long.starts_with("-isystem") => {
             long.replacen("-isystem", "--isystem=", 1).into()
         }
@@ -181,7 +191,8 @@ fn with_two_dashes(argument: OsString) -> OsString {
 
 /// Order matters between `-D` and `-U`, which clap keeps apart.
 fn compiler_options(matches: &ArgMatches) -> Vec<String> {
-    const FLAGS: [(&str, &str); 7] = [
+    const FLAGS: [(&str, &str); 8] = [
+        ("stdlib", "-stdlib="),
         ("std", "-std="),
         ("include", "-I"),
         ("isystem", "-isystem"),

@@ -4,9 +4,11 @@ mod args;
 mod check;
 mod diff;
 mod disk;
+mod figure;
 mod link;
 mod mdbook;
 mod messages;
+mod share;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -107,9 +109,11 @@ fn write_reports(out: &mut impl Write, reports: &[Report], format: ReportFormat)
         (ReportFormat::Text, _) => {
             let coloured =
                 anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-            let texts: Vec<_> =
-                reports.iter().map(|report| render::text(report, coloured)).collect();
-            return out.write_all(texts.join("\n").as_bytes());
+            let text = match reports {
+                [one] => render::text(one, coloured),
+                several => render::comparison(several, coloured),
+            };
+            return out.write_all(text.as_bytes());
         }
         (ReportFormat::Svg, _) => {
             let answers: Vec<_> =

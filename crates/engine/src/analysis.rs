@@ -1,7 +1,7 @@
 //! One input, read for one target.
 
-use eightbyte_abi::Target;
-use eightbyte_c::{Files, Kind, Unit};
+use eightbyte_abi::{Arch, Convention, Signature, Target};
+use eightbyte_c::{Files, Unit};
 use eightbyte_ir as ir;
 use eightbyte_report::{
     Answer, Assumptions, Diagnostic, File, Function, FunctionKind, Language, Message, Reading,
@@ -69,6 +69,7 @@ impl Analysis {
             language,
             compiler,
             options: Vec::new(),
+            library: None,
             reading: None,
             reading_reason: None,
         };
@@ -97,6 +98,12 @@ impl Analysis {
         }
         let mut settings = Settings::new(&self.request)?;
         match self.assumptions.language {
+            _ if cfg!(feature = "lean") && self.is_beyond_lean_for(&settings.target) => {}
+            Language::C | Language::Cxx if settings.target.arch == Arch::Igc => {
+                return Err(refusal("the target `igc` reads LLVM IR").with_help(
+                    "it starts from a front end's output, such as that of `clang -S -emit-llvm`",
+                ));
+            }
             Language::C => self.read_c(source, &settings, files),
             Language::Llvm => self.read_ir(&source, &mut settings, files),
             Language::Cxx => {
@@ -107,6 +114,28 @@ impl Analysis {
         self.assumptions.target = settings.target.triple().to_owned();
         self.assumptions.options = settings.stated;
         Ok(())
+    }
+
+    /// Whether the feature `lean` leaves out something that this input needs.
+    pub fn is_beyond_lean(&self) -> bool {
+        let is_other = |signature: &Result<Signature, Diagnostic>| {
+            signature.as_ref().is_ok_and(|signature| signature.convention != Convention::C)
+        };
+        match &self.input {
+            Input::C(unit) => unit.functions.iter().any(|function| is_other(&function.signature)),
+            Input::Ir(input) => {
+                self.is_beyond_lean_for(input.module.target())
+                    || input.module.text().contains(Convention::Win64.keyword())
+            }
+            // The full engine words the refusal.
+            Input::Refused => true,
+        }
+    }
+
+    fn is_beyond_lean_for(&self, target: &Target) -> bool {
+        self.assumptions.language == Language::Cxx
+            || self.request.plan.is_some()
+            || !target.uses_sysv64(Convention::C)
     }
 
     pub fn assumptions(&self) -> &Assumptions {
@@ -127,52 +156,6 @@ impl Analysis {
             .filter(|&at| self.request.system || !unit.functions[at].system)
             .collect();
         self.input = Input::C(Box::new(unit));
-    }
-
-    fn read_ir(&mut self, source: &str, settings: &mut Settings, files: &dyn Files) {
-        let options = ir::Options {
-            target: self.request.target.as_ref().map(|_| settings.target.clone()),
-            features: settings.features(),
-            abi_compat: settings.target.abi_compat,
-            assume: self.request.assume,
-            llvm: self.request.llvm,
-        };
-        let module = ir::read(source, &options);
-        settings.retarget(module.target());
-        let (reading, reason) = module.reading();
-        (self.assumptions.reading, self.assumptions.reading_reason) = (reading, Some(reason));
-        self.diagnostics = module.diagnostics().to_vec();
-        let functions = module.functions();
-        self.listed = (0..functions.len())
-            .filter(|&at| functions[at].kind != ir::FunctionKind::Intrinsic)
-            .collect();
-
-        let header = self.request.header.take().map(|file| {
-            let mut unit =
-                eightbyte_c::read(&file.name, &file.text, &settings.target, &settings.c, files);
-            let declared = || {
-                unit.functions
-                    .iter()
-                    .filter(|function| matches!(function.kind, Kind::External | Kind::Internal))
-            };
-            let prototypes =
-                declared().filter_map(|function| c_input::prototype(&unit, function)).collect();
-            let used: FxHashSet<_> =
-                functions.iter().map(|function| function.name.as_str()).collect();
-            // Falling back on the IR's own types for these would be a guess.
-            let needed = declared()
-                .filter(|function| function.system && used.contains(function.symbol.as_str()));
-            let failures: Vec<_> =
-                needed.filter_map(|function| function.signature.clone().err()).collect();
-            // The module is file 0, so the header's files move up by one.
-            let moved = |mut diagnostic: Diagnostic| {
-                diagnostic.span.iter_mut().for_each(|span| span.file += 1);
-                diagnostic
-            };
-            self.diagnostics.extend(unit.diagnostics.drain(..).chain(failures).map(moved));
-            (unit, prototypes)
-        });
-        self.input = Input::Ir(Box::new(IrInput { module, header }));
     }
 
     /// The name and text of the file that a [`Span`] points into.

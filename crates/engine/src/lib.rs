@@ -20,6 +20,7 @@ mod describe;
 pub mod diff;
 mod files;
 mod ir_input;
+mod ir_reading;
 mod lines;
 pub mod link;
 mod listing;

@@ -1,6 +1,6 @@
 //! Reads a request's language, target and compiler options.
 
-use eightbyte_abi::{Target, TargetError};
+use eightbyte_abi::{Target, TargetError, nearest_triples};
 use eightbyte_c::MacroOption;
 use eightbyte_report::{Diagnostic, Language, Request, Severity};
 
@@ -31,10 +31,15 @@ pub(crate) fn refusal(message: impl Into<String>) -> Diagnostic {
 }
 
 fn target_refusal(error: TargetError) -> Diagnostic {
-    let help = match error {
-        TargetError::Triple(_) => "`eightbyte targets` lists those that are",
-        TargetError::Option(_) => "it might change the answer, so it is not ignored",
-        TargetError::Cpu(_) => "name its vector registers instead, with -mavx or -mavx512f",
+    let help = match &error {
+        TargetError::Triple(triple) => format!(
+            "the nearest are {}; `eightbyte targets` lists all",
+            crate::why::listed(&nearest_triples(triple))
+        ),
+        TargetError::Option(_) => "it might change the answer, so it is not ignored".to_owned(),
+        TargetError::Cpu(_) => {
+            "name its registers instead, with an option such as -mavx or -mavx512f".to_owned()
+        }
     };
     refusal(error.to_string()).with_help(help)
 }
@@ -119,9 +124,8 @@ impl Settings {
                 let is_feature = |name: &&str| {
                     name.starts_with(char::is_alphabetic) && name.chars().all(char::is_alphanumeric)
                 };
-                if let Some(name) =
-                    option.strip_prefix("-m").filter(is_feature).filter(|&name| name != "x32")
-                {
+                let name = option.strip_prefix("-m").filter(|_| self.target.is_x86());
+                if let Some(name) = name.filter(is_feature).filter(|&name| name != "x32") {
                     self.c.macros.insert(
                         0,
                         MacroOption::Define(format!("__{}__", name.to_ascii_uppercase())),

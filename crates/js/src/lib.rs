@@ -1,6 +1,6 @@
 //! The JavaScript API. Requests and results are plain objects, and spans count UTF-16 units.
 
-#[cfg(feature = "full")]
+#[cfg(not(feature = "lean"))]
 mod figure;
 mod utf16;
 
@@ -16,14 +16,22 @@ use wasm_bindgen::prelude::*;
 
 use utf16::Drift;
 
-fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsError> {
-    serde_wasm_bindgen::from_value(value).map_err(|error| JsError::new(&error.to_string()))
+fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
+    serde_wasm_bindgen::from_value(value).map_err(JsValue::from)
 }
 
-fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
-    value
-        .serialize(&Serializer::json_compatible())
-        .map_err(|error| JsError::new(&error.to_string()))
+fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
+    value.serialize(&Serializer::json_compatible()).map_err(JsValue::from)
+}
+
+fn analyse(request: JsValue) -> Result<Analysis, JsValue> {
+    let analysis = Analysis::new(from_js::<Request>(request)?);
+    if cfg!(feature = "lean") && analysis.is_beyond_lean() {
+        let error = js_sys::Error::new("this request needs the full engine");
+        error.set_name("NeedsFullEngine");
+        return Err(error.into());
+    }
+    Ok(analysis)
 }
 
 /// Each source file's offsets, worked out when a span first points into it.
@@ -52,14 +60,14 @@ impl Offsets {
 
 /// The supported targets, as `{ triple, name }`.
 #[wasm_bindgen]
-pub fn targets() -> Result<JsValue, JsError> {
+pub fn targets() -> Result<JsValue, JsValue> {
     to_js(&eightbyte_engine::targets())
 }
 
 /// What `eightbyte explain --format json` prints; with `why`, in detail.
 #[wasm_bindgen]
-pub fn explain(request: JsValue, why: Option<bool>) -> Result<JsValue, JsError> {
-    let mut analysis = Analysis::new(from_js::<Request>(request)?);
+pub fn explain(request: JsValue, why: Option<bool>) -> Result<JsValue, JsValue> {
+    let mut analysis = analyse(request)?;
     let mut report =
         analysis.report(None, if why == Some(true) { Depth::Detail } else { Depth::Brief });
     let mut offsets = Offsets::default();
@@ -74,13 +82,13 @@ pub fn explain(request: JsValue, why: Option<bool>) -> Result<JsValue, JsError> 
 
 /// `{ text, diagnostics }`. The text is null if there is an error.
 #[wasm_bindgen]
-pub fn lower(request: JsValue) -> Result<JsValue, JsError> {
+pub fn lower(request: JsValue) -> Result<JsValue, JsValue> {
     #[derive(Serialize)]
     struct Lowered {
         text: Option<String>,
         diagnostics: Vec<Message>,
     }
-    let analysis = Analysis::new(from_js(request)?);
+    let analysis = analyse(request)?;
     let (lowering, diagnostics) = analysis.lower();
     let mut diagnostics = analysis.locate(diagnostics);
     Offsets::default().convert_messages(&analysis, &mut diagnostics);
@@ -97,12 +105,12 @@ pub struct Session {
 #[wasm_bindgen]
 impl Session {
     #[wasm_bindgen(constructor)]
-    pub fn new(request: JsValue) -> Result<Self, JsError> {
-        let session = eightbyte_engine::Session::new(Analysis::new(from_js(request)?));
+    pub fn new(request: JsValue) -> Result<Self, JsValue> {
+        let session = eightbyte_engine::Session::new(analyse(request)?);
         Ok(Self { session, offsets: Offsets::default() })
     }
 
-    pub fn view(&mut self, query: JsValue) -> Result<JsValue, JsError> {
+    pub fn view(&mut self, query: JsValue) -> Result<JsValue, JsValue> {
         let mut query: Query = from_js(query)?;
         query.focus.cursor = query
             .focus

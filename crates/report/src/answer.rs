@@ -88,6 +88,9 @@ pub struct Value {
     #[serde(skip_serializing_if = "is_default")]
     pub pointer: Option<Place>,
     pub pieces: Vec<Piece>,
+    /// The target's registers are not modelled, so it has no pieces and no pointer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unplaced: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub extension: Option<Extension>,
     /// The IR types and attributes that carry it.
@@ -220,6 +223,7 @@ impl Value {
         match (&self.pointer, self.pieces.len()) {
             (Some(place @ Place::Register(_)), _) => format!("address in {place}"),
             (Some(place), _) => format!("address at {place}"),
+            (None, 0) if self.unplaced => "no register assignment modelled".to_owned(),
             (None, 0) => "nowhere".to_owned(),
             (None, count) => {
                 let places: Vec<_> = self.pieces.iter().take(MOST).map(Piece::to_string).collect();

@@ -5,8 +5,10 @@
 
 mod answer;
 pub mod check;
+pub mod comparison;
 mod diagnostic;
 pub mod diff;
+pub mod figure;
 pub mod link;
 mod markup;
 pub mod picture;
@@ -20,7 +22,7 @@ pub use answer::{Answer, Bank, Extension, Member, Mode, Piece, Place, Step, Valu
 pub use diagnostic::{Diagnostic, Message, Severity, Span};
 pub use markup::escape;
 pub use report::{Assumptions, Field, Function, FunctionKind, Record, Report, TargetInfo};
-pub use request::{File, Language, Reading, Request};
+pub use request::{Compiler, File, Language, Reading, Request};
 pub use slot::{Mark, SlotKind, ValueRef};
 
 /// A name that the engine has as a constant and the page gets as a string.

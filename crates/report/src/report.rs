@@ -24,6 +24,9 @@ pub struct Assumptions {
     pub compiler: Name,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub options: Vec<String>,
+    /// For C++: the standard library whose types are modelled, if any are used.
+    #[serde(skip_serializing_if = "is_default")]
+    pub library: Option<Name>,
     /// For IR: how it was read. Absent also for a fragment that could be either.
     #[serde(skip_serializing_if = "is_default")]
     pub reading: Option<Reading>,
@@ -100,6 +103,7 @@ impl fmt::Display for Assumptions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} for {}", self.language.title(), self.target)?;
         self.options.iter().try_for_each(|option| write!(f, " {option}"))?;
+        self.library.iter().try_for_each(|library| write!(f, " with {library}"))?;
         write!(f, ", as {} passes it", self.compiler)?;
         let Some(reason) = &self.reading_reason else { return Ok(()) };
         let reading = match self.reading {
@@ -112,6 +116,13 @@ impl fmt::Display for Assumptions {
 }
 
 impl Function {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Answered(answer) => &answer.name,
+            Self::Failed { name, .. } => name,
+        }
+    }
+
     pub fn answer(&self) -> Option<&Answer> {
         match self {
             Self::Answered(answer) => Some(answer),

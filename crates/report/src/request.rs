@@ -22,6 +22,15 @@ impl Language {
     }
 }
 
+/// Whose answer to give where compilers differ.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Compiler {
+    #[default]
+    Clang,
+    Gcc,
+}
+
 /// How to read IR: as passing aggregates as plain values, or as following the C ABI already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -45,6 +54,7 @@ pub struct Request {
     pub name: Option<String>,
     pub language: Option<Language>,
     pub target: Option<String>,
+    pub compiler: Compiler,
     /// Options as clang spells them, one to a string: `-mavx`, `-DNAME=1`, `-Iinclude`, `-std=c11`.
     pub options: Vec<String>,
     /// Variadic calls to explain, each as `NAME(TYPES)`.

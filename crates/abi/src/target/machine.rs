@@ -17,17 +17,28 @@ pub(crate) struct Machine {
 const NO_OPTIONS: Machine =
     Machine { features: &[], start: |_, _| true, option: |_, _| false, cpu: |_, _| true };
 
+/// `-mno-promote-structs` keeps `sret` and `byval` on small structs.
+const IGC: Machine = Machine {
+    features: &["no-promote-structs"],
+    option: |target, name| {
+        target.set_feature(name, true);
+        name == "no-promote-structs"
+    },
+    ..NO_OPTIONS
+};
+
 impl Target {
     pub(super) fn machine(&self) -> &'static Machine {
         match self.arch {
             Arch::X86_64 | Arch::X86 => &simd::MACHINE,
+            _ if cfg!(feature = "lean") => &NO_OPTIONS,
             Arch::AArch64 => &aarch64::MACHINE,
             Arch::Arm => &arm::MACHINE,
             Arch::RiscV32 | Arch::RiscV64 | Arch::LoongArch64 => &riscv::MACHINE,
             Arch::PowerPc64 => &ppc64::MACHINE,
             Arch::S390x => &s390x::MACHINE,
             Arch::Wasm32 => &wasm::MACHINE,
-            Arch::Igc => &NO_OPTIONS,
+            Arch::Igc => &IGC,
         }
     }
 

@@ -7,4 +7,4 @@ mod text;
 
 pub use eightbyte_report::picture::svg;
 pub use html::html;
-pub use text::{inert, text};
+pub use text::{comparison, inert, text};

@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
+use eightbyte_report::comparison::Comparison;
 use eightbyte_report::picture::class_colour;
 use eightbyte_report::{Answer, Function, Report, SlotKind, Value};
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = PLAIN.bold();
 const DIM: Style = PLAIN.dimmed();
+const ERROR: Style = AnsiColor::Red.on_default();
 
 /// Text with its control characters spelled out, so that a terminal shows them and obeys none.
 pub fn inert(text: &str) -> Cow<'_, str> {
@@ -40,7 +42,7 @@ pub fn text(report: &Report, coloured: bool) -> String {
             Function::Answered(answer) => writer.answer(answer),
             Function::Failed { name, error } => {
                 writer.line(0, BOLD, name);
-                writer.line(2, AnsiColor::Red.on_default(), &format!("no answer: {error}"));
+                writer.line(2, ERROR, &format!("no answer: {error}"));
             }
         }
     }
@@ -50,7 +52,62 @@ pub fn text(report: &Report, coloured: bool) -> String {
     writer.out
 }
 
+/// One table for each function, values against targets. Reports in detail follow it whole.
+pub fn comparison(reports: &[Report], coloured: bool) -> String {
+    let mut writer = Writer { out: String::new(), coloured };
+    reports.iter().for_each(|report| writer.line(0, DIM, &format!("{}.", report.assumptions)));
+    for comparison in Comparison::of(reports) {
+        writer.out.push('\n');
+        writer.comparison(&comparison);
+    }
+    let is_detailed = |report: &&Report| {
+        report.functions.iter().filter_map(Function::answer).any(|own| own.result.is_detailed())
+    };
+    for report in reports.iter().filter(is_detailed) {
+        writer.out.extend(["\n", &text(report, coloured)]);
+    }
+    writer.out
+}
+
 impl Writer {
+    /// The longer side of the table goes down the page.
+    fn comparison(&mut self, comparison: &Comparison) {
+        self.line(0, BOLD, &comparison.prototype);
+        let (values, targets) = (&comparison.values, &comparison.targets);
+        let cell = |value: usize, target: usize| match (value.checked_sub(1), target.checked_sub(1))
+        {
+            (None, None) => (PLAIN, ""),
+            (Some(value), None) => (DIM, values[value].title.as_str()),
+            (None, Some(target)) => (DIM, targets[target].target.as_str()),
+            (Some(value), Some(target)) => (targets[target].cells.get(value))
+                .map_or((ERROR, "no answer"), |cell| (slot_style(cell.slot), cell.places.as_str())),
+        };
+        let row = |down: usize| -> Vec<_> {
+            match targets.len() > values.len().max(3) {
+                true => (0..=values.len()).map(|value| cell(value, down)).collect(),
+                false => (0..=targets.len()).map(|target| cell(down, target)).collect(),
+            }
+        };
+        let height = if targets.len() > values.len().max(3) { targets.len() } else { values.len() };
+        let rows: Vec<_> = (0..=height).filter(|_| !values.is_empty()).map(row).collect();
+        let width = |column: usize| rows.iter().map(|row| row[column].1.chars().count()).max();
+        let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).filter_map(width).collect();
+        for row in &rows {
+            let mut gap = 2;
+            for (&(style, text), width) in row.iter().zip(&widths) {
+                self.pad(gap);
+                self.styled(style, text);
+                gap = width - text.chars().count() + 2;
+            }
+            self.out.push('\n');
+        }
+        for column in targets {
+            if let Some(error) = &column.error {
+                self.line(2, ERROR, &format!("no answer for {}: {error}", column.target));
+            }
+        }
+    }
+
     fn styled(&mut self, style: Style, text: &str) {
         if self.coloured && style != PLAIN {
             let _ = write!(self.out, "{style}{}{style:#}", inert(text));
@@ -71,7 +128,13 @@ impl Writer {
 
     fn answer(&mut self, answer: &Answer) {
         self.styled(BOLD, &answer.prototype);
-        if let Some(remark) = answer.kind.remark() {
+        for remark in answer
+            .kind
+            .remark()
+            .into_iter()
+            .chain(answer.convention.as_deref())
+            .chain(answer.symbol.as_deref())
+        {
             self.styled(DIM, &format!("  ({remark})"));
         }
         self.out.push('\n');
@@ -94,13 +157,14 @@ impl Writer {
             self.pad(indent);
             for ((style, text), width) in cells.iter().zip(widths) {
                 self.styled(*style, text);
-                self.pad(width - text.chars().count() + 2);
+                self.pad(if width == 0 { 0 } else { width - text.chars().count() + 2 });
             }
             self.line(0, BOLD, &places(value));
             if value.is_detailed() {
                 self.reasons(value, indent + 4);
             }
         }
+        answer.wasm_type.iter().for_each(|ty| self.line(indent, PLAIN, &ty.to_string()));
         answer.notes.iter().for_each(|note| self.line(indent, DIM, note));
     }
 
@@ -114,6 +178,16 @@ impl Writer {
         if let Some(advice) = &value.advice {
             self.line(indent, AnsiColor::Cyan.on_default(), &format!("Advice: {advice}"));
         }
+    }
+}
+
+fn slot_style(slot: Option<SlotKind>) -> Style {
+    match slot {
+        Some(SlotKind::Coercion) => AnsiColor::Magenta.on_default(),
+        Some(SlotKind::Sret | SlotKind::Byref) => AnsiColor::Red.on_default(),
+        Some(SlotKind::Byval) => AnsiColor::Yellow.on_default(),
+        Some(_) => AnsiColor::Cyan.on_default(),
+        None => PLAIN,
     }
 }
 
@@ -132,29 +206,23 @@ fn cells(title: String, value: &Value) -> [(Style, Cow<'_, str>); 5] {
         }
         _ => PLAIN,
     };
-    let (mode_style, mode) = match value.slot {
-        Some(SlotKind::Coercion) => (AnsiColor::Magenta.on_default(), "coerced"),
-        Some(SlotKind::Sret | SlotKind::Byref) => (AnsiColor::Red.on_default(), value.mode.name()),
-        Some(SlotKind::Byval) => (AnsiColor::Yellow.on_default(), value.mode.name()),
-        Some(_) => (AnsiColor::Cyan.on_default(), value.mode.name()),
-        None => (PLAIN, value.mode.name()),
-    };
+    let mode = if value.slot == Some(SlotKind::Coercion) { "coerced" } else { value.mode.name() };
     [
         (PLAIN, title.into()),
         (PLAIN, value.ty.as_str().into()),
         (DIM, format!("{} B", value.size).into()),
         (class_style, classes.join(" ").into()),
-        (mode_style, mode.into()),
+        (slot_style(value.slot), mode.into()),
     ]
 }
 
 /// With the bytes that each piece carries, where that is not plain.
-fn places(value: &Value) -> String {
+pub(super) fn places(value: &Value) -> String {
     match (value.pieces.as_slice(), value.extension) {
         (_, Some(extension)) => format!("{}, {extension}", value.places()),
         (pieces, _) if pieces.len() <= 8 && pieces.iter().any(|piece| piece.offset > 0) => {
             let piece = |piece: &eightbyte_report::Piece| {
-                format!("{} [{}..{}]", piece.place(), piece.offset, piece.offset + piece.size)
+                format!("{piece} [{}..{}]", piece.offset, piece.offset + piece.size)
             };
             pieces.iter().map(piece).collect::<Vec<_>>().join(", ")
         }

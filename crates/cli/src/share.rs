@@ -1,0 +1,1 @@
+//! Links that open a view in the page.

@@ -1,0 +1,59 @@
+//! Reads a request's IR, and the header that goes with it.
+
+use eightbyte_c::{Files, Kind};
+use eightbyte_ir as ir;
+use eightbyte_report::Diagnostic;
+use rustc_hash::FxHashSet;
+
+use crate::analysis::{Analysis, Input};
+use crate::c_input;
+use crate::ir_input::IrInput;
+use crate::settings::Settings;
+
+impl Analysis {
+    pub(crate) fn read_ir(&mut self, source: &str, settings: &mut Settings, files: &dyn Files) {
+        let options = ir::Options {
+            target: self.request.target.as_ref().map(|_| settings.target.clone()),
+            features: settings.features(),
+            abi_compat: settings.target.abi_compat,
+            assume: self.request.assume,
+            llvm: self.request.llvm,
+        };
+        let module = ir::read(source, &options);
+        settings.retarget(module.target());
+        let (reading, reason) = module.reading();
+        (self.assumptions.reading, self.assumptions.reading_reason) = (reading, Some(reason));
+        self.diagnostics = module.diagnostics().to_vec();
+        let functions = module.functions();
+        self.listed = (0..functions.len())
+            .filter(|&at| functions[at].kind != ir::FunctionKind::Intrinsic)
+            .collect();
+
+        let header = self.request.header.take().map(|file| {
+            let mut unit =
+                eightbyte_c::read(&file.name, &file.text, &settings.target, &settings.c, files);
+            let declared = || {
+                unit.functions
+                    .iter()
+                    .filter(|function| matches!(function.kind, Kind::External | Kind::Internal))
+            };
+            let prototypes =
+                declared().filter_map(|function| c_input::prototype(&unit, function)).collect();
+            let used: FxHashSet<_> =
+                functions.iter().map(|function| function.name.as_str()).collect();
+            // Falling back on the IR's own types for these would be a guess.
+            let needed = declared()
+                .filter(|function| function.system && used.contains(function.symbol.as_str()));
+            let failures: Vec<_> =
+                needed.filter_map(|function| function.signature.clone().err()).collect();
+            // The module is file 0, so the header's files move up by one.
+            let moved = |mut diagnostic: Diagnostic| {
+                diagnostic.span.iter_mut().for_each(|span| span.file += 1);
+                diagnostic
+            };
+            self.diagnostics.extend(unit.diagnostics.drain(..).chain(failures).map(moved));
+            (unit, prototypes)
+        });
+        self.input = Input::Ir(Box::new(IrInput { module, header }));
+    }
+}
