@@ -1,10 +1,8 @@
 //! Callers, callees and prototypes, and whether they agree.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
-use crate::{Message, Name, Request, is_default};
+use crate::{Message, Name, Request, WasmType, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -41,14 +39,6 @@ pub struct WasmFunction {
     pub module: Option<String>,
     #[serde(rename = "type")]
     pub ty: WasmType,
-}
-
-/// A function type, in value types such as `i32`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct WasmType {
-    pub params: Vec<Name>,
-    pub results: Vec<Name>,
 }
 
 /// What `check --format json` prints.
@@ -176,12 +166,5 @@ impl WasmFunction {
     /// `env.log` for an import, else the name.
     pub fn path(&self) -> String {
         self.module.as_ref().map_or(self.name.clone(), |module| format!("{module}.{}", self.name))
-    }
-}
-
-impl fmt::Display for WasmType {
-    /// As LLVM's `.functype` writes it.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({}) -> ({})", self.params.join(", "), self.results.join(", "))
     }
 }

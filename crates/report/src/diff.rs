@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FunctionKind, Language, Message, Name, Request, is_default};
+use crate::{Language, Message, Name, Request, is_default};
 
 /// If one source is blank and the other is a `+`/`-` hunk, the hunk gives both versions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,12 +59,26 @@ pub enum Status {
     Unchanged,
 }
 
-/// What became of one function, of a callback type, or of a type that no function reaches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Subject {
+    #[default]
+    Function,
+    /// A `static` function.
+    Internal,
+    /// A function-pointer typedef or member.
+    Callback,
+    Variable,
+    /// A record or an enum that no function reaches.
+    Type,
+}
+
+/// What became of one declaration.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Change {
     pub name: String,
-    pub kind: FunctionKind,
+    pub kind: Subject,
     pub status: Status,
     /// Both are absent for an unchanged function.
     #[serde(skip_serializing_if = "is_default")]
@@ -97,7 +111,7 @@ pub struct Declaration {
 pub struct Move {
     /// A parameter's name or position, or `result`.
     pub value: String,
-    /// `xmm0`, `address in rdi`, `nowhere`.
+    /// `xmm0`, `rdi (by address)`, `nowhere`.
     pub old: String,
     pub new: String,
 }
@@ -136,6 +150,19 @@ impl Version {
         match self {
             Self::Old => '-',
             Self::New => '+',
+        }
+    }
+}
+
+impl Subject {
+    /// A word for what is not an ordinary function.
+    pub fn remark(self) -> Option<&'static str> {
+        match self {
+            Self::Function => None,
+            Self::Internal => Some("static"),
+            Self::Callback => Some("callback"),
+            Self::Variable => Some("variable"),
+            Self::Type => Some("type"),
         }
     }
 }
