@@ -1,5 +1,7 @@
 //! The values of numbers, character constants and string literals (C23 6.4.4, 6.4.5).
 
+use eightbyte_abi::Target;
+
 use crate::lex::universal_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,12 +116,12 @@ impl Encoding {
         }
     }
 
-    pub fn unit_bits(self, wide_bits: u32) -> u32 {
+    pub fn unit_bits(self, target: &Target) -> u32 {
         match self {
             Self::Plain | Self::Utf8 => 8,
             Self::Utf16 => 16,
             Self::Utf32 => 32,
-            Self::Wide => wide_bits,
+            Self::Wide => target.wchar().size(target) as u32 * 8,
         }
     }
 }
@@ -188,16 +190,16 @@ pub fn string(literal: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// The value of a character constant, on a target whose `char` is signed.
-pub fn character(literal: &str, wide_bits: u32) -> Option<i64> {
+/// The value of a character constant.
+pub fn character(literal: &str, target: &Target) -> Option<i64> {
     let encoding = Encoding::of(literal);
-    match (encoding, code_units(literal, encoding.unit_bits(wide_bits)).as_slice()) {
+    match (encoding, code_units(literal, encoding.unit_bits(target)).as_slice()) {
         (_, []) => None,
-        (Encoding::Plain, &[unit]) => Some((unit as i8).into()),
+        (Encoding::Plain, &[unit]) if target.char_is_signed => Some((unit as i8).into()),
         (Encoding::Plain, units) => {
             Some((units.iter().fold(0, |value, unit| value << 8 | unit) as i32).into())
         }
-        (Encoding::Wide, &[unit]) => Some((unit as i32).into()),
+        (Encoding::Wide, &[unit]) if target.wchar().is_signed(target) => Some((unit as i32).into()),
         (_, &[unit]) => Some(unit.into()),
         _ => None,
     }

@@ -55,8 +55,9 @@ keywords! {
     BFloat16: "__bf16";
     Float128: "__float128";
     Complex: "_Complex" "__complex" "__complex__";
-    /// Types that clang does not have on x86-64.
-    Unsupported: "_Decimal32" "_Decimal64" "_Decimal128" "_Imaginary" "__ibm128";
+    Ibm128: "__ibm128";
+    /// Types that clang does not have.
+    Unsupported: "_Decimal32" "_Decimal64" "_Decimal128" "_Imaginary";
     Struct: "struct";
     Union: "union";
     Enum: "enum";
@@ -93,7 +94,7 @@ keywords! {
 
 /// Names that are specifiers or attributes wherever nothing declares them. They are interned after
 /// the keywords, so that the parser need not look at the text of any other name.
-const SOFT_WORDS: [&str; 15] = [
+const SOFT_WORDS: [&str; 16] = [
     "constexpr",
     "thread_local",
     "noreturn",
@@ -107,6 +108,7 @@ const SOFT_WORDS: [&str; 15] = [
     "EFIAPI",
     "_stdcall",
     "_cdecl",
+    "_fastcall",
     "__packed",
     "__aligned",
 ];

@@ -16,12 +16,25 @@ pub struct Unit {
     pub functions: Vec<Function>,
     /// Every complete record, in order of completion.
     pub records: Vec<RecordDecl>,
+    /// The user's enums, in order of completion.
+    pub enums: Vec<EnumDecl>,
+    /// Each declaration of a variable of the user's that other files can refer to.
+    pub variables: Vec<Variable>,
+    /// Declarations may have been left out with only a warning, as after a missing include.
+    pub is_partial: bool,
     /// Each cause once. There is an error if a function of the user's cannot be answered.
     pub diagnostics: Vec<Diagnostic>,
     pub(crate) member_spans: FxHashMap<RecordId, Vec<Span>>,
+    pub(crate) faults: FxHashMap<TypeId, Diagnostic>,
 }
 
 impl Unit {
+    /// What went wrong in a type's definition, or in a function type. A name that is merely
+    /// undeclared, or a tag that is merely incomplete, has no fault.
+    pub fn fault(&self, ty: TypeId) -> Option<&Diagnostic> {
+        self.faults.get(&self.types.plain(ty))
+    }
+
     /// Where the declarator of a record's field stands.
     pub fn member_span(&self, record: RecordId, field: usize) -> Option<Span> {
         self.member_spans.get(&record)?.get(field).copied()
@@ -42,12 +55,35 @@ pub struct RecordDecl {
     pub system: bool,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EnumDecl {
+    pub ty: TypeId,
+    /// The first typedef that its definition declares.
+    pub typedef_name: Option<Symbol>,
+    pub span: Span,
+    /// Those whose values are known.
+    pub enumerators: Vec<(Symbol, i128)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    pub name: Symbol,
+    pub ty: TypeId,
+    pub span: Span,
+}
+
 /// Something with a signature to explain.
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
-    /// The `asm` label, or else the name.
+    /// The `asm` label, or else the name, mangled and decorated as the target has it.
     pub symbol: String,
+    /// The symbol goes without the `_` that the target puts before other names.
+    pub symbol_is_final: bool,
+    /// The name that an attribute gives it as a WebAssembly import or export.
+    pub wasm_name: Option<String>,
+    /// The text has its body, so a library need not have its symbol.
+    pub is_inline: bool,
     pub kind: Kind,
     /// It belongs to the C library or the compiler, and is left out unless asked for.
     pub system: bool,
@@ -61,6 +97,35 @@ pub struct Function {
     pub target: Option<Target>,
     /// Every type in it has a layout, but for a `void` result.
     pub signature: Result<Signature, Diagnostic>,
+}
+
+impl Function {
+    pub(crate) fn new(
+        name: String,
+        kind: Kind,
+        span: Span,
+        signature: Result<Signature, Diagnostic>,
+    ) -> Self {
+        Self {
+            symbol: name.clone(),
+            name,
+            symbol_is_final: false,
+            wasm_name: None,
+            is_inline: false,
+            kind,
+            system: false,
+            span,
+            result_span: span,
+            params: Vec::new(),
+            target: None,
+            signature,
+        }
+    }
+
+    /// The symbol as IR has it, where `\01` marks one that is final.
+    pub fn ir_symbol(&self) -> String {
+        [if self.symbol_is_final { "\u{1}" } else { "" }, &self.symbol].concat()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

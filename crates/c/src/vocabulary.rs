@@ -1,8 +1,10 @@
 //! What attributes mean, and what can be told about a word that nothing defines.
 
+use eightbyte_abi::{Arch, Convention, Target};
+
 use crate::names::listed;
 
-/// What an attribute does to a call or a layout on x86-64.
+/// What an attribute does to a call or a layout.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Packed,
@@ -13,8 +15,18 @@ pub enum Effect {
     Matrix,
     Mode,
     Target,
+    /// Microsoft's layout of bit-fields is switched on or off.
+    MicrosoftLayout(Switch),
+    Convention(Convention),
+    /// `pcs`.
+    CallStandard,
+    Regparm,
+    /// It names a WebAssembly import or export.
+    WasmName,
+    /// A pointer's size in bytes, which is not modelled unless it is the usual one.
+    PointerSize(u64),
     /// It gives a function another convention or another symbol, which is not modelled.
-    Convention,
+    OtherConvention,
     /// It changes a type in a way that is not modelled.
     Layout,
     /// The same, and pointers to that type change too.
@@ -26,18 +38,34 @@ pub fn bare(word: &str) -> &str {
     word.strip_prefix("__").map_or(word, |word| word.strip_suffix("__").unwrap_or(word))
 }
 
-/// The conventions of 32-bit x86 are absent: on x86-64 clang ignores them, as we do.
 pub fn effect(attribute: &str) -> Option<Effect> {
     Some(match bare(attribute) {
         "packed" => Effect::Packed,
         "aligned" | "align" => Effect::Aligned,
         "transparent_union" => Effect::Transparent,
         "vector_size" => Effect::VectorSize,
-        "ext_vector_type" => Effect::ExtVector,
+        "ext_vector_type" | "neon_vector_type" | "neon_polyvector_type" => Effect::ExtVector,
         "matrix_type" => Effect::Matrix,
         "mode" => Effect::Mode,
         "target" => Effect::Target,
-        "ms_abi"
+        "ms_struct" => Effect::MicrosoftLayout(Switch::On),
+        "gcc_struct" => Effect::MicrosoftLayout(Switch::Off),
+        "cdecl" => Effect::Convention(Convention::C),
+        "stdcall" => Effect::Convention(Convention::Stdcall),
+        "fastcall" => Effect::Convention(Convention::Fastcall),
+        "thiscall" => Effect::Convention(Convention::Thiscall),
+        "ms_abi" => Effect::Convention(Convention::Win64),
+        "sysv_abi" => Effect::Convention(Convention::SysV64),
+        "pcs" => Effect::CallStandard,
+        "regparm" => Effect::Regparm,
+        "import_name" | "export_name" => Effect::WasmName,
+        "ptr32" => Effect::PointerSize(4),
+        "ptr64" => Effect::PointerSize(8),
+        "aarch64_vector_pcs"
+        | "aarch64_sve_pcs"
+        | "riscv_vector_cc"
+        | "riscv_vls_cc"
+        | "sseregparm"
         | "vectorcall"
         | "regcall"
         | "swiftcall"
@@ -53,16 +81,12 @@ pub fn effect(attribute: &str) -> Option<Effect> {
         | "target_clones"
         | "target_version"
         | "cpu_specific"
-        | "cpu_dispatch" => Effect::Convention,
-        "ms_struct"
-        | "scalar_storage_order"
+        | "cpu_dispatch" => Effect::OtherConvention,
+        "scalar_storage_order"
         | "pass_object_size"
         | "pass_dynamic_object_size"
         | "hardbool"
         | "copy"
-        | "ptr32"
-        | "neon_vector_type"
-        | "neon_polyvector_type"
         | "arm_sve_vector_bits"
         | "riscv_rvv_vector_bits" => Effect::Layout,
         "address_space" => Effect::AddressSpace,
@@ -70,29 +94,42 @@ pub fn effect(attribute: &str) -> Option<Effect> {
     })
 }
 
-pub fn bears_on_calls(attribute: &str) -> bool {
-    effect(attribute).is_some()
+/// Whether the attribute can change an answer on this target.
+pub fn bears_on_calls(attribute: &str, target: &Target) -> bool {
+    match effect(attribute) {
+        Some(Effect::Convention(Convention::C) | Effect::Regparm) => target.arch == Arch::X86,
+        Some(Effect::Convention(convention)) => target.has_convention(convention),
+        Some(Effect::CallStandard) => target.arch == Arch::Arm,
+        Some(Effect::PointerSize(size)) => size != target.pointer_size,
+        Some(Effect::WasmName) | None => false,
+        Some(_) => true,
+    }
 }
 
 /// `__has_attribute`.
-pub fn clang_has_attribute(name: &str) -> bool {
-    const ELSEWHERE: &str = "align scalar_storage_order hardbool copy ptr32 \
-        no_callee_saved_registers target_version arm_sve_vector_bits";
+pub fn clang_has_attribute(name: &str, target: &Target) -> bool {
+    const NOWHERE: &str = "align scalar_storage_order hardbool copy ptr32 ptr64 sseregparm \
+        no_callee_saved_registers";
     const INERT: &str = "alias align_value alloc_align alloc_size always_inline analyzer_noreturn \
         annotate artificial assume_aligned availability btf_decl_tag btf_type_tag callback \
-        capability cdecl cleanup cold common const constructor convergent counted_by deprecated \
+        capability cleanup cold common const constructor convergent counted_by deprecated \
         destructor diagnose_if disable_tail_calls enable_if enum_extensibility error fallthrough \
-        fastcall flag_enum flatten force_align_arg_pointer format format_arg gcc_struct gnu_inline \
+        flag_enum flatten force_align_arg_pointer format format_arg gnu_inline \
         guarded_by hot ifunc internal_linkage leaf malloc may_alias min_vector_width minsize \
         musttail naked no_builtin no_instrument_function no_profile_instrument_function \
         no_sanitize no_sanitize_address no_sanitize_memory no_sanitize_thread no_split_stack \
         no_stack_protector no_thread_safety_analysis nocommon nodebug noderef noduplicate noescape \
         noinline nomerge nonnull nonstring noreturn not_tail_called nothrow optnone \
-        ownership_holds ownership_returns ownership_takes pure regparm retain returns_nonnull \
-        returns_twice section sentinel sized_by stdcall swift_attr swift_name sysv_abi thiscall \
+        ownership_holds ownership_returns ownership_takes pure retain returns_nonnull \
+        returns_twice section sentinel sized_by swift_attr swift_name \
         tls_model unavailable uninitialized unused used visibility warn_unused warn_unused_result \
         warning weak weak_import weakref";
-    listed(INERT, name) || (bears_on_calls(name) && !listed(ELSEWHERE, name))
+    match name {
+        "dllimport" | "dllexport" => target.is_windows() || target.is_playstation(),
+        "import_name" | "export_name" | "import_module" => target.arch == Arch::Wasm32,
+        "target_version" | "arm_sve_vector_bits" => target.arch == Arch::AArch64,
+        _ => listed(INERT, name) || (effect(name).is_some() && !listed(NOWHERE, name)),
+    }
 }
 
 /// Keywords that we always accept, but that clang has only with `-fms-extensions`.
@@ -107,6 +144,7 @@ pub fn known_word(word: &str) -> Option<&'static str> {
     Some(match word {
         "WINAPI" | "CALLBACK" | "APIENTRY" | "_stdcall" => "stdcall",
         "_cdecl" | "WINAPIV" => "cdecl",
+        "_fastcall" => "fastcall",
         "EFIAPI" => "ms_abi",
         "__packed" => "packed",
         "__aligned" => "aligned",
@@ -150,8 +188,27 @@ pub fn suggests_parameters(word: &str) -> bool {
 }
 
 /// Whether it is named like part of a type or like another convention.
-pub fn suggests_signature(word: &str) -> bool {
-    ends_in(word, "SIGNED UNSIGNED COMPLEX VECTOR") || mentions(word, "MS_ABI MSABI VECTORCALL")
+pub fn suggests_signature(word: &str, target: &Target) -> bool {
+    ends_in(word, "SIGNED UNSIGNED COMPLEX VECTOR")
+        || mentions(word, "MS_ABI MSABI VECTORCALL")
+        || target.is_windows() && mentions(word, "SYSV")
+        || target.arch == Arch::X86
+            && mentions(word, "CALL REGPARM WINAPI NTAPI ENTRY PASCAL ASMLINKAGE")
+}
+
+/// Whether it is named as the scalable vectors of Arm's SVE and RISC-V's V extension are.
+pub fn is_scalable_vector(name: &str) -> bool {
+    let has_element = |prefix: &str| {
+        let elements = ["int", "uint", "float", "bfloat", "bool"];
+        name.strip_prefix(prefix).is_some_and(|rest| elements.iter().any(|e| rest.starts_with(e)))
+    };
+    let is_grouped = name.contains("bool")
+        || name.trim_end_matches(|c| "_tfx12345678".contains(c)).ends_with('m');
+    name.ends_with("_t")
+        && (name.starts_with("__SV")
+            || has_element("sv")
+            || has_element("__rvv_")
+            || has_element("v") && is_grouped)
 }
 
 /// Whether it is named so that it is surely no type.
@@ -177,7 +234,7 @@ pub fn is_packing_word(word: &str) -> bool {
         && (ends_in(word, "PACKED PACKING ALIGNED") || is_counted && ends_in(word, "PACK ALIGN"))
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Switch {
     On,
     Off,

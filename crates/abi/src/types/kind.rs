@@ -132,7 +132,33 @@ pub enum Length {
     Variable,
 }
 
-/// `Alias` and `Qualified` are sugar: [`super::Types::plain`] looks through them.
+/// The types that C++ tells apart from the integer or pointer type that they are like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Distinct {
+    WideChar,
+    Char8,
+    Char16,
+    Char32,
+    NullPointer,
+}
+
+impl Distinct {
+    pub const ALL: [Self; 5] =
+        [Self::WideChar, Self::Char8, Self::Char16, Self::Char32, Self::NullPointer];
+
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Self::WideChar => "wchar_t",
+            Self::Char8 => "char8_t",
+            Self::Char16 => "char16_t",
+            Self::Char32 => "char32_t",
+            Self::NullPointer => "std::nullptr_t",
+        }
+    }
+}
+
+/// `Alias`, `Qualified`, `Reference` and `Distinct` are sugar: [`super::Types::plain`] looks
+/// through them all, and [`super::Types::unaliased`] through the first two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Void,
@@ -185,6 +211,16 @@ pub enum Kind {
     Qualified {
         inner: TypeId,
         qualifiers: Qualifiers,
+    },
+    /// C++: sugar for a pointer to `referent`.
+    Reference {
+        referent: TypeId,
+        rvalue: bool,
+    },
+    /// C++: sugar for `inner`.
+    Distinct {
+        name: Distinct,
+        inner: TypeId,
     },
     /// A name with no known layout. A pointer to it is still a pointer.
     Unknown(Symbol),

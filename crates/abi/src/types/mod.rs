@@ -16,7 +16,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-pub use kind::{Callee, Float, Int, Kind, Length, Qualifiers, Signature};
+pub use kind::{Callee, Distinct, Float, Int, Kind, Length, Qualifiers, Signature};
 pub use record::*;
 
 use crate::{Names, Target, Wire};
@@ -49,7 +49,8 @@ pub enum LayoutError {
     Incomplete(TypeId),
     TooLarge,
     TooDeep,
-    /// An IR type that no C type has the shape of.
+TooIntricate,
+/// An IR type that no C type has the shape of.
     NotC,
 }
 
@@ -59,7 +60,8 @@ impl fmt::Display for LayoutError {
             Self::Incomplete(_) => f.write_str("the type is incomplete"),
             Self::TooLarge => write!(f, "the type is larger than 2^{} bytes", MAX_SIZE.ilog2()),
             Self::TooDeep => write!(f, "the type is nested more than {MAX_DEPTH} deep"),
-            Self::NotC => f.write_str("no C type on this target has that shape"),
+            Self::TooIntricate => f.write_str("the class has too many empty subobjects to place"),
+Self::NotC => f.write_str("no C type on this target has that shape"),
         }
     }
 }
@@ -71,6 +73,8 @@ struct Entry {
     kind: Kind,
     /// This type without the typedefs and qualifiers around it.
     plain: TypeId,
+    /// The same, but a reference or a distinct type stays one.
+    unaliased: TypeId,
     /// The outermost `aligned` attribute on those typedefs.
     alias_align: Option<u64>,
     /// Meaningful on plain types only, as are the two fields below.
@@ -82,6 +86,8 @@ struct Entry {
 #[derive(Clone, Debug)]
 pub struct Types {
     pub names: Names,
+    /// The types are spelled as C++ spells them.
+    pub is_cxx: bool,
     target: Target,
     entries: Vec<Entry>,
     ids: FxHashMap<Kind, TypeId>,
@@ -93,7 +99,7 @@ pub struct Types {
 impl Types {
     pub fn new(target: Target) -> Self {
         let mut types = Self {
-            names: Names::default(),
+            names: Names::default(), is_cxx: false,
             target,
             entries: Vec::new(),
             ids: FxHashMap::default(),
@@ -117,21 +123,25 @@ impl Types {
         if let Some(&id) = self.ids.get(&kind) {
             return id;
         }
+        let beneath = match kind {
+            Kind::Reference { referent, .. } => Some(self.pointer(referent)),
+            Kind::Distinct { inner, .. } => Some(self.plain(inner)),
+            _ => None,
+        };
         let id = TypeId(self.entries.len() as u32);
-        let (plain, alias_align) = match kind {
-            Kind::Alias { inner, align, .. } => {
-                (self.plain(inner), align.or(self.entry(inner).alias_align))
+        let (plain, unaliased, alias_align) = match kind {
+            Kind::Alias { inner, .. } | Kind::Qualified { inner, .. } => {
+                let own = if let Kind::Alias { align, .. } = kind { align } else { None };
+                let inner = self.entry(inner);
+                (inner.plain, inner.unaliased, own.or(inner.alias_align))
             }
-            Kind::Qualified { inner, .. } => (self.plain(inner), self.entry(inner).alias_align),
-            _ => (id, None),
+            _ => (beneath.unwrap_or(id), id, None),
         };
         let depth = self.held(kind).map_or(0, |held| self.depth(held) + 1);
         let layout =
             if depth > MAX_DEPTH { Err(LayoutError::TooDeep) } else { self.lay_out(kind, id) };
         self.entries.push(Entry {
-            kind,
-            plain,
-            alias_align,
+            kind, plain, unaliased, alias_align,
             layout,
             depth,
             memory: OnceCell::new(),
@@ -179,9 +189,31 @@ impl Types {
         self.entry(ty).kind
     }
 
-    /// The type under the typedefs and qualifiers.
+    /// The type under all sugar.
     pub fn plain(&self, ty: TypeId) -> TypeId {
         self.entry(ty).plain
+    }
+
+    /// The type under the typedefs and qualifiers, which may be a reference or a distinct type.
+    pub fn unaliased(&self, ty: TypeId) -> TypeId {
+        self.entry(ty).unaliased
+    }
+
+    /// What a reference refers to.
+    pub fn referent(&self, ty: TypeId) -> Option<TypeId> {
+        match self.kind(self.unaliased(ty)) {
+            Kind::Reference { referent, .. } => Some(referent),
+            _ => None,
+        }
+    }
+
+    /// Which of C++'s distinct types this is, or has as its underlying type.
+    pub fn distinct(&self, ty: TypeId) -> Option<Distinct> {
+        match self.kind(self.unaliased(ty)) {
+            Kind::Distinct { name, .. } => Some(name),
+            Kind::Enum { underlying, .. } => self.distinct(underlying),
+            _ => None,
+        }
     }
 
     pub fn plain_kind(&self, ty: TypeId) -> Kind {

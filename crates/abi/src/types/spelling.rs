@@ -1,4 +1,4 @@
-//! Types written as C.
+//! Types written as C or C++.
 
 use std::fmt::Write;
 
@@ -49,7 +49,9 @@ impl Speller<'_> {
                     qualifiers.is_restrict |= more.is_restrict;
                     inner
                 }
-                Kind::Pointer { pointee, .. } | Kind::MemberPointer { pointee, .. } => {
+                Kind::Pointer { pointee, .. }
+                | Kind::MemberPointer { pointee, .. }
+                | Kind::Reference { referent: pointee, .. } => {
                     chain.push((kind, std::mem::take(&mut qualifiers)));
                     pointee
                 }
@@ -78,7 +80,11 @@ impl Speller<'_> {
                 self.record(class);
                 self.text.push_str("::");
             }
-            self.text.push('*');
+            self.text.push_str(match kind {
+                Kind::Reference { rvalue: true, .. } => "&&",
+                Kind::Reference { .. } => "&",
+                _ => "*",
+            });
             self.qualifiers(qualifiers);
         }
         if !name.is_empty() {
@@ -100,7 +106,7 @@ impl Speller<'_> {
 
     /// Writes a word, after a space where C's habits want one.
     fn word(&mut self, word: &str) {
-        if !self.text.is_empty() && !self.text.ends_with([' ', '*', '(']) {
+        if !self.text.is_empty() && !self.text.ends_with([' ', '*', '&', '(']) {
             self.text.push(' ');
         }
         self.text.push_str(word);
@@ -129,7 +135,8 @@ impl Speller<'_> {
             self.declaration(param, "");
         }
         self.text.push_str(match (signature.params.is_empty(), signature.variadic) {
-            (true, false) => "void)",
+            (true, false) if !self.types.is_cxx => "void)",
+            (true, true) if self.types.is_cxx => "...)",
             (false, true) => ", ...)",
             _ => ")",
         });
@@ -137,7 +144,8 @@ impl Speller<'_> {
 
     fn record(&mut self, id: RecordId) {
         let (record, names) = (self.types.record(id), &self.types.names);
-        let is_class = record.body.as_ref().is_some_and(|body| body.def.class.is_some());
+        let is_class =
+            self.types.is_cxx || record.body.as_ref().is_some_and(|body| body.def.class.is_some());
         match (record.tag, record.typedef_name) {
             (None, Some(name)) => self.word(names.get(name)),
             (Some(tag), _) if is_class => self.word(names.get(tag)),
@@ -177,6 +185,8 @@ impl Speller<'_> {
                 self.write(format_args!(" __attribute__((matrix_type({rows}, {columns})))"));
             }
             Kind::Record(id) => self.record(id),
+            Kind::Distinct { name, .. } => self.word(name.spelling()),
+            Kind::Enum { tag: Some(tag), .. } if self.types.is_cxx => self.word(names.get(tag)),
             Kind::Enum { tag, .. } => {
                 self.word("enum");
                 self.word(tag.map_or("{…}", |tag| names.get(tag)));

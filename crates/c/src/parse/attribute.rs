@@ -2,18 +2,17 @@
 //!
 //! One that changes a layout or a convention is honoured or refused by name. The rest are skipped.
 
-use eightbyte_abi::{Float, Int, Kind as Type, Target, TypeId};
+use eightbyte_abi::{Arch, Env, Float, Int, Kind as Type, Target, TypeId};
 use eightbyte_report::{Diagnostic, Span};
 
+use super::convention::Calling;
 use super::fault::Fault;
 use super::{Parsed, Parser};
 use crate::literal;
 use crate::names::{Keyword, Name};
 use crate::token::{Kind, Token};
-use crate::vocabulary::{self, Effect};
+use crate::vocabulary::{self, Effect, Switch};
 
-/// What `aligned` with no argument asks for.
-const DEFAULT_ALIGNMENT: u64 = 16;
 const MAX_ALIGNMENT: i128 = 1 << 32;
 const MAX_ELEMENTS: u64 = 1 << 20;
 
@@ -48,8 +47,12 @@ pub struct Attributes {
     pub mode: Option<Name>,
     /// The string of `target("...")`.
     pub target: Option<Name>,
-    /// The function type that they apply to cannot be answered.
-    pub convention: Option<Fault>,
+    /// The string of `import_name` or `export_name`.
+    pub wasm_name: Option<Name>,
+    /// `ms_struct`, or `gcc_struct`.
+    pub ms_struct: Option<bool>,
+    /// What they ask of the function type that they apply to.
+    pub convention: Option<Calling>,
     /// The declared thing cannot be answered.
     pub fault: Option<Fault>,
 }
@@ -62,6 +65,7 @@ impl Attributes {
     /// Takes on what an earlier declaration of the same tag asked for.
     pub fn inherit(&mut self, earlier: &Self) {
         self.packed |= earlier.packed;
+        self.ms_struct = self.ms_struct.or(earlier.ms_struct);
         self.align = self.align.max(earlier.align);
         self.fault = self.fault.or(earlier.fault);
     }
@@ -245,17 +249,26 @@ impl Parser<'_> {
                 into.mode = Some(self.expect_name()?.name);
                 self.expect(Kind::RParen)?;
             }
-            Effect::Target => {
-                self.expect(Kind::LParen)?;
-                let features = self.string()?;
-                into.target = Some(Name(self.types.names.intern(&features).0));
-                self.expect(Kind::RParen)?;
+            Effect::Target => into.target = Some(self.string_operand()?),
+            Effect::WasmName => into.wasm_name = Some(self.string_operand()?),
+            Effect::MicrosoftLayout(switch) => into.ms_struct = Some(switch == Switch::On),
+            Effect::Convention(wanted) => {
+                into.convention = self.ask_convention(wanted, name, into.convention);
             }
-            Effect::Convention => {
+            Effect::CallStandard => {
+                let wanted = self.procedure_call_standard(name)?;
+                into.convention = self.ask_convention(wanted, name, into.convention);
+            }
+            Effect::Regparm => {
+                into.convention = Some(self.register_parameters(name)?.and(into.convention));
+            }
+            Effect::OtherConvention => {
                 let why = "it is not the target's C calling convention with the plain symbol";
-                into.convention = Some(self.refusal(name.span(), self.text(name).into(), why));
+                let fault = self.refusal(name.span(), self.text(name).into(), why);
+                into.convention = Some(Calling::refused(fault));
             }
-            Effect::Layout | Effect::AddressSpace => {
+            Effect::PointerSize(size) if size == self.types.target().pointer_size => {}
+            Effect::Layout | Effect::PointerSize(_) | Effect::AddressSpace => {
                 let why = "it changes how a value is laid out or passed";
                 let fault = self.refusal(name.span(), self.text(name).into(), why);
                 if effect == Effect::AddressSpace {
@@ -272,6 +285,14 @@ impl Parser<'_> {
             name.clone(),
             Diagnostic::error(span, format!("`{name}` is not supported: {why}")),
         )
+    }
+
+    /// A string in parentheses.
+    pub(super) fn string_operand(&mut self) -> Parsed<Name> {
+        self.expect(Kind::LParen)?;
+        let text = self.string()?;
+        self.expect(Kind::RParen)?;
+        Ok(Name(self.types.names.intern(&text).0))
     }
 
     /// Adjacent string literals.
@@ -294,7 +315,7 @@ impl Parser<'_> {
             self.expect(Kind::RParen)?;
             self.ask_alignment(name, align, into);
         } else {
-            into.raise_alignment(DEFAULT_ALIGNMENT);
+            into.raise_alignment(default_alignment(self.types.target()));
         }
         Ok(())
     }
@@ -454,12 +475,22 @@ impl Parser<'_> {
     }
 }
 
+/// What `aligned` with no argument asks for.
+fn default_alignment(target: &Target) -> u64 {
+    match target.arch {
+        Arch::Arm if target.env != Env::Android => 8,
+        Arch::S390x => 8,
+        _ => 16,
+    }
+}
+
 fn mode_size(mode: &str, target: &Target) -> Option<u64> {
     Some(match mode {
         "QI" | "byte" => 1,
         "HI" => 2,
         "SI" => 4,
-        "DI" | "word" | "unwind_word" => 8,
+        "DI" => 8,
+        "word" | "unwind_word" => target.word_size(),
         "TI" => 16,
         "pointer" => target.pointer_size,
         _ => return None,

@@ -29,16 +29,13 @@ impl Parser<'_> {
         };
         let callee = declared.get(name.as_str()).copied();
         let callee = callee.cloned().or_else(|| self.builtin_function(&name, first));
-        let mut call = Function {
-            symbol: callee.as_ref().map_or(name.clone(), |callee| callee.symbol.clone()),
-            name,
-            kind: crate::Kind::Call,
-            system: false,
-            span,
-            result_span: callee.as_ref().map_or(first.span(), |callee| callee.result_span),
-            params: Vec::new(),
-            target: callee.as_ref().and_then(|callee| callee.target.clone()),
-            signature: Ok(Signature::new(self.types.void(), Vec::new())),
+        let nothing = Ok(Signature::new(self.types.void(), Vec::new()));
+        let kind = crate::Kind::Call;
+        let mut call = match callee.clone() {
+            Some(callee) => Function { kind, system: false, span, params: Vec::new(), ..callee },
+            None => {
+                Function { result_span: first.span(), ..Function::new(name, kind, span, nothing) }
+            }
         };
         let signature = self.call_signature(&mut call, callee, first);
         call.signature = self.answer(signature, false);
@@ -52,17 +49,8 @@ impl Parser<'_> {
             Self::type_name,
         )?;
         let id = self.function_id(ty)?;
-        Some(Function {
-            name: name.into(),
-            symbol: name.into(),
-            kind: crate::Kind::External,
-            system: true,
-            span: site.span(),
-            result_span: site.span(),
-            params: Vec::new(),
-            target: None,
-            signature: Ok(self.types.signature(id).clone()),
-        })
+        let signature = Ok(self.types.signature(id).clone());
+        Some(Function::new(name.into(), crate::Kind::External, site.span(), signature))
     }
 
     fn call_signature(

@@ -49,7 +49,7 @@ impl Parser<'_> {
         match self.types.plain_kind(ty) {
             Type::Atomic(value) => value,
             _ if self.qualifiers_of(ty) == Qualifiers::default() => ty,
-            _ => self.types.plain(ty),
+            _ => self.types.unaliased(ty),
         }
     }
 
@@ -136,7 +136,8 @@ impl Comparison<'_, '_> {
             (x.variadic, x.params.len()) == (y.variadic, y.params.len())
                 && x.params.iter().zip(&y.params).all(|(&p, &q)| this.same_parameter(p, q))
         };
-        self.same_unqualified(x.result, y.result)
+        (x.convention, x.regparm) == (y.convention, y.regparm)
+            && self.same_unqualified(x.result, y.result)
             && (!prototyped(a) || !prototyped(b) || same_parameters(self))
     }
 

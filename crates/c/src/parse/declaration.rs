@@ -4,9 +4,10 @@ use eightbyte_abi::{FunctionId, Kind as Type};
 use eightbyte_report::{Diagnostic, Severity, Span};
 
 use super::attribute::Attributes;
+use super::convention::Calling;
 use super::declarator::Declarator;
 use super::fault::Fault;
-use super::function::{Declaration, Form, Subject};
+use super::function::{Declaration, Form, Properties, Prototype, Subject};
 use super::scope::Binding;
 use super::specifier::{Origin, Specifiers, Storage};
 use super::{Doubt, Parsed, Parser, Place};
@@ -172,10 +173,44 @@ impl Parser<'_> {
         start: usize,
     ) -> Parsed<Ending> {
         let Some(name) = declarator.name else { return Ok(Ending::Declaration) };
+        let mut declaration = self.function_declaration(specifiers, &mut declarator, name, start);
+        let defines = self.at(Kind::LBrace)
+            || self.functions.prototypes[id.0 as usize].form == Form::OldStyle;
+        if defines {
+            declaration.ty = Some(self.definition_type(declarator.ty)?);
+            declaration.fault = declaration.fault.or(self.take_doubt());
+            declaration.properties.defined = true;
+        }
+        self.declare_function(name, declaration);
+        self.functions.declaring = None;
+        if !defines {
+            return Ok(Ending::Declaration);
+        }
+        self.skip_group()?;
+        Ok(Ending::Definition)
+    }
+
+    /// What the declaration from `start` up to here says about the function `name`.
+    #[inline]
+    pub(super) fn function_declaration(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &mut Declarator,
+        name: Token,
+        start: usize,
+    ) -> Declaration {
         let span = self.hull(start, name);
         let macros = self.macros_as_empty(specifiers.macros);
         self.pragma_attributes(start, &mut declarator.attributes);
-        let Attributes { target: features, convention, fault, .. } = declarator.attributes;
+        let Attributes { target: features, wasm_name, convention, fault, .. } =
+            declarator.attributes;
+        let is_plain = |prototype: &Prototype| prototype.calling.convention.is_none();
+        let usual = self
+            .entry_point_convention(name)
+            .filter(|_| self.prototype(Some(declarator.ty)).is_some_and(is_plain));
+        if let Some(calling) = convention.or(usual) {
+            declarator.ty = self.with_convention(declarator.ty, calling).unwrap_or(declarator.ty);
+        }
         let stray = declarator
             .stray
             .map(|word| self.unknown_word(word, "it could be a calling convention"));
@@ -183,23 +218,11 @@ impl Parser<'_> {
             .doubts
             .around(name, start)
             .filter(|&cause| self.doubts.has_rival(name.name, cause));
-        let fault = stray.or(macros).or(fault).or(convention).or(self.fault_of_cause(rival));
-        let defines = self.at(Kind::LBrace)
-            || self.functions.prototypes[id.0 as usize].form == Form::OldStyle;
-        let ty = if defines { self.definition_type(id, declarator.ty)? } else { declarator.ty };
-        let fault = if defines { fault.or(self.take_doubt()) } else { fault };
+        let fault = stray.or(macros).or(fault).or(self.fault_of_cause(rival));
         let label = declarator.label.or_else(|| self.pragmas.symbols.get(&name.name).copied());
-        self.declare_function(
-            specifiers.storage,
-            name,
-            Declaration { ty: Some(ty), span, label, features, fault },
-        );
-        self.functions.declaring = None;
-        if !defines {
-            return Ok(Ending::Declaration);
-        }
-        self.skip_group()?;
-        Ok(Ending::Definition)
+        let internal = specifiers.storage == Storage::Static;
+        let properties = Properties { internal, defined: false, label, features, wasm_name };
+        Declaration { ty: Some(declarator.ty), span, properties, fault }
     }
 
     /// Adds the attributes of `#pragma clang attribute`.
@@ -227,6 +250,12 @@ impl Parser<'_> {
             self.make_transparent(id, name);
         }
         let symbol = name.name.symbol();
+        if let Some(last) = self.records.enums.last_mut()
+            && specifiers.origin == Origin::Defined
+            && last.ty == self.types.plain(declarator.ty)
+        {
+            last.typedef_name.get_or_insert(symbol);
+        }
         // Alignments add up over a typedef's declarations, and the greatest wins.
         if let Binding::Typedef(old) = self.scope.binding(name.name)
             && let Type::Alias { align: earlier, .. } = self.types.kind(old)
@@ -235,7 +264,9 @@ impl Parser<'_> {
         }
         let mut ty = match fault {
             Some(fault) if self.function_id(declarator.ty).is_some() => {
-                let inner = self.with_convention(declarator.ty, fault).unwrap_or(declarator.ty);
+                let inner = self
+                    .with_convention(declarator.ty, Calling::refused(fault))
+                    .unwrap_or(declarator.ty);
                 self.alias(symbol, inner, None)
             }
             Some(fault) => self.poison(symbol, fault),

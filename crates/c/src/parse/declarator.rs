@@ -4,6 +4,7 @@ use eightbyte_abi::{Kind as Type, LayoutError, Length, Os, Qualifiers, TypeId};
 use eightbyte_report::Span;
 
 use super::attribute::{Attributes, Spelling};
+use super::convention::Calling;
 use super::fault::Fault;
 use super::function::Parameters;
 use super::specifier::{Origin, Specifiers};
@@ -22,7 +23,7 @@ pub enum Chunk {
     Array(Result<Length, Fault>),
     Function(Parameters),
     /// A convention that stands inside the declarator.
-    Convention(Fault),
+    Convention(Calling),
 }
 
 pub struct Declarator {
@@ -132,8 +133,8 @@ impl Parser<'_> {
                 self.push_chunk(Chunk::Pointer { qualifiers, atomic })?;
                 declarator.result_span = span_to(declarator.result_span, star);
             }
-            if let Some(fault) = declarator.attributes.convention.take() {
-                self.push_chunk(Chunk::Convention(fault))?;
+            if let Some(calling) = declarator.attributes.convention.take() {
+                self.push_chunk(Chunk::Convention(calling))?;
             }
             let is_block = self.at(Kind::Caret) && self.types.target().os == Os::Darwin;
             if !self.at(Kind::Star) && !is_block {
@@ -240,13 +241,13 @@ impl Parser<'_> {
                 }
                 Some(Chunk::Array(length)) => self.array_of(ty, length),
                 Some(Chunk::Function(mut parameters)) => {
-                    parameters.prototype.fault = parameters.prototype.fault.or(waiting.take());
+                    parameters.prototype.request(waiting.take().unwrap_or_default());
                     self.function_type(ty, declarator.result_span, parameters)
                 }
                 // It belongs to the function that the type so far leads to, or else to the next.
-                Some(Chunk::Convention(fault)) => {
-                    self.with_convention(ty, fault).unwrap_or_else(|| {
-                        waiting = Some(fault);
+                Some(Chunk::Convention(calling)) => {
+                    self.with_convention(ty, calling).unwrap_or_else(|| {
+                        waiting = Some(calling.and(waiting));
                         ty
                     })
                 }
@@ -254,7 +255,9 @@ impl Parser<'_> {
             };
         }
         declarator.ty = ty;
-        declarator.attributes.convention = declarator.attributes.convention.or(waiting);
+        if let Some(waiting) = waiting {
+            declarator.attributes.convention = Some(waiting.and(declarator.attributes.convention));
+        }
     }
 
     #[inline]
@@ -290,10 +293,7 @@ impl Parser<'_> {
         loop {
             if self.at_keyword(Keyword::Asm) && place == Place::File {
                 self.bump();
-                self.expect(Kind::LParen)?;
-                let label = self.string()?;
-                declarator.label = Some(Name(self.types.names.intern(&label).0));
-                self.expect(Kind::RParen)?;
+                declarator.label = Some(self.string_operand()?);
             } else if !self.attribute(&mut declarator.attributes)?
                 && !self.stray_after_declarator(declarator, place)
             {
@@ -317,8 +317,8 @@ impl Parser<'_> {
                 Err(fault) => attributes.fault = Some(fault),
             }
         }
-        if let Some(fault) = attributes.convention.take() {
-            *ty = self.with_convention(*ty, fault).unwrap_or(*ty);
+        if let Some(calling) = attributes.convention.take() {
+            *ty = self.with_convention(*ty, calling).unwrap_or(*ty);
         }
     }
 

@@ -8,15 +8,17 @@ use super::scope::{Binding, Tag, TagState};
 use super::specifier::{Collected, Origin};
 use super::value::{Constant, Value};
 use super::{Parsed, Parser, Place};
-use crate::token::{Kind, Token};
+use crate::EnumDecl;
+use crate::names::Name;
+use crate::token::{Kind, Token, flag};
 
 /// The enumerators so far.
 struct Range {
     least: i128,
     most: i128,
     fault: Option<Fault>,
-    /// Their places among the scope's constants.
-    constants: Vec<usize>,
+    /// Their names, and their places among the scope's constants.
+    constants: Vec<(Name, usize)>,
 }
 
 impl Parser<'_> {
@@ -36,7 +38,7 @@ impl Parser<'_> {
         }
         let mut attributes = Attributes::default();
         let tag = self.tag(outer, &mut attributes)?;
-        let fixed = self.enum_base(place)?;
+        let fixed = self.enum_base(place)?.or(self.implied_enum_base());
         if !self.at(Kind::LBrace) {
             return Ok((self.enum_reference(tag, fixed)?, Origin::Named));
         }
@@ -54,8 +56,28 @@ impl Parser<'_> {
         if fixed.is_none() && underlying.is_ok() {
             self.retype_enumerators(&range, ty);
         }
+        self.list_enum(ty, &range, self.tokens[start]);
         let ty = tag.map_or(ty, |tag| self.define_enum(tag, ty));
         read.map(|()| (ty, Origin::Defined))
+    }
+
+    /// To Microsoft, every enum with no base of its own is an `int`, even before its definition.
+    pub(super) fn implied_enum_base(&self) -> Option<TypeId> {
+        self.types.target().is_msvc().then(|| self.types.int(Int::Int))
+    }
+
+    /// Notes the user's enum that has just been read.
+    fn list_enum(&mut self, ty: TypeId, range: &Range, keyword: Token) {
+        if keyword.has(flag::SYSTEM) || self.is_unknown(ty) {
+            return;
+        }
+        let known = |&(name, index): &(Name, usize)| match self.scope.constants[index].constant {
+            Constant::Int(value) => Some((name.symbol(), value)),
+            _ => None,
+        };
+        let enumerators = range.constants.iter().filter_map(known).collect();
+        let span = self.since(keyword);
+        self.records.enums.push(EnumDecl { ty, typedef_name: None, span, enumerators });
     }
 
     /// `: TYPE`, unless the colon is that of a bit-field or of `_Generic`.
@@ -171,10 +193,11 @@ impl Parser<'_> {
                 _ => {}
             }
             range.fault = range.fault.or(gap);
-            range.constants.push(self.scope.constants.len());
+            let index = self.scope.constants.len();
             let fault = group.or_else(|| self.enumerator_conflict(name, value));
             let bound = fault.map_or(value, |fault| self.unknown_value(fault));
             self.scope.bind_constant(name.name, bound);
+            range.constants.push((name.name, index));
             previous = Some(value);
             if !self.at(Kind::RBrace) {
                 self.expect(Kind::Comma)?;
@@ -255,7 +278,7 @@ impl Parser<'_> {
         if self.holds(int, range.least) && self.holds(int, range.most) {
             return;
         }
-        for &index in &range.constants {
+        for &(_, index) in &range.constants {
             self.scope.constants[index].ty = ty;
         }
     }

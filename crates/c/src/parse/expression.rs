@@ -8,7 +8,7 @@ use super::value::{Constant, Value};
 use super::{Parsed, Parser};
 use crate::literal::{self, Encoding, FloatSuffix};
 use crate::names::Keyword;
-use crate::platform::wchar_bits;
+
 use crate::token::{Kind, Token};
 
 impl Parser<'_> {
@@ -349,8 +349,8 @@ impl Parser<'_> {
     fn unit_type(&self, encoding: Encoding) -> Int {
         match encoding {
             Encoding::Plain | Encoding::Utf8 => Int::Char,
-            Encoding::Wide if wchar_bits(self.types.target()) == 32 => Int::Int,
-            Encoding::Utf16 | Encoding::Wide => Int::UnsignedShort,
+            Encoding::Wide => self.types.target().wchar(),
+            Encoding::Utf16 => Int::UnsignedShort,
             Encoding::Utf32 => Int::UnsignedInt,
         }
     }
@@ -363,7 +363,7 @@ impl Parser<'_> {
             Encoding::Utf8 => Int::UnsignedChar,
             encoding => self.unit_type(encoding),
         };
-        match literal::character(text, wchar_bits(self.types.target())) {
+        match literal::character(text, self.types.target()) {
             Some(n) => Ok(Value::int(self.types.int(int), n.into())),
             None => Err(self.error(token, "this is not one character")),
         }
@@ -377,7 +377,7 @@ impl Parser<'_> {
         let encoding =
             literals.clone().map(Encoding::of).find(|&encoding| encoding != Encoding::Plain);
         let encoding = encoding.unwrap_or(Encoding::Plain);
-        let bits = encoding.unit_bits(wchar_bits(self.types.target()));
+        let bits = encoding.unit_bits(self.types.target());
         let units: usize = literals.map(|text| literal::code_units(text, bits).len()).sum();
         (self.types.int(self.unit_type(encoding)), units as u64 + 1)
     }

@@ -1,12 +1,13 @@
 //! Faults, and the poisoned types that carry them to the functions that they affect.
 
-use eightbyte_abi::{Kind as Type, LayoutError, Symbol, TypeId};
+use eightbyte_abi::{FunctionId, Kind as Type, LayoutError, Symbol, TypeId};
 use eightbyte_report::{Diagnostic, Severity, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Parser;
 use crate::preprocess::Cause;
 use crate::token::{Kind, Token, flag};
+use crate::vocabulary;
 
 /// A reason why something cannot be known: the number of a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,11 +30,24 @@ pub struct Faults {
     pub noted: FxHashSet<Symbol>,
     /// The first sign that the input is C++.
     pub cxx: Option<Fault>,
+    /// Declarations have been left out with only a warning.
+    pub is_partial: bool,
     /// While set, errors are not reported: the text is being read in case it is needed.
     pub tentative: bool,
 }
 
 impl Parser<'_> {
+    /// Why each faulty type has no layout, or each faulty function type no answer.
+    pub(super) fn type_faults(&mut self) -> FxHashMap<TypeId, Diagnostic> {
+        let mut faulty = std::mem::take(&mut self.faults.of_type);
+        for (id, prototype) in (0..).zip(&self.functions.prototypes) {
+            if let Some(fault) = prototype.fault {
+                faulty.insert(self.types.intern(Type::Function(FunctionId(id))), fault);
+            }
+        }
+        faulty.into_iter().map(|(ty, fault)| (ty, self.message(fault))).collect()
+    }
+
     /// A fault that is reported only if an answer depends on it.
     pub(super) fn fault(&mut self, diagnostic: Diagnostic) -> Fault {
         self.faults.messages.push(diagnostic);
@@ -175,6 +189,10 @@ impl Parser<'_> {
             None => "add its definition, or include its header".into(),
         };
         let (message, help) = match self.types.kind(culprit) {
+            Type::Unknown(_) if vocabulary::is_scalable_vector(&name) => (
+                format!("`{name}` is not supported: it is a scalable vector"),
+                "a pointer to one can be explained".into(),
+            ),
             Type::Unknown(symbol) if !name.contains(' ') => {
                 let help = self
                     .tag_keyword(symbol)

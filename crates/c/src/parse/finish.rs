@@ -1,11 +1,11 @@
 //! Makes the [`Unit`]. Signatures are checked only now, since a record may be defined after the
 //! prototype that passes it.
 
-use eightbyte_abi::{Float, FunctionId, Kind as Type, RecordId, Signature, TypeId};
+use eightbyte_abi::{Arch, Float, FunctionId, Kind as Type, RecordId, Signature, TypeId};
 use eightbyte_report::{Diagnostic, Severity, Span};
 use rustc_hash::FxHashSet;
 
-use super::function::{Entry, Form, Subject};
+use super::function::{Entry, Form, Properties, Subject};
 use super::scope::Binding;
 use super::{Parsed, Parser};
 use crate::names::Name;
@@ -30,6 +30,10 @@ impl Parser<'_> {
         self.list_lone_records(&mut listed);
         listed.retain(Option::is_some);
         Unit {
+            faults: self.type_faults(),
+            is_partial: self.faults.is_partial || self.doubts.missing_include().is_some(),
+            enums: self.records.enums,
+            variables: self.scope.variables,
             types: self.types,
             sources: self.sources,
             // Unlike `flatten`, this reuses the memory of `listed`.
@@ -69,19 +73,18 @@ impl Parser<'_> {
 
     fn listed_function(&mut self, entry: &Entry) -> Option<Function> {
         let own_name = self.text(entry.name);
-        let (name, kind, label, features) = match entry.subject {
-            Subject::Function { internal, label, features } => (
-                own_name.into(),
-                if internal { Kind::Internal } else { Kind::External },
-                label,
-                features,
-            ),
-            Subject::Typedef => (own_name.into(), Kind::Callback, None, None),
+        let (name, kind, properties) = match entry.subject {
+            Subject::Function(properties) if properties.internal => {
+                (own_name.into(), Kind::Internal, properties)
+            }
+            Subject::Function(properties) => (own_name.into(), Kind::External, properties),
+            Subject::Typedef => (own_name.into(), Kind::Callback, Properties::default()),
             Subject::Member(record) => {
-                (self.member_path(record, entry.name.name), Kind::Callback, None, None)
+                (self.member_path(record, entry.name.name), Kind::Callback, Properties::default())
             }
             Subject::Record(_) => return None,
         };
+        let Properties { label, features, wasm_name, defined, .. } = properties;
         let id = entry.ty.and_then(|ty| self.function_id(ty));
         let prototype = id.map(|id| &self.functions.prototypes[id.0 as usize]);
         let (result_span, params) =
@@ -94,20 +97,31 @@ impl Parser<'_> {
                 Err(fault.unwrap_or_else(|| self.fault_at(entry.span, "this is not a function")))
             }
         };
-        Some(Function {
-            symbol: label.map_or_else(
-                || String::clone(&name),
-                |label| self.types.names.get(label.symbol()).into(),
-            ),
-            name,
-            kind,
+        let text = |name: Name| self.types.names.get(name.symbol()).to_owned();
+        let (label, wasm_name) = (label.map(text), wasm_name.map(text));
+        let mut function = Function {
             system: entry.system,
-            span: entry.span,
             result_span,
             params,
             target: target.ok().flatten(),
-            signature: self.answer(signature, entry.system),
-        })
+            is_inline: defined,
+            wasm_name,
+            ..Function::new(name, kind, entry.span, self.answer(signature, entry.system))
+        };
+        if let Some(label) = label {
+            (function.symbol, function.symbol_is_final) = (label, self.prefixes_symbols());
+        } else if kind != Kind::Callback {
+            self.decorate(&mut function);
+        }
+        Some(function)
+    }
+
+    pub(super) fn decorate(&self, function: &mut Function) {
+        if let Ok(signature) = &function.signature
+            && let Some(symbol) = self.decorated(&function.symbol, signature)
+        {
+            (function.symbol, function.symbol_is_final) = (symbol, true);
+        }
     }
 
     /// `record.member`, by way of any records with no name in between.
@@ -143,6 +157,9 @@ impl Parser<'_> {
         let cxx = self.faults.cxx.filter(|_| prototype.form == Form::Unprototyped);
         prototype.fault.or(cxx).map_or(Ok(()), Err)?;
         let mut signature = self.types.signature(id).clone();
+        if let Some(problem) = super::convention::conflict(&signature) {
+            return Err(self.fault_at(result_span, problem));
+        }
         if self.types.plain(signature.result) != self.types.void() {
             signature.result = self.passable(signature.result, result_span)?;
         }
@@ -156,7 +173,9 @@ impl Parser<'_> {
     fn passable(&mut self, ty: TypeId, span: Span) -> Parsed<TypeId> {
         let ty = self.by_value(ty, span)?;
         match (self.types.plain_kind(ty), self.faults.cxx) {
-            (Type::Float(Float::Fp16), _) => {
+            (Type::Float(Float::Fp16), _)
+                if !matches!(self.types.target().arch, Arch::Arm | Arch::AArch64) =>
+            {
                 Err(self
                     .fault_at(span, "`__fp16` is for storage only on this target; pass `_Float16`"))
             }
@@ -213,18 +232,14 @@ impl Parser<'_> {
         let signature = self.passable(ty, span).map(|ty| Signature::new(ty, vec![ty]));
         if let (Err(fault), false) = (&signature, stands_alone) {
             self.report(*fault, Severity::Warning);
+            self.faults.is_partial = true;
             return None;
         }
+        let signature = self.answer(signature, false);
         Some(Function {
-            name: self.types.spell(ty),
             symbol: "f".into(),
-            kind: Kind::Record,
-            system: false,
-            span,
-            result_span: span,
             params: vec![Param { name: None, span }],
-            target: None,
-            signature: self.answer(signature, false),
+            ..Function::new(self.types.spell(ty), Kind::Record, span, signature)
         })
     }
 }

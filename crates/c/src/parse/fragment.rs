@@ -278,6 +278,7 @@ impl Parser<'_> {
                 let message = self.unknown_word_message(word, "whatever it declares is left out");
                 let fault = self.once_for(word, message);
                 self.report(fault, Severity::Warning);
+                self.faults.is_partial = true;
             }
         }
         if self.at(Kind::String) {
@@ -289,7 +290,7 @@ impl Parser<'_> {
     /// Notes that a word is read as empty, unless its name says that it is not.
     pub(super) fn read_as_empty(&mut self, word: Token) -> Option<Fault> {
         let text = self.text(word);
-        if vocabulary::suggests_signature(text)
+        if vocabulary::suggests_signature(text, self.types.target())
             || vocabulary::suggests_parameters(text) && self.scope.prototypes > 0
         {
             return Some(self.unknown_word(word, "it could change the signature"));

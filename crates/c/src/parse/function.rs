@@ -3,18 +3,16 @@
 use eightbyte_abi::{FunctionId, Kind as Type, RecordId, Signature, TypeId};
 use eightbyte_report::Span;
 
+use super::convention::Calling;
 use super::declarator::Declarator;
 use super::fault::Fault;
 use super::scope::Binding;
-use super::specifier::{Origin, Specifiers, Storage};
+use super::specifier::{Origin, Specifiers};
 use super::{Parsed, Parser, Place};
 use crate::names::Name;
 use crate::token::{Kind, Token, flag};
 use crate::vocabulary::{self, looks_like_type};
 use crate::{Edition, Param};
-
-/// How many pointers and arrays may lie between a convention and its function.
-const CONVENTION_REACH: u32 = 8;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Form {
@@ -32,6 +30,7 @@ pub struct Prototype {
     pub params: Vec<Param>,
     pub result_span: Span,
     pub form: Form,
+    pub calling: Calling,
     pub fault: Option<Fault>,
 }
 
@@ -42,8 +41,20 @@ pub struct Parameters {
     pub prototype: Prototype,
 }
 
+/// What a function's declarations say about it besides its type.
+#[derive(Clone, Copy, Default)]
+pub struct Properties {
+    pub internal: bool,
+    /// The header has its body.
+    pub defined: bool,
+    pub label: Option<Name>,
+    /// The string of its `target` attribute.
+    pub features: Option<Name>,
+    pub wasm_name: Option<Name>,
+}
+
 pub enum Subject {
-    Function { internal: bool, label: Option<Name>, features: Option<Name> },
+    Function(Properties),
     Typedef,
     Member(RecordId),
     Record(RecordId),
@@ -265,7 +276,8 @@ impl Parser<'_> {
 
     /// Reads what stands between a definition's declarator and its body, and gives the type that
     /// the body then has.
-    pub(super) fn definition_type(&mut self, id: FunctionId, ty: TypeId) -> Parsed<TypeId> {
+    pub(super) fn definition_type(&mut self, ty: TypeId) -> Parsed<TypeId> {
+        let Some(id) = self.function_id(ty) else { return Ok(ty) };
         let mut prototype = match &self.functions.prototypes[id.0 as usize] {
             Prototype { form: Form::Prototype, .. } => return Ok(ty),
             prototype => prototype.clone(),
@@ -307,32 +319,13 @@ impl Parser<'_> {
             let message = "a function cannot return an array or a function";
             prototype.fault = prototype.fault.or(Some(self.fault_at(result_span, message)));
         }
+        let (convention, regparm) = (prototype.convention(variadic), prototype.calling.regparm);
         self.functions.prototypes.push(Prototype { result_span, ..prototype });
-        self.types.function(Signature { variadic, ..Signature::new(result, types) })
-    }
-
-    /// `ty` with the function that it leads to made unanswerable, if it leads to one.
-    pub(super) fn with_convention(&mut self, ty: TypeId, fault: Fault) -> Option<TypeId> {
-        self.with_convention_within(ty, fault, CONVENTION_REACH)
-    }
-
-    fn with_convention_within(&mut self, ty: TypeId, fault: Fault, reach: u32) -> Option<TypeId> {
-        let reach = reach.checked_sub(1)?;
-        Some(match self.types.plain_kind(ty) {
-            Type::Function(id) => {
-                let prototype = self.functions.prototypes[id.0 as usize].clone();
-                self.functions.prototypes.push(Prototype { fault: Some(fault), ..prototype });
-                self.types.function(self.types.signature(id).clone())
-            }
-            Type::Pointer { pointee, .. } => {
-                let pointee = self.with_convention_within(pointee, fault, reach)?;
-                self.types.pointer(pointee)
-            }
-            Type::Array { element, length } => {
-                let element = self.with_convention_within(element, fault, reach)?;
-                self.types.array(element, length)
-            }
-            _ => return None,
+        self.types.function(Signature {
+            variadic,
+            convention,
+            regparm,
+            ..Signature::new(result, types)
         })
     }
 
@@ -368,17 +361,33 @@ impl Parser<'_> {
     }
 
     /// Lists a function, or merges this declaration into its earlier ones.
-    pub(super) fn declare_function(&mut self, storage: Storage, name: Token, new: Declaration) {
-        let Declaration { ty, span, label, features, fault } = new;
+    pub(super) fn declare_function(&mut self, name: Token, new: Declaration) {
+        if let Binding::Function(index) = self.scope.binding(name.name) {
+            return self.redeclare_function(index, name, new);
+        }
+        let index = self.list_function(name, new);
+        self.scope.bind(name.name, Binding::Function(index));
+    }
+
+    /// Adds an entry, and gives its index.
+    pub(super) fn list_function(&mut self, name: Token, new: Declaration) -> u32 {
+        let Declaration { ty, span, properties, fault } = new;
+        let (subject, system) = (Subject::Function(properties), name.has(flag::SYSTEM));
+        self.functions.entries.push(Entry { subject, name, ty, span, system, fault });
+        self.functions.entries.len() as u32 - 1
+    }
+
+    pub(super) fn redeclare_function(&mut self, index: u32, name: Token, new: Declaration) {
+        let Declaration { mut ty, span, properties, fault } = new;
         let system = name.has(flag::SYSTEM);
-        let Binding::Function(index) = self.scope.binding(name.name) else {
-            let subject =
-                Subject::Function { internal: storage == Storage::Static, label, features };
-            self.scope.bind(name.name, Binding::Function(self.functions.entries.len() as u32));
-            return self.functions.entries.push(Entry { subject, name, ty, span, system, fault });
-        };
         let old = &self.functions.entries[index as usize];
         let (old_ty, old_fault) = (old.ty, old.fault.or(self.prototype_fault(old.ty)));
+        // A convention need be given only once.
+        let inherited =
+            self.prototype(old_ty).map(|old| old.calling).filter(|&old| old != Calling::default());
+        if let (Some(inherited), Some(own), Some(new_ty)) = (inherited, self.prototype(ty), ty) {
+            ty = self.with_convention(new_ty, own.calling.and(Some(inherited)));
+        }
         let mut fault = old_fault.or(fault).or(self.prototype_fault(ty));
         if let (None, Some(old_ty), Some(ty)) = (fault, old_ty, ty)
             && !self.agree(old_ty, ty)
@@ -392,20 +401,26 @@ impl Parser<'_> {
             (old.ty, old.span, old.name) = (ty, span, name);
         }
         (old.system, old.fault) = (old.system && system, fault);
-        if let Subject::Function { label: old_label, features: old_features, .. } = &mut old.subject
-        {
-            (*old_label, *old_features) = (old_label.or(label), features.or(*old_features));
+        if let Subject::Function(old) = &mut old.subject {
+            old.defined |= properties.defined;
+            old.label = old.label.or(properties.label);
+            old.features = properties.features.or(old.features);
+            old.wasm_name = old.wasm_name.or(properties.wasm_name);
         }
     }
 
+    /// The prototype of a function type.
+    pub(super) fn prototype(&self, ty: Option<TypeId>) -> Option<&Prototype> {
+        Some(&self.functions.prototypes[self.function_id(ty?)?.0 as usize])
+    }
+
     fn prototype_fault(&self, ty: Option<TypeId>) -> Option<Fault> {
-        self.functions.prototypes[self.function_id(ty?)?.0 as usize].fault
+        self.prototype(ty)?.fault
     }
 
     /// Orders a function's declarations: a prototype is best, and better with names.
     fn informativeness(&self, ty: Option<TypeId>) -> u8 {
-        let Some(id) = ty.and_then(|ty| self.function_id(ty)) else { return 0 };
-        let prototype = &self.functions.prototypes[id.0 as usize];
+        let Some(prototype) = self.prototype(ty) else { return 0 };
         match prototype.form {
             Form::Unprototyped => 1,
             Form::OldStyle => 2,
@@ -420,7 +435,6 @@ impl Parser<'_> {
 pub struct Declaration {
     pub ty: Option<TypeId>,
     pub span: Span,
-    pub label: Option<Name>,
-    pub features: Option<Name>,
+    pub properties: Properties,
     pub fault: Option<Fault>,
 }

@@ -4,9 +4,10 @@ use eightbyte_abi::{Kind as Type, Length, TypeId};
 
 use super::declarator::Declarator;
 use super::scope::Binding;
-use super::specifier::{Origin, Specifiers};
+use super::specifier::{Origin, Specifiers, Storage};
 use super::value::{Constant, Value};
 use super::{Parsed, Parser};
+use crate::Variable;
 use crate::token::{Kind, Token, flag};
 
 impl Parser<'_> {
@@ -50,6 +51,10 @@ impl Parser<'_> {
             .object_alignments
             .extend(declarator.attributes.align.map(|align| (name.name, align)));
         self.scope.bind_constant(name.name, value);
+        if specifiers.storage != Storage::Static && !name.has(flag::SYSTEM) {
+            let (name, span) = (name.name.symbol(), declarator.span);
+            self.scope.variables.push(Variable { name, ty: value.ty, span });
+        }
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Operators that are spelled as words, the compiler's built-in functions, and member access.
 
-use eightbyte_abi::{Field, Kind as Type, Length, Symbol, TypeId};
+use eightbyte_abi::{Field, Float, Kind as Type, Length, Symbol, TypeId};
 use eightbyte_report::Diagnostic;
 
 use super::fault::Fault;
@@ -89,7 +89,23 @@ impl Parser<'_> {
             ty = element;
         }
         let align = self.layout_of(ty, self.since(word)).map(|layout| layout.align);
-        Ok(self.size_value(align))
+        let preferred =
+            if self.text(word).starts_with("__") { self.preferred_alignment(ty) } else { 1 };
+        Ok(self.size_value(align.map(|align| align.max(preferred))))
+    }
+
+    /// What `__alignof` gives at least: 32-bit x86 aligns 8-byte scalars better outside records.
+    fn preferred_alignment(&self, ty: TypeId) -> u64 {
+        let mut scalar = self.types.innermost_element(ty);
+        if let Type::Complex(part) = self.types.plain_kind(scalar) {
+            scalar = part;
+        }
+        let is_wide = self.types.size(scalar) == 8
+            && matches!(
+                self.types.underlying_kind(scalar),
+                Type::Int(_) | Type::Float(Float::Double)
+            );
+        if is_wide && !self.types.is_align_required(ty) { 8 } else { 1 }
     }
 
     /// If the operand from `start` on is just a variable or a member, the alignment that its
@@ -216,7 +232,7 @@ impl Parser<'_> {
         let (function, suffix) = bit_function(self.text(word)).unwrap_or(("", ""));
         let size = match suffix {
             "" | "32" => 4,
-            "l" => self.types.target().pointer_size,
+            "l" => self.types.target().long_size(),
             "16" => 2,
             _ => 8,
         };

@@ -131,7 +131,7 @@ impl Parser<'_> {
                 self.since(first),
             );
         } else if matches!(self.types.plain_kind(specifiers.ty), Type::Record(_)) {
-            if self.options.ms_extensions {
+            if self.options.ms_extensions || self.types.target().is_msvc() {
                 // Clang takes the record itself, without any alignment of its typedef.
                 let field = Field::new(None, self.types.plain(specifiers.ty));
                 return self.add_field(body, field, self.since(first));

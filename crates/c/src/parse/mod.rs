@@ -7,6 +7,7 @@
 mod attribute;
 mod call;
 mod compatible;
+mod convention;
 mod cxx;
 mod declaration;
 mod declarator;

@@ -11,13 +11,15 @@ use super::member::Body;
 use super::scope::{Tag, TagState};
 use super::specifier::{Collected, Origin};
 use super::{Parsed, Parser, Place};
-use crate::RecordDecl;
+
 use crate::names::Name;
 use crate::token::{Kind, Token, flag};
+use crate::{EnumDecl, RecordDecl};
 
 #[derive(Default)]
 pub struct Records {
     pub complete: Vec<RecordDecl>,
+    pub enums: Vec<EnumDecl>,
     pub member_spans: FxHashMap<RecordId, Vec<Span>>,
     /// For a record with no tag: the record that it is defined in, and its member there.
     pub parents: FxHashMap<RecordId, (RecordId, Option<Name>)>,
@@ -52,6 +54,7 @@ impl Parser<'_> {
         let mut region = Attributes::default();
         self.pragma_attributes(start, &mut region);
         body.spoil(region.fault);
+        attributes.ms_struct = attributes.ms_struct.or(region.ms_struct);
         let (ty, entry, brace) =
             (self.types.record(id).ty, self.functions.entries.len(), self.token);
         let (name, system) = (tag.unwrap_or(keyword), keyword.has(flag::SYSTEM));
@@ -100,7 +103,9 @@ impl Parser<'_> {
             if let Some(earlier) = self.scope.early_attributes.get(&tag.name) {
                 own.inherit(earlier);
             }
-            if !self.at(Kind::LBrace) && (own.shapes_layout() || own.fault.is_some()) {
+            if !self.at(Kind::LBrace)
+                && (own.shapes_layout() || own.ms_struct.is_some() || own.fault.is_some())
+            {
                 self.scope.early_attributes.insert(tag.name, *own);
             }
         }
@@ -254,7 +259,15 @@ impl Parser<'_> {
             let max_field_align =
                 pragmas.pack.or(self.options.pack_struct).filter(|&n| n != 0).map(u64::from);
             let Attributes { packed, align, .. } = attributes;
-            let def = RecordDef { fields, packed, align, max_field_align, ..RecordDef::default() };
+            let ms_struct = attributes.ms_struct.or(pragmas.ms_struct.then_some(true));
+            let def = RecordDef {
+                fields,
+                packed,
+                align,
+                max_field_align,
+                ms_struct,
+                ..RecordDef::default()
+            };
             fault = self
                 .types
                 .define_record(id, def)

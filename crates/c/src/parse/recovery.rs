@@ -5,9 +5,9 @@
 
 use super::Parser;
 use super::fault::Fault;
-use super::function::Declaration;
+use super::function::{Declaration, Properties};
 use super::scope::Binding;
-use super::specifier::Storage;
+
 use crate::names::Keyword;
 use crate::token::{Kind, Token, flag};
 
@@ -44,9 +44,13 @@ impl Parser<'_> {
                 let span =
                     if self.tokens[start].file == name.file { self.tokens[start] } else { name }
                         .to(last);
-                let declaration =
-                    Declaration { ty: None, span, label: None, features: None, fault: Some(fault) };
-                self.declare_function(Storage::None, name, declaration);
+                let declaration = Declaration {
+                    ty: None,
+                    span,
+                    properties: Properties::default(),
+                    fault: Some(fault),
+                };
+                self.declare_function(name, declaration);
             }
             _ => {}
         }

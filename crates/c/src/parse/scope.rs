@@ -8,10 +8,10 @@ use super::attribute::Attributes;
 use super::value::Value;
 use super::{Parsed, Parser};
 use crate::builtin::{self, Environment};
-use crate::lex;
 use crate::names::{Name, slot};
 use crate::platform::Platform;
 use crate::token::{Token, flag};
+use crate::{Variable, lex};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Binding {
@@ -48,6 +48,7 @@ enum Shadowed {
 pub struct Scope {
     bindings: Vec<Binding>,
     pub constants: Vec<Value>,
+    pub variables: Vec<Variable>,
     /// What variables ask for. Unlike a typedef's alignment, it is no part of their type.
     pub object_alignments: FxHashMap<Name, u64>,
     pub tags: FxHashMap<Name, Tag>,
@@ -69,6 +70,7 @@ impl Scope {
         Self {
             bindings: Vec::new(),
             constants: Vec::new(),
+            variables: Vec::new(),
             object_alignments: FxHashMap::default(),
             tags: FxHashMap::default(),
             early_attributes: FxHashMap::default(),

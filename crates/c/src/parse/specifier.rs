@@ -1,14 +1,12 @@
 //! Declaration specifiers (C23 6.7.1 to 6.7.6): storage class, base type and qualifiers.
 
-use eightbyte_abi::{Float, Int, Kind as Type, Qualifiers, RecordKind, TypeId};
+use eightbyte_abi::{Float, FloatFormat, Int, Kind as Type, Qualifiers, RecordKind, TypeId};
 use eightbyte_report::Span;
 
 use super::attribute::{Attributes, Spelling};
 use super::{Parsed, Parser, Place};
 use crate::names::Keyword;
 use crate::token::{Kind, Token};
-
-const BIT_INT_MAX_WIDTH: i128 = 1 << 23;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Storage {
@@ -100,7 +98,10 @@ pub fn is_type_keyword(keyword: Keyword) -> bool {
     use Keyword::*;
     matches!(keyword, Void | Bool | Char | Short | Int | Long | Int64 | Int128 | BitInt | Signed)
         || matches!(keyword, Unsigned | Float | Double | Fp16 | Float16 | BFloat16 | Float128)
-        || matches!(keyword, Complex | Unsupported | Struct | Union | Enum | Typeof | TypeofUnqual)
+        || matches!(
+            keyword,
+            Complex | Ibm128 | Unsupported | Struct | Union | Enum | Typeof | TypeofUnqual
+        )
 }
 
 /// Whether it can begin a declaration without being a type.
@@ -196,7 +197,9 @@ impl Parser<'_> {
         }
         let is_size = matches!(keyword, Keyword::Short | Keyword::Long | Keyword::Int64);
         let is_sign = matches!(keyword, Keyword::Signed | Keyword::Unsigned);
-        let follows_whole = matches!(so_far.base, Base::Whole(_)) && keyword != Keyword::Complex;
+        let follows_whole = matches!(so_far.base, Base::Whole(_))
+            && keyword != Keyword::Complex
+            && !(is_sign && self.previous().keyword() == Some(Keyword::Int128));
         let is_base = !is_size && !is_sign && keyword != Keyword::Complex;
         let is_other_sign = is_sign && so_far.signed == Some(keyword != Keyword::Signed);
         if follows_whole || is_other_sign || (is_base && so_far.base != Base::None) {
@@ -211,7 +214,7 @@ impl Parser<'_> {
             Keyword::Complex => so_far.complex = true,
             Keyword::Int => so_far.base = Base::Int,
             Keyword::Char => so_far.base = Base::Char,
-            Keyword::Int128 => so_far.base = Base::Int128,
+            Keyword::Int128 if self.types.target().has_int128() => so_far.base = Base::Int128,
             Keyword::Double => so_far.base = Base::Double,
             Keyword::BitInt => so_far.base = self.bit_int(token)?,
             Keyword::Struct | Keyword::Union | Keyword::Enum => {
@@ -243,23 +246,32 @@ impl Parser<'_> {
             Keyword::Fp16 => Float::Fp16,
             Keyword::Float16 => Float::Float16,
             Keyword::BFloat16 => Float::BFloat16,
-            Keyword::Float128 if self.types.target().has_float128() => Float::Float128,
-            _ => {
-                let message = format!("clang has no `{}` on this target", self.text(token));
-                let fault = self.fault_at(token.span(), message);
-                return Ok(self.poison(token.name.symbol(), fault));
+            Keyword::Float128 => Float::Float128,
+            Keyword::Ibm128 if self.types.target().long_double == FloatFormat::DoubleDouble => {
+                Float::LongDouble
             }
+            _ => return Ok(self.absent_type(token)),
         };
-        Ok(self.types.float(float))
+        let exists = self.types.target().has_float(float);
+        Ok(if exists { self.types.float(float) } else { self.absent_type(token) })
+    }
+
+    fn absent_type(&mut self, keyword: Token) -> TypeId {
+        let message = format!("clang has no `{}` on this target", self.text(keyword));
+        let fault = self.fault_at(keyword.span(), message);
+        self.poison(keyword.name.symbol(), fault)
     }
 
     fn bit_int(&mut self, keyword: Token) -> Parsed<Base> {
         self.expect(Kind::LParen)?;
         let width = self.integer_constant()?;
         self.expect(Kind::RParen)?;
+        let widest = self.types.target().widest_bit_int();
         let fault = match width {
-            Ok(width @ 1..=BIT_INT_MAX_WIDTH) => return Ok(Base::BitInt(width as u32)),
-            Ok(_) => self.error(keyword, format!("`_BitInt` takes 1 to {BIT_INT_MAX_WIDTH} bits")),
+            Ok(width) if (1..=widest.into()).contains(&width) => {
+                return Ok(Base::BitInt(width as u32));
+            }
+            Ok(_) => self.error(keyword, format!("`_BitInt` takes 1 to {widest} bits")),
             Err(fault) => fault,
         };
         Ok(Base::Whole(self.poison(keyword.name.symbol(), fault)))

@@ -6,6 +6,7 @@
 use eightbyte_abi::{Kind as Type, TypeId};
 
 use super::attribute::Attributes;
+use super::convention::Calling;
 use super::declarator::Declarator;
 use super::fault::Fault;
 use super::fragment::Word;
@@ -35,8 +36,8 @@ impl Parser<'_> {
         let token = self.take_word(word);
         // In `(CALL *name)(...)` it can only be about the function, so the pointer is sound.
         if in_parentheses && self.at(Kind::Star) && place != Place::Parameter {
-            declarator.attributes.convention =
-                Some(self.unknown_word(token, "it could be a calling convention"));
+            let fault = self.unknown_word(token, "it could be a calling convention");
+            declarator.attributes.convention = Some(Calling::refused(fault));
         } else {
             declarator.stray.get_or_insert(token);
         }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use eightbyte_abi::{Float, Int, Kind as Type, Layout, Length, TypeId};
+use eightbyte_abi::{Arch, Float, Int, Kind as Type, Layout, Length, TypeId};
 use eightbyte_report::Span;
 
 use super::Parser;
@@ -108,9 +108,18 @@ impl Parser<'_> {
         Value::int(self.types.int(Int::Int), n)
     }
 
+    /// `ptrdiff_t`. The next integer type is its unsigned one, `size_t`.
+    fn difference_int(&self) -> Int {
+        let target = self.types.target();
+        match target.pointer_size {
+            4 if target.arch != Arch::Wasm32 => Int::Int,
+            size if size == target.long_size() => Int::Long,
+            _ => Int::LongLong,
+        }
+    }
+
     pub(super) fn size_type(&self) -> TypeId {
-        let wide = self.types.target().pointer_size == 8;
-        self.types.int(if wide { Int::UnsignedLong } else { Int::UnsignedInt })
+        self.types.int(Int::ALL[self.difference_int() as usize + 1])
     }
 
     pub(super) fn size_value(&self, size: Result<u64, Fault>) -> Value {
@@ -389,12 +398,7 @@ impl Parser<'_> {
         };
         let pointee = self.pointee(pointer.ty)?;
         let is_difference = self.pointee(other.ty).is_some();
-        let wide = self.types.target().pointer_size == 8;
-        let ty = if is_difference {
-            self.types.int(if wide { Int::Long } else { Int::Int })
-        } else {
-            pointer.ty
-        };
+        let ty = if is_difference { self.types.int(self.difference_int()) } else { pointer.ty };
         let (Constant::Int(a), Constant::Int(b)) = (pointer.constant, other.constant) else {
             return Some(Value { ty, constant: left.failure(right) });
         };

@@ -169,10 +169,8 @@ impl Evaluator<'_, '_> {
                 let unsigned = integer.unsigned || bits > i64::MAX as u64;
                 Some(Value { unsigned, ..Value::of(bits, doubt) })
             }),
-            Kind::Character => {
-                let wide_bits = crate::platform::wchar_bits(self.preprocessor.target);
-                literal::character(text, wide_bits).map(|value| Value::of(value as u64, doubt))
-            }
+            Kind::Character => literal::character(text, self.preprocessor.target)
+                .map(|value| Value::of(value as u64, doubt)),
             Kind::Identifier if text == "defined" => return self.defined(),
             Kind::Identifier => return self.identifier(doubt),
             _ => None,

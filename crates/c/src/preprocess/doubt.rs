@@ -5,6 +5,7 @@
 //! functions that those tokens shape. Differences that cannot bear on a call, such as export
 //! macros, are not marked.
 
+use eightbyte_abi::Target;
 use eightbyte_report::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -355,7 +356,9 @@ impl Preprocessor<'_> {
                 Some(Keyword::Attribute | Keyword::Declspec) => {
                     (self.bearing_of_attributes(&rest[..group]), group)
                 }
-                Some(keyword) => (bearing_of_keyword(keyword, self.spelling(*first)), 0),
+                Some(keyword) => {
+                    (bearing_of_keyword(keyword, self.spelling(*first), self.target), 0)
+                }
                 None if first.kind == Kind::Identifier => {
                     match self.bearing_of_name(*first, budget) {
                         Bearing::None => (Bearing::None, group),
@@ -375,14 +378,15 @@ impl Preprocessor<'_> {
     }
 
     fn bearing_of_attributes(&self, tokens: &[Token]) -> Bearing {
-        let matters = |&token: &Token| vocabulary::bears_on_calls(self.spelling(token));
+        let matters =
+            |&token: &Token| vocabulary::bears_on_calls(self.spelling(token), self.target);
         if tokens.iter().any(matters) { Bearing::Text } else { Bearing::None }
     }
 
     fn bearing_of_name(&mut self, name: Token, budget: &mut usize) -> Bearing {
         let found = self.bearing_of_macro(name.name, budget);
         found.unwrap_or_else(|| match vocabulary::known_word(self.spelling(name)) {
-            Some(attribute) if vocabulary::bears_on_calls(attribute) => Bearing::Text,
+            Some(attribute) if vocabulary::bears_on_calls(attribute, self.target) => Bearing::Text,
             Some(_) => Bearing::None,
             None if vocabulary::is_export_word(self.spelling(name)) => Bearing::None,
             None => Bearing::Word,
@@ -390,10 +394,10 @@ impl Preprocessor<'_> {
     }
 }
 
-fn bearing_of_keyword(keyword: Keyword, spelling: &str) -> Bearing {
+fn bearing_of_keyword(keyword: Keyword, spelling: &str, target: &Target) -> Bearing {
     use Keyword::*;
     match keyword {
-        AttributeWord if vocabulary::bears_on_calls(spelling) => Bearing::Text,
+        AttributeWord if vocabulary::bears_on_calls(spelling, target) => Bearing::Text,
         AttributeWord | Extern | Static | Inline | Inert | Extension | Const | Volatile
         | Restrict => Bearing::None,
         Typedef | Alignas | Asm | Statement | StaticAssert => Bearing::Text,

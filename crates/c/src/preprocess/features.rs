@@ -1,5 +1,7 @@
 //! Macros that the preprocessor computes: `__LINE__`, `_Pragma`, the `__has_` tests and their kin.
 
+use eightbyte_abi::Arch;
+
 use super::Preprocessor;
 use super::define::Body;
 use super::include::Search;
@@ -25,6 +27,7 @@ pub enum Special {
 pub enum Test {
     Attribute,
     StandardAttribute,
+    Declspec,
     Builtin,
     Feature,
     Extension,
@@ -47,7 +50,7 @@ const SPECIAL_MACROS: &[(&str, Special)] = &[
     ("__has_embed", Special::Has(Test::Never)),
     ("__has_attribute", Special::Has(Test::Attribute)),
     ("__has_c_attribute", Special::Has(Test::StandardAttribute)),
-    ("__has_declspec_attribute", Special::Has(Test::Never)),
+    ("__has_declspec_attribute", Special::Has(Test::Declspec)),
     ("__has_builtin", Special::Has(Test::Builtin)),
     ("__has_constexpr_builtin", Special::Has(Test::Never)),
     ("__has_feature", Special::Has(Test::Feature)),
@@ -71,6 +74,8 @@ const FEATURES: &str = "attribute_analyzer_noreturn attribute_availability \
     nullability nullability_on_arrays assume_nonnull tls";
 const EXTENSIONS: &str = "c_attributes c_countof c_fixed_enum cxx_fixed_enum cxx_binary_literals \
     gnu_asm overloadable_unmarked pragma_clang_attribute_namespaces";
+const DECLSPECS: &str = "align allocator deprecated dllexport dllimport empty_bases naked noalias \
+    noinline noreturn nothrow novtable property restrict selectany thread uuid";
 /// GCC's, which headers test for and clang lacks.
 const ABSENT_BUILTINS: &str = "__builtin_va_arg_pack __builtin_va_arg_pack_len __builtin_shuffle \
     __builtin_tgmath __builtin_has_attribute __builtin_speculation_safe_value \
@@ -153,7 +158,10 @@ impl Preprocessor<'_> {
             Test::StandardAttribute if operand.len() == 1 => {
                 return standard_attribute_version(word);
             }
-            Test::Attribute | Test::StandardAttribute => vocabulary::clang_has_attribute(word),
+            Test::Attribute | Test::StandardAttribute => {
+                vocabulary::clang_has_attribute(word, self.target)
+            }
+            Test::Declspec => self.target.is_windows() && listed(DECLSPECS, word),
             Test::Builtin => {
                 let name = self.spelling(last);
                 let families =
@@ -163,8 +171,11 @@ impl Preprocessor<'_> {
             }
             Test::Feature => feature() || (edition >= Edition::C11 && listed(C11_FEATURES, word)),
             Test::Extension => feature() || listed(C11_FEATURES, word) || listed(EXTENSIONS, word),
-            Test::Identifier => last.is_name() || vocabulary::is_microsofts(self.spelling(last)),
-            Test::Architecture => listed("x86_64 amd64", word),
+            Test::Identifier => {
+                last.is_name()
+                    || !self.target.is_msvc() && vocabulary::is_microsofts(self.spelling(last))
+            }
+            Test::Architecture => listed(architecture_names(self.target.arch), word),
             Test::System => {
                 let unversioned = |part: &'_ str| {
                     part.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == word
@@ -175,6 +186,22 @@ impl Preprocessor<'_> {
             Test::Always => true,
             Test::Never => false,
         })
+    }
+}
+
+fn architecture_names(arch: Arch) -> &'static str {
+    match arch {
+        Arch::X86_64 => "x86_64 amd64",
+        Arch::X86 => "i386 i486 i586 i686",
+        Arch::AArch64 => "aarch64 arm64",
+        Arch::Arm => "arm armv7",
+        Arch::RiscV32 => "riscv32",
+        Arch::RiscV64 => "riscv64",
+        Arch::LoongArch64 => "loongarch64",
+        Arch::PowerPc64 => "powerpc64le ppc64le",
+        Arch::S390x => "s390x systemz",
+        Arch::Wasm32 => "wasm32",
+        Arch::Igc => "spir64",
     }
 }
 

@@ -18,6 +18,8 @@ pub struct LayoutPragmas {
     /// The greatest alignment that a member may have.
     pub pack: Option<u32>,
     pub doubt: Option<Cause>,
+    /// `#pragma ms_struct on`.
+    pub ms_struct: bool,
     /// A way of laying out that is not modelled, and the pragma that asks for it.
     pub unsupported: Option<(&'static str, Span)>,
 }
@@ -80,8 +82,8 @@ impl Pragmas {
     fn pop(&mut self, label: Option<Name>) {
         let found = self.pack_stack.iter().rposition(|entry| label.is_none() || entry.0 == label);
         if let Some(index) = found {
-            let unsupported = self.now.unsupported;
-            self.now = LayoutPragmas { unsupported, ..self.pack_stack[index].1 };
+            let LayoutPragmas { unsupported, ms_struct, .. } = self.now;
+            self.now = LayoutPragmas { unsupported, ms_struct, ..self.pack_stack[index].1 };
             self.pack_stack.truncate(index);
         }
     }
@@ -113,11 +115,11 @@ impl Preprocessor<'_> {
             ("once", _) => self.includes.set_once(self.frame.lexer.file),
             ("pack", _) => self.pack(at, span, &tokens[1..]),
             ("options", "align") | ("align", "=") => self.align(span, tokens[tokens.len() - 1]),
-            ("ms_struct", "on") => self.out.pragmas.now.unsupported = Some(("ms_struct", span)),
+            ("ms_struct", switch) => self.out.pragmas.now.ms_struct = switch == "on",
             ("scalar_storage_order", "big") => {
                 self.out.pragmas.now.unsupported = Some(("scalar_storage_order", span));
             }
-            ("ms_struct" | "scalar_storage_order", _) => self.out.pragmas.now.unsupported = None,
+            ("scalar_storage_order", _) => self.out.pragmas.now.unsupported = None,
             ("push_macro" | "pop_macro", "(") if tokens.len() > 2 => self.stack_macro(tokens),
             ("redefine_extname", _) if tokens.len() == 3 => {
                 self.out.pragmas.symbols.insert(tokens[1].name, tokens[2].name);
@@ -251,7 +253,8 @@ impl Preprocessor<'_> {
         let (push, pop, subjects) = (find("push"), find("pop"), find("apply_to"));
         let open = find("(").map_or(0, |open| open + 1);
         let attributes = tokens.get(open..subjects.unwrap_or(0).saturating_sub(1)).unwrap_or(&[]);
-        let matters = attributes.iter().any(|&t| vocabulary::bears_on_calls(self.spelling(t)));
+        let matters =
+            attributes.iter().any(|&t| vocabulary::bears_on_calls(self.spelling(t), self.target));
         let (here, pragmas) = (self.out.tokens.len(), &mut self.out.pragmas);
         if pop.is_some() && subjects.is_none() {
             let first = pragmas.open_regions.pop().unwrap_or(usize::MAX);

@@ -77,7 +77,7 @@ fn a_missing_bracket_or_semicolon_costs_no_later_declaration() {
         ("Here is the function:\nint g(int);", "g(4)4", semicolon),
         ("=======\nint g(int);", "g(4)4", &["E expected a declaration"]),
         ("int f(int @,\n      int b);\nint g(int);", "f! g(4)4", &["E found `@`"]),
-        ("int x @\n[[gnu::ms_abi]]\nint g(int);", "g!", &["E found `@`", "E `ms_abi`"]),
+        ("int x @\n[[gnu::regcall]]\nint g(int);", "g!", &["E found `@`", "E `regcall`"]),
         ("template <class T>\nint f(int);\nint g(int);", "g(4)4", &["E a template"]),
     ]);
 }
@@ -97,10 +97,10 @@ fn what_compilers_disagree_on_is_refused() {
         ("typedef int [[gnu::vector_size(16)]] V; void f(V);", "f!", &["E after a type"]),
         ("float f(void) __attribute__((vector_size(16)));", "f!", &["E has no size"]),
         (
-            "#pragma clang attribute push(__attribute__((ms_struct)), apply_to = record)\n\
+            "#pragma clang attribute push(__attribute__((scalar_storage_order)), apply_to = record)\n\
              struct S { char c : 2; int i : 3; };",
             "struct S!",
-            &["E `ms_struct`"],
+            &["E `scalar_storage_order`"],
         ),
     ]);
 }
@@ -157,7 +157,6 @@ fn constraints_that_bear_on_answers_are_checked() {
 #[test]
 fn what_is_not_modelled_is_refused_by_name() {
     for name in [
-        "ms_abi",
         "vectorcall",
         "regcall",
         "swiftcall",
@@ -173,35 +172,35 @@ fn what_is_not_modelled_is_refused_by_name() {
             &[&message],
         )]);
     }
-    let ms_abi = &["E `ms_abi`"][..];
+    let regcall = &["E `regcall`"][..];
     check(&[
         (
-            "void (__attribute__((ms_abi)) *f(int))(char); void g(void (*)(int) __attribute__((ms_abi)));",
+            "void (__attribute__((regcall)) *f(int))(char); void g(void (*)(int) __attribute__((regcall)));",
             "f(4)8 g(8)0",
             &[],
         ),
-        ("void *__attribute__((ms_abi)) f(int);", "f!", ms_abi),
-        ("[[gnu::ms_abi]] void f(int);", "f!", ms_abi),
+        ("void *__attribute__((regcall)) f(int);", "f!", regcall),
+        ("[[gnu::regcall]] void f(int);", "f!", regcall),
         (
-            "typedef void fn(int) __attribute__((ms_abi)); fn f; void g(fn *);",
+            "typedef void fn(int) __attribute__((regcall)); fn f; void g(fn *);",
             "fn! f! g(8)0",
-            ms_abi,
+            regcall,
         ),
         (
-            "typedef void fn(int); typedef fn __attribute__((ms_abi)) *p; fn f;",
+            "typedef void fn(int); typedef fn __attribute__((regcall)) *p; fn f;",
             "fn(4)0 p! f(4)0",
-            ms_abi,
+            regcall,
         ),
         ("void __vectorcall f(int); void __stdcall g(int);", "f! g(4)0", &["E `__vectorcall`"]),
         (
-            "struct __attribute__((ms_struct)) S { int a : 1; }; void f(struct S), g(struct S *);",
+            "struct __attribute__((scalar_storage_order("big-endian"))) S { int a : 1; }; void f(struct S), g(struct S *);",
             "f! g(8)0",
-            &["E `ms_struct`"],
+            &["E `scalar_storage_order`"],
         ),
         (
-            "#pragma ms_struct on\nstruct S { int a; };\n#pragma ms_struct off\nstruct T { int a; }; void f(struct S), g(struct T);",
+            "#pragma scalar_storage_order big-endian\nstruct S { int a; };\n#pragma scalar_storage_order default\nstruct T { int a; }; void f(struct S), g(struct T);",
             "f! g(4)0",
-            &["E `ms_struct`"],
+            &["E `scalar_storage_order`"],
         ),
         (
             "void f(void *const p __attribute__((pass_object_size(0))));",

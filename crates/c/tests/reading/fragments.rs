@@ -159,8 +159,8 @@ fn well_known_words_are_understood() {
         ),
         (
             "int EFIAPI f(int); typedef int (EFIAPI *cb)(int); void g(cb);",
-            "f! cb! g(8)0",
-            &["E `EFIAPI` is not supported"],
+"f(4)4 cb(4)4 g(8)0",
+&[],
         ),
         (
             "struct A { char c; int i; } __packed; struct B { char c; } __aligned(8); void f(struct A, struct B);",
@@ -169,7 +169,7 @@ fn well_known_words_are_understood() {
         ),
         ("typedef struct __packed { char c; int i __aligned(2); } T; void f(T);", "f(6)0", &[]),
         ("__packed struct A { char c; int i; };", "struct A!", &["E compilers disagree"]),
-        ("#define WINAPI __attribute__((ms_abi))\nint WINAPI f(int);", "f!", &["E `ms_abi`"]),
+        ("#define WINAPI __attribute__((regcall))\nint WINAPI f(int);", "f!", &["E `regcall`"]),
         ("typedef int CALLBACK; void f(CALLBACK c);", "f(4)0", &[]),
     ]);
 }

@@ -5,3 +5,4 @@ mod judge;
 mod language;
 mod libraries;
 mod preprocessor;
+mod targets;
