@@ -1,50 +1,76 @@
-// Runs each function as a callee and as a caller, and writes one `struct trial` for it.
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+// Runs each trial in three stages, and writes the machine's state after each one.
+//
+// No stage returns: it ends in the stub `dump`, which pushes the registers and calls `dumped`. So
+// the code under test may follow any convention, and nothing has to be preserved for it.
 
-enum { VALUES = 24, VALUE_SIZE = 512 };
+typedef void Code(void);
+typedef unsigned char Byte;
 
-struct state {
-  unsigned long integer[8];
-  unsigned char vector[8][64];
-  unsigned char x87[2][32];
-  unsigned char stack[4096];
-} going_in, coming_out, spied;
+// `launch` calls `callee` on a new stack and then dumps. `through` does so on the caller's stack.
+void launch(Byte *stack);
+long system_call(long first, const void *second, long third, long number);
 
-// Value 0 is the result, and the arguments follow.
-_Alignas(512) unsigned char given[VALUES][VALUE_SIZE], seen[VALUES][VALUE_SIZE],
-    masks[VALUES][VALUE_SIZE], ones[VALUE_SIZE];
+// What the subject sees. Value 0 is the result, and the arguments follow.
+Code *spy, *callee;
+_Alignas(VALUE_SIZE) Byte given[VALUES][VALUE_SIZE], masks[VALUES][VALUE_SIZE];
 
-void enter(void (*function)(void));
-
-static void trial(void (*mask)(void), void (*callee)(void), void (*caller)(void), int has_sret) {
-  memset(masks, 0, sizeof masks);
-  memset(seen, 0, sizeof seen);
-  enter(mask);
-  // With bit 6 clear no float is a NaN, which a trip through st0 would change.
-  for (int value = 0; value < VALUES; value++)
-    for (int at = 0; at < VALUE_SIZE; at++) given[value][at] = rand() & 0xbf & masks[value][at];
-  for (size_t at = 0; at < sizeof going_in; at++) ((unsigned char *)&going_in)[at] = rand() & 0xbf;
-  if (has_sret) going_in.integer[0] = (unsigned long)seen[0];
-
-  enter(callee);
-  fwrite(&going_in, sizeof going_in, 1, stdout);
-  fwrite(&coming_out, sizeof coming_out, 1, stdout);
-  enter(caller);
-  fwrite(&spied, sizeof spied, 1, stdout);
-  fwrite(given, sizeof given, 1, stdout);
-  fwrite(seen, sizeof seen, 1, stdout);
-  fwrite(masks, sizeof masks, 1, stdout);
-}
-
-#define TRIAL(name, has_sret) \
-  void masks_##name(void), name(void), call_##name(void); \
-  trial(masks_##name, name, call_##name, has_sret);
-
-int main(void) {
-  memset(ones, 0xff, sizeof ones);
-  if (!freopen("trials.bin", "wb", stdout)) return 1;
+#define TRIAL(name, dump, through, values) Code masks_##name, call_##name, dump, through;
 #include "trials.h"
-  return 0;
+#undef TRIAL
+#define TRIAL(name, dump, through, values) {masks_##name, call_##name, dump, through, values},
+static const struct trial {
+  Code *masks, *call, *dump, *through;
+  int values;
+} trials[] = {
+#include "trials.h"
+};
+
+enum { STACK_SIZE = 1 << 20, HEADROOM = 512 };
+static _Alignas(4096) Byte stack[STACK_SIZE];
+static unsigned turn, seed;
+
+static void put(const void *bytes, long size) {
+  for (long done = 0; done < size;) done += system_call(1, (const Byte *)bytes + done, size - done, WRITE);
 }
+
+// The two bits below a byte's highest differ, so no float is a NaN or a denormal, which a trip
+// through a wider register would change.
+static Byte random_byte(void) {
+  seed = seed * 1664525 + 1013904223;
+  Byte byte = seed >> 24 & 0xbf;
+  return byte | (~byte & 0x20) << 1;
+}
+
+static void next(void) {
+  const struct trial *trial = &trials[turn / 3];
+  if (turn / 3 == sizeof trials / sizeof *trials) system_call(0, 0, 0, EXIT);
+  int size = trial->values * VALUE_SIZE;
+  Byte *mask = (Byte *)masks, *value = (Byte *)given;
+  switch (turn++ % 3) {
+  case 0:
+    for (int at = 0; at < size; at++) mask[at] = 0;
+    callee = trial->masks;
+    break;
+  case 1:
+    for (int at = 0; at < size; at++) value[at] = mask[at] ? random_byte() & mask[at] : 0;
+    put(masks, size);
+    put(given, size);
+    callee = trial->call, spy = trial->dump;
+    break;
+  case 2:
+    callee = trial->call, spy = trial->through;
+  }
+  launch(stack + STACK_SIZE - HEADROOM);
+}
+
+// `frame` holds the registers, and the caller's stack follows them.
+void dumped(Byte *frame) {
+  if (turn % 3 != 1) {
+    unsigned header[] = {(unsigned long)frame, stack + STACK_SIZE - frame};
+    put(header, sizeof header);
+    put(frame, header[1]);
+  }
+  next();
+}
+
+void _start(void) { next(); }

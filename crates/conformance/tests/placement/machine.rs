@@ -1,189 +1,199 @@
-//! Runs compiled functions between the stubs, and holds each byte against the report.
+//! Builds a module's functions into a freestanding program, runs it, and reads what it saw.
 
+use std::fmt::Write;
+use std::process::Command;
+
+use eightbyte_abi::{Arch, Os, Target};
 use eightbyte_conformance::tools::Scratch;
 use eightbyte_conformance::variant::Variant;
-use eightbyte_report::{Answer, Piece, Place, Value};
 
-pub const VALUES: usize = 24;
+use crate::processor::{FRAME, Processor};
+use crate::wasm;
+
+pub const VALUES: usize = 32;
 pub const VALUE_SIZE: usize = 512;
-const STATE: usize = 640 + 4096;
-const TRIAL: usize = 3 * STATE + 3 * VALUES * VALUE_SIZE;
 
-/// Whether the buffers have room for a function. A vector of `long double` never has: clang's
-/// variables for it can be smaller than its `sizeof`.
-pub fn fits(answer: &Answer) -> bool {
-    answer.params.len() < VALUES
-        && answer.stack_size <= 4096
-        && answer
-            .values()
-            .all(|(_, value)| value.size <= VALUE_SIZE as u64 && !value.wire.contains("x86_fp80>"))
-}
-
-/// Whether this processor has the variant's registers.
-pub fn can_run(variant: Variant) -> bool {
-    match variant.target().vector_register_size() {
-        64 => is_x86_feature_detected!("avx512f"),
-        32 => is_x86_feature_detected!("avx2"),
-        _ => true,
-    }
-}
-
-/// The registers and the stack at one moment: the driver's `struct state`.
+/// The registers and the stack at one moment.
 #[derive(Clone, Copy)]
-struct State<'a>(&'a [u8]);
+pub struct State<'a> {
+    address: u64,
+    /// The saved registers, then the stack.
+    pub frame: &'a [u8],
+}
 
 impl<'a> State<'a> {
-    fn register(self, name: &str) -> &'a [u8] {
-        let integer =
-            ["rdi", "rsi", "rdx", "rcx", "r8", "r9", "rax"].iter().position(|&known| known == name);
-        let number = || usize::from(name.as_bytes()[name.len() - 1] - b'0');
-        match (integer, &name[..2]) {
-            (Some(index), _) => &self.0[index * 8..][..8],
-            (_, "st") => &self.0[576 + 32 * number()..][..32],
-            (_, "xm") => &self.0[64 + 64 * number()..][..16],
-            (_, "ym") => &self.0[64 + 64 * number()..][..32],
-            (_, "zm") => &self.0[64 + 64 * number()..][..64],
-            _ => panic!("no register {name}"),
-        }
+    pub fn stack_pointer(self) -> u64 {
+        self.address + FRAME as u64
     }
 
-    fn at(self, piece: &Piece) -> &'a [u8] {
-        match piece.place() {
-            // The stub also stores an x87 register as a double and as a float.
-            Place::Register(name) if name.starts_with("st") && piece.size < 10 => {
-                &self.register(&name)[if piece.size == 8 { 16 } else { 24 }..]
-            }
-            Place::Register(name) => self.register(&name),
-            Place::Stack(offset) => &self.0[640 + offset as usize..],
-        }
-    }
-
-    /// Whether every bit of `mask` is where the report says, and extended as it says.
-    fn carries(
-        self,
-        value: &Value,
-        bytes: &[u8],
-        mask: &[u8],
-        extended: bool,
-    ) -> Result<(), String> {
-        for (offset, &mask) in mask.iter().enumerate().filter(|(_, mask)| **mask != 0) {
-            let piece = value
-                .pieces
-                .iter()
-                .find(|piece| (piece.offset..piece.offset + piece.size).contains(&(offset as u64)));
-            let piece = piece.ok_or_else(|| format!("byte {offset} is in no piece"))?;
-            if (self.at(piece)[offset - piece.offset as usize] ^ bytes[offset]) & mask != 0 {
-                return Err(format!("byte {offset} is not in {}", piece.place()));
-            }
-        }
-        if let Some(extension) = value.extension.filter(|_| extended) {
-            let word = |bytes: &[u8]| {
-                u64::from(u32::from_le_bytes(bytes[..4].try_into().expect("four bytes")))
-            };
-            let negative = extension.signed && word(bytes) > word(mask) / 2;
-            let expected = if negative { word(bytes) | !word(mask) } else { word(bytes) };
-            if (word(self.at(&value.pieces[0])) ^ expected) & ((1 << extension.bits) - 1) != 0 {
-                return Err(format!("it is not {extension}"));
-            }
-        }
-        Ok(())
+    /// The stack from `address` on.
+    pub fn memory(self, address: u64) -> Option<&'a [u8]> {
+        self.frame[FRAME..].get(address.checked_sub(self.stack_pointer())? as usize..)
     }
 }
 
-/// `subject.s` in `scratch` has, for each function `f`: `f`, which copies its first `fixed`
-/// arguments to `seen` and returns `given[0]`; `call_f`, which calls `spy` with `given`; and
-/// `masks_f`. Returns what is wrong with each answer.
-pub fn run(
-    scratch: &Scratch,
+/// What happened to one function.
+pub struct Trial<'a> {
+    masks: &'a [u8],
+    given: &'a [u8],
+    pub at_call: State<'a>,
+    pub at_return: State<'a>,
+    /// On WebAssembly, its type as LLVM wrote it.
+    pub function_type: Option<&'a wasm::FunctionType>,
+}
+
+impl<'a> Trial<'a> {
+    /// The bytes of the result (0) or an argument, and which of their bits are data.
+    pub fn value(&self, index: usize) -> (&'a [u8], &'a [u8]) {
+        let bytes = index * VALUE_SIZE..(index + 1) * VALUE_SIZE;
+        (&self.given[bytes.clone()], &self.masks[bytes])
+    }
+}
+
+/// A function `f` of the subject, which returns `given[0]`. Beside it stand `masks_f`, which fills
+/// `masks`, and `call_f`, which sets `callee` to `f` and calls `spy` as `f` with `given`.
+pub struct Function<'a> {
+    pub name: &'a str,
+    /// Its arguments and its result.
+    pub values: usize,
+}
+
+pub struct Machine {
     variant: Variant,
-    functions: &[(&Answer, usize)],
-) -> Vec<Result<(), String>> {
-    let has_sret =
-        |answer: &Answer| u8::from(answer.result.pointer == Some(Place::Register("rdi".into())));
-    let trials: Vec<_> = functions
-        .iter()
-        .map(|(answer, _)| format!("TRIAL({}, {})\n", answer.name, has_sret(answer)))
-        .collect();
-    scratch.write("trials.h", trials.concat());
-    scratch.write("driver.c", include_str!("driver.c"));
-    scratch.write("stubs.S", include_str!("stubs.S"));
-    let [vector, instruction] = match variant.target().vector_register_size() {
-        64 => ["-DV=zmm", "-DMOVE=vmovups"],
-        32 => ["-DV=ymm", "-DMOVE=vmovups"],
-        _ => ["-DV=xmm", "-DMOVE=movups"],
-    };
-    scratch.run("clang-22", &["-c", "subject.s"]);
-    scratch.run(
-        "gcc",
-        &[
-            "-no-pie",
-            "-O1",
-            vector,
-            instruction,
-            "driver.c",
-            "stubs.S",
-            "subject.o",
-            "-latomic",
-            "-o",
-            "trials",
-        ],
-    );
-    scratch.run("./trials", &[]);
-    let output = std::fs::read(scratch.path().join("trials.bin")).expect("the driver's output");
-    assert_eq!(output.len(), functions.len() * TRIAL);
-    functions
-        .iter()
-        .zip(output.chunks(TRIAL))
-        .map(|(&(answer, fixed), trial)| check(answer, fixed, trial))
-        .collect()
+    pub target: Target,
+    pub processor: Processor,
 }
 
-fn check(answer: &Answer, fixed: usize, trial: &[u8]) -> Result<(), String> {
-    let [going_in, coming_out, spied] =
-        [0, 1, 2].map(|index| State(&trial[index * STATE..][..STATE]));
-    let buffers = |value: usize| {
-        [0, 1, 2]
-            .map(|which| &trial[3 * STATE + (which * VALUES + value) * VALUE_SIZE..][..VALUE_SIZE])
-    };
-    for (index, (which, value)) in answer.values().enumerate() {
-        let [given, seen, mask] = buffers(index);
-        let blame = |side: &str, result: Result<(), String>| {
-            result.map_err(|fault| format!("{which:?}, {side}: {fault}; {value:?}"))
+impl Machine {
+    /// Absent where this computer lacks the variant's vector registers.
+    pub fn new(variant: Variant) -> Option<Self> {
+        let target = variant.target();
+        let can_run = match target.vector_register_size() {
+            64 => is_x86_feature_detected!("avx512f"),
+            32 => is_x86_feature_detected!("avx2"),
+            _ => true,
         };
-        blame("members", covers(value, mask))?;
-        if index > 0 {
-            blame("caller", spied.carries(value, given, mask, true))?;
-            if index <= fixed {
-                blame("callee", going_in.carries(value, seen, mask, false))?;
-            }
-        } else if value.pointer.is_none() {
-            blame("callee", coming_out.carries(value, given, mask, true))?;
-        } else if (0..VALUE_SIZE).any(|at| (given[at] ^ seen[at]) & mask[at] != 0) {
-            return Err("the result was not written through the pointer".to_owned());
-        } else if coming_out.register("rax")[..4] != going_in.register("rdi")[..4] {
-            return Err("the result's address did not come back in rax".to_owned());
+        can_run.then(|| Self { variant, processor: Processor::of(&target), target })
+    }
+
+    /// Runs the functions of the IR `module`, and hands each one's trial to `check`.
+    pub fn run<T>(
+        &self,
+        module: &str,
+        functions: &[Function<'_>],
+        check: impl Fn(usize, &Trial<'_>) -> T,
+    ) -> Vec<T> {
+        let scratch = Scratch::default();
+        let subject = self.compile(&scratch, module);
+        let types = match self.target.arch {
+            Arch::Wasm32 => wasm::function_types(&scratch.path().join(subject), functions),
+            _ => Vec::new(),
+        };
+        self.link(&scratch, subject, functions, &types);
+        let output = self.execute(&scratch);
+        let mut rest = &output[..];
+        let trial = |(index, function): (usize, &Function<'_>)| {
+            let [masks, given] = [(); 2].map(|()| take(&mut rest, function.values * VALUE_SIZE));
+            let [at_call, at_return] = [(); 2].map(|()| self.state(&mut rest));
+            let function_type = types.get(index);
+            check(index, &Trial { masks, given, at_call, at_return, function_type })
+        };
+        functions.iter().enumerate().map(trial).collect()
+    }
+
+    /// An integer or an address in the target's byte order.
+    pub fn number(&self, bytes: &[u8]) -> u64 {
+        let append = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
+        match self.target.data_layout().big_endian {
+            true => bytes.iter().fold(0, append),
+            false => bytes.iter().rev().fold(0, append),
         }
     }
-    let count = format!("sets al to {}", spied.register("rax")[0]);
-    let count_so_far = format!("in use: {} before", spied.register("rax")[0]);
-    if answer.variadic
-        && !answer.notes.iter().any(|note| note.contains(&count) || note.contains(&count_so_far))
-    {
-        return Err(format!("the caller {count}, but the notes are {:?}", answer.notes));
+
+    fn state<'a>(&self, rest: &mut &'a [u8]) -> State<'a> {
+        let [address, size] = [(); 2].map(|()| self.number(take(rest, 4)));
+        State { address, frame: take(rest, size as usize) }
     }
-    Ok(())
+
+    /// Compiles for the variant's own system, but to ELF, which links here.
+    fn compile(&self, scratch: &Scratch, module: &str) -> &'static str {
+        scratch.write("subject.ll", [module, include_str!("runtime.ll")].concat());
+        let format = if matches!(self.target.os, Os::Darwin | Os::Windows) { "-elf" } else { "" };
+        let triple = format!("-mtriple={}{format}", self.target.triple());
+        // Code for x32 is assembled as x86-64, since Linux may have been built without x32.
+        let (kind, file) = match self.target.arch {
+            Arch::X86_64 | Arch::Wasm32 => ("-filetype=asm", "subject.s"),
+            _ => ("-filetype=obj", "subject.o"),
+        };
+        // The quicker selectors are meant to agree with the one that optimised code goes through.
+        let selector = ["-O0", "-fast-isel=false", "-global-isel=false"];
+        let args = [&selector[..], &[&triple, kind, "subject.ll", "-o", file]].concat();
+        if let Err(error) = scratch.try_run("llc-22", &args) {
+            let cause: Vec<_> = error.lines().take(2).collect();
+            panic!("{}\n{}", cause.join("\n"), culprit(module, &error).unwrap_or(&error));
+        }
+        file
+    }
+
+    fn link(
+        &self,
+        scratch: &Scratch,
+        subject: &str,
+        functions: &[Function<'_>],
+        types: &[wasm::FunctionType],
+    ) {
+        let is_wasm = self.target.arch == Arch::Wasm32;
+        let mut trials = String::new();
+        for (index, Function { name, values }) in functions.iter().enumerate() {
+            let own = if is_wasm { index.to_string() } else { String::new() };
+            let _ = writeln!(trials, "TRIAL({name}, dump{own}, through{own}, {values})");
+        }
+        scratch.write("trials.h", trials);
+        let [write, exit] = self.processor.system_calls;
+        let constants = format!(
+            "enum {{ VALUES = {VALUES}, VALUE_SIZE = {VALUE_SIZE}, WRITE = {write}, EXIT = {exit} }};\n"
+        );
+        scratch.write("driver.c", constants + include_str!("driver.c"));
+        scratch.write("stubs.s", if is_wasm { wasm::stubs(types) } else { self.processor.stubs() });
+
+        let linux = format!("--target={}-linux-gnu", self.processor.name);
+        let mut args = match self.target.arch {
+            Arch::X86_64 | Arch::X86 | Arch::AArch64 => vec![&linux[..]],
+            // The linker refuses to mix these targets' float conventions.
+            _ => self.variant.clang_flags(),
+        };
+        args.extend(match self.target.arch {
+            Arch::LoongArch64 => Some("-mno-lsx"),
+            Arch::Wasm32 => Some("-Wl,--allow-undefined"),
+            _ => None,
+        });
+        args.extend(["-w", "-O1", "-fno-pic", "-ffreestanding", "-nostdlib", "-static"]);
+        args.extend(["-fuse-ld=lld", "driver.c", "stubs.s", subject, "-o", "trials"]);
+        scratch.run("clang-22", &args);
+    }
+
+    fn execute(&self, scratch: &Scratch) -> Vec<u8> {
+        let program = scratch.path().join("trials");
+        let mut command = self.processor.emulator.map_or(Command::new(&program), Command::new);
+        if self.target.arch == Arch::Wasm32 {
+            command.arg(scratch.write("run.mjs", wasm::RUNNER));
+        }
+        let output = command.arg(&program).current_dir(scratch.path()).output();
+        let output = output.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{}: {}\n{errors}", self.variant.0, output.status);
+        output.stdout
+    }
 }
 
-/// Whether the picture's members hold every bit that the compiler says is data.
-fn covers(value: &Value, mask: &[u8]) -> Result<(), String> {
-    let is_drawn = |bit: &u64| {
-        value
-            .members
-            .iter()
-            .any(|member| (member.offset_bits..member.offset_bits + member.size_bits).contains(bit))
-    };
-    let stray = (0..VALUE_SIZE as u64 * 8)
-        .filter(|bit| mask[*bit as usize / 8] >> (bit % 8) & 1 == 1)
-        .find(|bit| !is_drawn(bit));
-    stray.map_or(Ok(()), |bit| Err(format!("bit {bit} is in no member")))
+fn take<'a>(rest: &mut &'a [u8], size: usize) -> &'a [u8] {
+    rest.split_off(..size).expect("the driver's output is complete")
+}
+
+/// The signature that LLVM gave up on, which should then have had no answer.
+fn culprit<'a>(module: &'a str, error: &str) -> Option<&'a str> {
+    let (name, _) = error.split_once("on function '@")?.1.split_once('\'')?;
+    let definition =
+        &module[module.find(&format!("@call_{}(", name.trim_start_matches("call_")))?..];
+    definition.lines().take_while(|&line| line != "}").filter(|line| line.contains("call ")).last()
 }

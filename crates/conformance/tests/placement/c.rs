@@ -1,0 +1,124 @@
+//! C prototypes, compiled by clang, against the report.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use eightbyte_conformance::Rng;
+use eightbyte_conformance::batch::Batch;
+use eightbyte_conformance::generate::{MASK_PRELUDE, Prototype};
+use eightbyte_conformance::oracle;
+use eightbyte_conformance::tools::clang_ir;
+use eightbyte_conformance::variant::Variant;
+use eightbyte_engine::{Analysis, Depth};
+use eightbyte_report::{self as report, Answer, Request, Value};
+
+use crate::Outcome;
+use crate::check::{Checker, Verdict, fits};
+use crate::machine::{Function, Machine, Trial, VALUE_SIZE, VALUES};
+
+pub fn try_batch(variant: Variant, machine: &Machine, rng: Rng, count: usize) -> Vec<Outcome> {
+    let batch = Batch::random(rng, variant, count);
+    let answers = answers(variant, &batch);
+    // Where clang loses bytes, its code cannot find them.
+    let verdicts = batch.judge(variant, &batch.ask_clang(variant));
+    let sound =
+        batch.prototypes.iter().zip(verdicts).filter(|(_, it)| *it == oracle::Verdict::Same);
+    let kept: Vec<_> = sound
+        .filter_map(|(prototype, _)| Some((prototype, answers.get(&prototype.name)?)))
+        .collect();
+
+    let mut source = format!(
+        "{}{MASK_PRELUDE}{}extern void *spy, *callee;\n\
+         extern unsigned char given[{VALUES}][{VALUE_SIZE}], masks[{VALUES}][{VALUE_SIZE}];\n",
+        batch.generator.declarations, batch.generator.masks
+    );
+    source.extend(kept.iter().map(|(prototype, _)| subject(prototype)));
+    let functions = kept.iter().map(|(prototype, answer)| Function {
+        name: &prototype.name,
+        values: answer.params.len() + 1,
+    });
+    let module = compile(variant, &source);
+    machine.run(&module, &functions.collect::<Vec<_>>(), |index, trial| {
+        let (prototype, answer) = kept[index];
+        let verdict = Checker { machine, trial }.answer(answer);
+        let verdict = verdict.and_then(|()| members(machine, answer, trial));
+        verdict.map_err(|fault| format!("{}{fault}", batch.excerpt(prototype)))
+    })
+}
+
+/// The answers that fit the driver, by name. A call takes the place of its function.
+fn answers(variant: Variant, batch: &Batch) -> HashMap<String, Answer> {
+    let request = Request {
+        source: batch.header.clone(),
+        calls: batch.calls(),
+        target: Some(variant.triple().to_owned()),
+        options: variant.options().map(str::to_owned).collect(),
+        ..Request::default()
+    };
+    let mut answers = HashMap::new();
+    for function in Analysis::new(request).report(None, Depth::Detail).functions {
+        match function {
+            report::Function::Answered(answer) if fits(&answer) => {
+                answers.insert(answer.name.clone(), *answer)
+            }
+            report::Function::Answered(answer) => answers.remove(&answer.name),
+            report::Function::Failed { name, .. } => answers.remove(&name),
+        };
+    }
+    answers
+}
+
+fn subject(prototype: &Prototype) -> String {
+    let name = &prototype.name;
+    let (mut masks, mut body, mut arguments) = (String::new(), String::new(), Vec::new());
+    for (value, ty) in (1..).zip(prototype.arguments()) {
+        let _ = write!(masks, "mask_{ty}(masks[{value}]); ");
+        arguments.push(format!("*({ty} *)given[{value}]"));
+    }
+    if let Some(ty) = prototype.result {
+        let _ = write!(masks, "mask_{ty}(masks[0]); ");
+        body = format!("return *({ty} *)given[0];");
+    }
+    format!(
+        "void masks_{name}(void) {{ {masks}}}\nstatic {} {{ {body} }}\n\
+         void call_{name}(void) {{ callee = {name}; ((typeof({name}) *)spy)({}); }}\n",
+        prototype.head(name),
+        arguments.join(", ")
+    )
+}
+
+fn compile(variant: Variant, source: &str) -> String {
+    let mut flags = variant.clang_flags();
+    flags.extend([
+        "-fno-stack-protector",
+        "-mno-stack-arg-probe",
+        "-fno-asynchronous-unwind-tables",
+    ]);
+    // Qemu 7 lacks these vector registers, in which no argument travels.
+    flags.extend(variant.triple().starts_with("loongarch").then_some("-mno-lsx"));
+    // There is one thread, and no library to call.
+    let ir = clang_ir(source, &flags).replace(" atomic ", " ").replace(" seq_cst", "");
+    let is_defined = |line: &&str| line.starts_with("declare") && line.contains("@__atomic_load(");
+    ir.lines().filter(|line| !is_defined(line)).flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Whether the picture's members hold every byte that the compiler says is data, and on a
+/// little-endian target every bit.
+fn members(machine: &Machine, answer: &Answer, trial: &Trial<'_>) -> Verdict {
+    let grain = if machine.target.data_layout().big_endian { 8 } else { 1 };
+    let is_drawn = |value: &Value, bit: u64| {
+        value.members.iter().any(|member| {
+            let end = (member.offset_bits + member.size_bits).div_ceil(grain);
+            (member.offset_bits / grain..end).contains(&(bit / grain))
+        })
+    };
+    for (index, (which, value)) in answer.values().enumerate() {
+        let (_, mask) = trial.value(index);
+        let mut data =
+            (0..value.size * 8).filter(|bit| mask[*bit as usize / 8] >> (bit % 8) & 1 == 1);
+        if let Some(bit) = data.find(|&bit| !is_drawn(value, bit)) {
+            return Err(format!("{which:?}: bit {bit} is in no member"));
+        }
+    }
+    Ok(())
+}
