@@ -6,7 +6,7 @@ import { test } from "@playwright/test";
 import { naiveIr, VULKAN } from "../tests/inputs";
 import { DIST } from "../tests/server";
 
-const GLUE = new URL("../../target/site/wasm-bindgen/release/eightbyte-js.js", import.meta.url);
+const GLUE = new URL("../../target/site/modules/release/full.js", import.meta.url);
 
 function median(work: () => void, rounds: number) {
   const times = Array.from({ length: rounds }, () => {
@@ -20,7 +20,7 @@ function median(work: () => void, rounds: number) {
 test("the JavaScript API", async () => {
   const api = await import(`data:text/javascript;base64,${readFileSync(GLUE, "base64")}`);
   const release = readdirSync(DIST).find((name) => !name.includes("."));
-  api.initSync({ module: readFileSync(join(DIST, release, "engine.wasm")) });
+  api.initSync({ module: readFileSync(join(DIST, release, "engine_full.wasm")) });
   const text = (path) => readFileSync(path, "utf8");
   const files = [{ name: "vk_platform.h", text: text(`${VULKAN}/vk_platform.h`) }];
   for (const [title, source, rounds] of [

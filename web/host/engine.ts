@@ -23,7 +23,7 @@ export class Engine {
   private exports: ((blob: Blob | undefined) => void)[] = [];
   private whenIdle: (() => void)[] = [];
   private crashes = 0;
-  /** A worker that is still starting has done no work worth cancelling. */
+  /** A worker that is still fetching a module has done no work worth cancelling. */
   private isReady = false;
 
   constructor(private readonly listener: EngineListener) {}
@@ -108,6 +108,9 @@ export class Engine {
 
   private receive(message: FromWorker): void {
     switch (message.kind) {
+      case "loading":
+        this.isReady = false;
+        return;
       case "ready":
         this.isReady = true;
         this.listener.ready(message.targets);

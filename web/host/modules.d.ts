@@ -1,17 +1,4 @@
-// The two WebAssembly modules. Their requests, queries and views are defined once, in Rust, and
-// pass through the TypeScript unopened.
-
-declare module "eightbyte:engine" {
-  export default function init(options: { module_or_path: URL }): Promise<unknown>;
-  export function targets(): unknown;
-  export class Session {
-    constructor(request: object);
-    view(query: object): unknown;
-    ll(): string | undefined;
-    html(): string | undefined;
-    free(): void;
-  }
-}
+// The app's WebAssembly module. The engine's are declared by their bindings; see ../loader.
 
 declare module "eightbyte:page" {
   export default function init(options: { module_or_path: URL }): Promise<unknown>;

@@ -20,6 +20,7 @@ export type ToWorker =
   { kind: "view"; input?: Input; query: object } | { kind: "export"; format: ExportFormat };
 
 export type FromWorker =
+  | { kind: "loading" }
   | { kind: "ready"; targets: unknown }
   | { kind: "view"; view: unknown }
   | { kind: "export"; blob: Blob | undefined }

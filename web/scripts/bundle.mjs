@@ -1,70 +1,92 @@
-// Trunk's last step. Bundles the scripts and styles around the two WebAssembly modules, moves all
-// of it into a folder named after its hash, and weighs a first visit.
+// Trunk's last step. Bundles the scripts and styles around the WebAssembly modules, moves all of it
+// into a folder named after its hash, and weighs a first visit.
 
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { brotliCompressSync } from "node:zlib";
-import { buildSync } from "esbuild";
+import { bundle, copyModule, isRelease, MODULES, web } from "./build.mjs";
 
-const BUDGET = 600_000;
+const FIRST_VISIT_BUDGET = 600_000;
 const POLICY =
   "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; " +
   "img-src 'self' data:; connect-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'none'";
 
-const web = fileURLToPath(new URL("..", import.meta.url));
 const site = process.env.TRUNK_STAGING_DIR ?? "";
-const isRelease = process.env.TRUNK_PROFILE === "release";
 const assets = join(site, "assets");
+/** A build that Trunk reloads can have neither the policy nor a service worker. */
+const isStatic = isRelease || Boolean(process.env.EIGHTBYTE_QUICK);
 
-/** @type {(options: import("esbuild").BuildOptions) => void} */
-function bundle(options) {
-  buildSync({ absWorkingDir: web, bundle: true, minify: isRelease, target: "es2022", ...options });
-}
-
-const modules = { page: join(site, "eightbyte-web"), engine: join(site, "eightbyte-js") };
-bundle({
-  entryPoints: { main: "host/main.ts", worker: "host/worker.ts", style: "styles/index.css" },
-  alias: { "eightbyte:page": `${modules.page}.js`, "eightbyte:engine": `${modules.engine}.js` },
-  format: "esm",
-  outdir: assets,
-});
-for (const [name, built] of Object.entries(modules)) {
-  fs.renameSync(`${built}_bg.wasm`, join(assets, `${name}.wasm`));
-  fs.rmSync(`${built}.js`);
-}
-fs.copyFileSync(join(web, "icon.svg"), join(assets, "icon.svg"));
-
-let page = fs.readFileSync(join(site, "index.html"), "utf8");
-const names = fs.readdirSync(assets).sort();
-const hash = createHash("sha256").update(page);
-for (const name of names) hash.update(fs.readFileSync(join(assets, name)));
-const release = hash.digest("hex").slice(0, 12);
-fs.renameSync(assets, join(site, release));
-page = page.replaceAll("assets/", `${release}/`);
-
-// A debug build has neither the policy nor a service worker, so that Trunk can reload it.
-if (isRelease) {
-  page = page
-    .replace("<html", `<html data-release="${release}"`)
-    .replace("<title>", `<meta http-equiv="Content-Security-Policy" content="${POLICY}">\n<title>`);
-}
-fs.writeFileSync(join(site, "index.html"), page);
-
-if (isRelease) {
-  const files = names.map((name) => `${release}/${name}`);
+/** Returns the files that a first visit fetches. */
+function bundlePage() {
+  const app = join(site, "eightbyte-web");
   bundle({
-    entryPoints: ["host/offline.ts"],
-    define: { RELEASE: JSON.stringify(release), FILES: JSON.stringify(files) },
-    outfile: join(site, "offline.js"),
+    entryPoints: { main: "host/main.ts", worker: "host/worker.ts", style: "styles/index.css" },
+    alias: { "eightbyte:page": `${app}.js` },
+    define: { WORKS_OFFLINE: String(isStatic) },
+    format: "esm",
+    outdir: assets,
   });
+  fs.renameSync(`${app}_bg.wasm`, join(assets, "page.wasm"));
+  fs.rmSync(`${app}.js`);
+  fs.copyFileSync(join(web, "icon.svg"), join(assets, "icon.svg"));
+  copyModule("lean", assets);
+  return fs.readdirSync(assets);
+}
+
+/** Names the assets' folder after its hash, and returns that. */
+function seal() {
+  const page = fs.readFileSync(join(site, "index.html"), "utf8");
+  const hash = createHash("sha256").update(page);
+  for (const name of fs.readdirSync(assets).sort()) {
+    hash.update(fs.readFileSync(join(assets, name)));
+  }
+  const release = hash.digest("hex").slice(0, 12);
+  fs.renameSync(assets, join(site, release));
+  const policy = `<meta http-equiv="Content-Security-Policy" content="${POLICY}">\n`;
+  const sealed = page
+    .replace("<html", `<html data-release="${release}"`)
+    .replace("<title>", `${policy}<title>`);
+  fs.writeFileSync(
+    join(site, "index.html"),
+    (isStatic ? sealed : page).replaceAll("assets/", `${release}/`),
+  );
+  return release;
+}
+
+/** @type {(title: string, files: string[], budget?: number) => void} */
+function weigh(title, files, budget = Infinity) {
+  /** @type {(size: number, label: string) => void} */
+  const print = (size, label) =>
+    console.log(`${(size / 1000).toFixed(1).padStart(7)} KB  ${label}`);
   let total = 0;
-  for (const file of ["index.html", "offline.js", ...files]) {
+  for (const file of files) {
     const size = brotliCompressSync(fs.readFileSync(join(site, file))).length;
-    console.log(`${(size / 1000).toFixed(1).padStart(7)} KB  ${file}`);
+    print(size, `  ${file}`);
     total += size;
   }
-  console.log(`${(total / 1000).toFixed(1).padStart(7)} KB  a first visit, under brotli`);
-  if (total > BUDGET) throw new Error(`a first visit is over the budget of ${BUDGET / 1000} KB`);
+  print(total, `${title}, under brotli`);
+  if (total > budget) throw new Error(`${title} is over the budget of ${budget / 1000} KB`);
+}
+
+const firstNames = bundlePage();
+copyModule("full", assets);
+copyModule("inspect", assets);
+const release = seal();
+/** @type {(name: string) => string} */
+const inRelease = (name) => `${release}/${name}`;
+const firstFiles = firstNames.map(inRelease);
+
+if (isStatic) {
+  bundle({
+    entryPoints: ["host/offline.ts"],
+    define: { RELEASE: JSON.stringify(release), FILES: JSON.stringify(firstFiles) },
+    outfile: join(site, "offline.js"),
+  });
+}
+if (isRelease) {
+  weigh("fetched on first need", [MODULES.full, MODULES.inspect].map(inRelease));
+  // The service worker asks for the page once more. tests/publish-modules.spec.ts watches a real visit.
+  const visit = ["index.html", ...firstFiles, "offline.js", "index.html"];
+  weigh("a first visit", visit, FIRST_VISIT_BUDGET);
 }

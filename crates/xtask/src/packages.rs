@@ -1,9 +1,12 @@
 //! The system packages that the tests use as judges.
 
-use crate::shell::{Outcome, command, exists, output, run};
+use std::collections::BTreeSet;
+use std::{fs, io};
+
+use crate::shell::{Outcome, command, exists, output, root, run};
 
 /// Each program, and the Debian package that has it.
-const PROGRAMS: [(&str, &str); 8] = [
+const PROGRAMS: [(&str, &str); 9] = [
     ("clang-22", "clang-22"),
     ("llc-22", "llvm-22"),
     ("opt-14", "llvm-14"),
@@ -12,23 +15,36 @@ const PROGRAMS: [(&str, &str); 8] = [
     ("chromium", "chromium"),
     ("firefox-esr", "firefox-esr"),
     ("fc-list", "fontconfig"),
+    ("sphinx-build", "python3-sphinx"),
 ];
-/// The packages whose headers the tests read.
-const HEADERS: &str = include_str!("../../conformance/packages/c-headers.txt");
+/// Each file here names the packages that one topic's tests need, one to a line.
+const LISTS: &str = "crates/conformance/packages";
+
+fn listed() -> io::Result<BTreeSet<String>> {
+    let mut packages = BTreeSet::new();
+    for entry in fs::read_dir(root().join(LISTS))? {
+        let list = fs::read_to_string(entry?.path())?;
+        let lines = list.lines().filter_map(|line| line.split('#').next());
+        packages.extend(lines.flat_map(str::split_whitespace).map(str::to_owned));
+    }
+    Ok(packages)
+}
 
 fn is_installed(package: &str) -> bool {
-    output(command("dpkg-query").args(["--show", "--showformat=${db:Status-Status}", package]))
-        .is_some_and(|status| status == "installed")
+    output(command("dpkg-query").args(["--show", "--showformat=${db:Status-Status} ", package]))
+        .is_some_and(|statuses| statuses.split(' ').any(|status| status == "installed"))
 }
 
 /// Installs what is missing if this is root; otherwise says which command would.
 pub fn install_references() -> Outcome {
-    let programs =
-        PROGRAMS.into_iter().filter(|(program, _)| !exists(program)).map(|(_, package)| package);
-    let headers =
-        HEADERS.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let missing: Vec<_> =
-        programs.chain(headers.filter(|package| !is_installed(package))).collect();
+    let mut missing = listed().map_err(|error| format!("cannot read {LISTS}: {error}"))?;
+    missing.retain(|package| !is_installed(package));
+    let programs = PROGRAMS.into_iter().filter(|(program, _)| !exists(program));
+    missing.extend(programs.map(|(_, package)| package.to_owned()));
+    // Without conda-forge, actionlint is built from its source.
+    if !["actionlint", "micromamba", "go"].into_iter().any(exists) {
+        missing.insert("golang-go".to_owned());
+    }
     if missing.is_empty() {
         return Ok(());
     }
@@ -36,7 +52,7 @@ pub fn install_references() -> Outcome {
         return Err(format!(
             "The tests need these Debian packages. Run this, and then try again:\n\n    \
              sudo apt-get install --no-install-recommends {}\n",
-            missing.join(" ")
+            Vec::from_iter(missing).join(" ")
         ));
     }
     run(command("apt-get").arg("update"))?;
