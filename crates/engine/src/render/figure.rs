@@ -1,1 +1,0 @@
-//! Figures for documentation: HTML that needs no script.
