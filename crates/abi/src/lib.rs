@@ -28,6 +28,7 @@ mod convention;
 mod data_layout;
 mod homogeneous;
 pub mod igc;
+mod legalize;
 mod members;
 mod names;
 mod passing;

@@ -1,8 +1,8 @@
 //! Prints diagnostics to standard error, each with its line of source.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use eightbyte_engine::Analysis;
 use eightbyte_engine::render::inert;
+use eightbyte_engine::{Analysis, Sources};
 use eightbyte_report::{Message, Severity};
 
 /// Of each severity. JSON has them all.
@@ -10,11 +10,16 @@ const MOST: usize = 100;
 
 /// Returns whether any was an error.
 pub fn print(analysis: &Analysis, messages: &[Message]) -> bool {
+    print_from(&|file| analysis.source(file), messages)
+}
+
+/// The same for files that no analysis holds.
+pub fn print_from(sources: &Sources<'_>, messages: &[Message]) -> bool {
     let mut counts = [0; 3];
     for message in messages {
         counts[message.severity as usize] += 1;
         if counts[message.severity as usize] <= MOST {
-            anstream::eprintln!("{}", render(analysis, message));
+            anstream::eprintln!("{}", render(sources, message));
         }
     }
     for severity in [Severity::Error, Severity::Warning, Severity::Note] {
@@ -34,7 +39,7 @@ pub fn print_failure(text: &str) {
     anstream::eprintln!("{}", Renderer::styled().render(&[group]));
 }
 
-fn render(analysis: &Analysis, message: &Message) -> String {
+fn render(sources: &Sources<'_>, message: &Message) -> String {
     let level = match message.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -42,7 +47,7 @@ fn render(analysis: &Analysis, message: &Message) -> String {
     };
     let mut group = Group::with_title(level.primary_title(inert(&message.message)));
     if let Some((span, (name, text))) =
-        message.span.and_then(|span| Some((span, analysis.source(span.file)?)))
+        message.span.and_then(|span| Some((span, sources(span.file)?)))
     {
         let at = text.floor_char_boundary(span.start as usize);
         let start = text[..at].rfind(['\r', '\n']).map_or(0, |end| end + 1);

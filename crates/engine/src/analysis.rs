@@ -7,13 +7,13 @@ use eightbyte_report::{
     Answer, Assumptions, Diagnostic, File, Function, FunctionKind, Language, Message, Reading,
     Record, Report, Request, Severity, Span,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::c_input;
 use crate::describe::Depth;
 use crate::files::GivenFiles;
 use crate::ir_input::IrInput;
-use crate::lines::Lines;
+use crate::lines;
 use crate::settings::{self, Settings, refusal};
 
 /// The longest input, in bytes.
@@ -171,18 +171,7 @@ impl Analysis {
 
     /// Gives each diagnostic its file's name, its line and its column.
     pub fn locate(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Vec<Message> {
-        let mut lines = FxHashMap::default();
-        let locate = |Diagnostic { severity, message, span, help }| {
-            let place = span.and_then(|span: Span| {
-                let (name, text) = self.source(span.file)?;
-                let lines = lines.entry(span.file).or_insert_with(|| Lines::new(text));
-                Some((name.to_owned(), lines.position(text, span.start)))
-            });
-            let (file, position) = place.unzip();
-            let (line, column) = position.unzip();
-            Message { severity, message, help, file, line, column, span }
-        };
-        diagnostics.into_iter().map(locate).collect()
+        lines::locate(&|file| self.source(file), diagnostics)
     }
 
     pub(crate) fn heading(&self, index: usize) -> Heading<'_> {

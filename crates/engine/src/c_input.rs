@@ -1,6 +1,6 @@
 //! Answers for C declarations.
 
-use eightbyte_abi::{Classifier, Os, Signature, Target, TypeId, Types};
+use eightbyte_abi::{Classifier, Signature, Target, TypeId, Types};
 use eightbyte_c::{Function, Kind, Unit};
 use eightbyte_ir::Prototype;
 use eightbyte_report::{Answer, Diagnostic, Field, FunctionKind, Record, Value};
@@ -27,12 +27,9 @@ fn param_names(unit: &Unit, function: &Function) -> Vec<Option<String>> {
 }
 
 pub(crate) fn prototype(unit: &Unit, function: &Function) -> Option<Prototype> {
-    // Darwin puts `_` before a C name but not before an `asm` label, which IR marks with `\01`.
-    let is_label = function.kind == Kind::External && function.symbol != function.name;
-    let mark = if is_label && unit.types.target().os == Os::Darwin { "\u{1}" } else { "" };
     Some(Prototype {
         signature: function.signature.clone().ok()?,
-        symbol: [mark, &function.symbol].concat(),
+        symbol: function.ir_symbol().into(),
         param_names: param_names(unit, function),
         target: function.target.clone(),
     })

@@ -35,6 +35,7 @@ pub use analysis::{Analysis, MAX_SOURCE};
 pub use describe::Depth;
 pub use eightbyte_c::Files;
 pub use eightbyte_ir::{bitcode_error, is_bitcode};
+pub use lines::Sources;
 pub use lowering::Lowering;
 pub use view::Session;
 

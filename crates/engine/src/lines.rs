@@ -1,5 +1,30 @@
 //! Finds lines by byte offset.
 
+use eightbyte_report::{Diagnostic, Message, Span};
+use rustc_hash::FxHashMap;
+
+/// The name and text of the file that a [`Span`] points into.
+pub type Sources<'a> = dyn Fn(u32) -> Option<(&'a str, &'a str)> + 'a;
+
+/// Gives each diagnostic its file's name, its line and its column.
+pub(crate) fn locate(
+    sources: &Sources<'_>,
+    diagnostics: impl IntoIterator<Item = Diagnostic>,
+) -> Vec<Message> {
+    let mut lines = FxHashMap::default();
+    let locate = |Diagnostic { severity, message, span, help }| {
+        let place = span.and_then(|span: Span| {
+            let (name, text) = sources(span.file)?;
+            let lines = lines.entry(span.file).or_insert_with(|| Lines::new(text));
+            Some((name.to_owned(), lines.position(text, span.start)))
+        });
+        let (file, position) = place.unzip();
+        let (line, column) = position.unzip();
+        Message { severity, message, help, file, line, column, span }
+    };
+    diagnostics.into_iter().map(locate).collect()
+}
+
 use std::ops::Range;
 
 pub(crate) struct Lines {

@@ -4,7 +4,8 @@ use super::{Arch, Target, TargetError, simd};
 use crate::{aarch64, arm, ppc64, riscv, s390x, wasm};
 
 pub(crate) struct Machine {
-    /// The features that decide where values travel, as LLVM names them. At most 32.
+    /// The features that decide where values travel, as LLVM names them. At most 32. One that
+    /// starts with `:` is the machine's own note, and LLVM is not told of it.
     pub features: &'static [&'static str],
     /// Sets the defaults, given the triple's first part. Returns whether it knows that name.
     pub start: fn(&mut Target, &str) -> bool,
@@ -74,7 +75,11 @@ impl Target {
         if self.is_x86() {
             return self.simd_feature().map(|name| format!("+{name}"));
         }
-        let on = self.machine().features.iter().filter(|name| self.has_feature(name));
+        let on = self
+            .machine()
+            .features
+            .iter()
+            .filter(|name| !name.starts_with(':') && self.has_feature(name));
         Some(on.map(|name| format!("+{name}")).collect::<Vec<_>>().join(","))
             .filter(|list| !list.is_empty())
     }

@@ -49,8 +49,8 @@ pub enum LayoutError {
     Incomplete(TypeId),
     TooLarge,
     TooDeep,
-TooIntricate,
-/// An IR type that no C type has the shape of.
+    TooIntricate,
+    /// An IR type that no C type has the shape of.
     NotC,
 }
 
@@ -61,7 +61,7 @@ impl fmt::Display for LayoutError {
             Self::TooLarge => write!(f, "the type is larger than 2^{} bytes", MAX_SIZE.ilog2()),
             Self::TooDeep => write!(f, "the type is nested more than {MAX_DEPTH} deep"),
             Self::TooIntricate => f.write_str("the class has too many empty subobjects to place"),
-Self::NotC => f.write_str("no C type on this target has that shape"),
+            Self::NotC => f.write_str("no C type on this target has that shape"),
         }
     }
 }
@@ -99,7 +99,8 @@ pub struct Types {
 impl Types {
     pub fn new(target: Target) -> Self {
         let mut types = Self {
-            names: Names::default(), is_cxx: false,
+            names: Names::default(),
+            is_cxx: false,
             target,
             entries: Vec::new(),
             ids: FxHashMap::default(),
@@ -141,7 +142,10 @@ impl Types {
         let layout =
             if depth > MAX_DEPTH { Err(LayoutError::TooDeep) } else { self.lay_out(kind, id) };
         self.entries.push(Entry {
-            kind, plain, unaliased, alias_align,
+            kind,
+            plain,
+            unaliased,
+            alias_align,
             layout,
             depth,
             memory: OnceCell::new(),

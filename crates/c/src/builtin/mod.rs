@@ -44,7 +44,7 @@ pub fn type_name(key: &str, platform: Platform, environment: Environment) -> Opt
     let needle = ["\n", key, " "].concat();
     memmem::find_iter(TYPES.as_bytes(), &needle).find_map(|start| {
         let (platforms, text) = TYPES[start + needle.len()..].lines().next()?.split_once(' ')?;
-        let wanted = environment == Environment::Hosted || !platforms.ends_with('?');
+        let wanted = environment == Environment::Hosted || !platforms.contains('?');
         (wanted && platform.is_among(platforms)).then_some(text)
     })
 }

@@ -1,7 +1,5 @@
 //! Macros that the preprocessor computes: `__LINE__`, `_Pragma`, the `__has_` tests and their kin.
 
-use eightbyte_abi::Arch;
-
 use super::Preprocessor;
 use super::define::Body;
 use super::include::Search;
@@ -152,8 +150,7 @@ impl Preprocessor<'_> {
         let Some(&last) = operand.last() else { return 0 };
         let word = vocabulary::bare(self.spelling(last));
         let (platform, edition) = (Platform::of(self.target), self.options.standard.edition);
-        let feature =
-            || listed(FEATURES, word) || (word == "blocks" && platform == Platform::MacOs);
+        let feature = || listed(FEATURES, word) || (word == "blocks" && platform.is_among("d"));
         u64::from(match test {
             Test::StandardAttribute if operand.len() == 1 => {
                 return standard_attribute_version(word);
@@ -175,33 +172,17 @@ impl Preprocessor<'_> {
                 last.is_name()
                     || !self.target.is_msvc() && vocabulary::is_microsofts(self.spelling(last))
             }
-            Test::Architecture => listed(architecture_names(self.target.arch), word),
+            Test::Architecture => platform.arch_names().contains(&word),
             Test::System => {
                 let unversioned = |part: &'_ str| {
                     part.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == word
                 };
                 self.target.triple().split('-').any(|part| part == word || unversioned(part))
-                    || (platform == Platform::MacOs && listed("darwin macos", word))
+                    || (platform.is_among("d") && listed("darwin macos", word))
             }
             Test::Always => true,
             Test::Never => false,
         })
-    }
-}
-
-fn architecture_names(arch: Arch) -> &'static str {
-    match arch {
-        Arch::X86_64 => "x86_64 amd64",
-        Arch::X86 => "i386 i486 i586 i686",
-        Arch::AArch64 => "aarch64 arm64",
-        Arch::Arm => "arm armv7",
-        Arch::RiscV32 => "riscv32",
-        Arch::RiscV64 => "riscv64",
-        Arch::LoongArch64 => "loongarch64",
-        Arch::PowerPc64 => "powerpc64le ppc64le",
-        Arch::S390x => "s390x systemz",
-        Arch::Wasm32 => "wasm32",
-        Arch::Igc => "spir64",
     }
 }
 

@@ -8,7 +8,7 @@ use super::system::{self, Holds};
 use super::{Frame, Preprocessor};
 use crate::lex::Lexer;
 use crate::names::Name;
-use crate::platform::Platform;
+use crate::platform::{Platform, multiarch_folder};
 use crate::token::{Kind, Token, flag};
 use crate::{Files, Options, Source, builtin, limits};
 
@@ -62,7 +62,7 @@ impl<'a> Includes<'a> {
         let multiarch = given
             .clone()
             .filter(|dir| dir.ends_with("usr/include"))
-            .filter_map(|dir| Some(format!("{dir}/{}", Platform::of(target).multiarch_folder()?)));
+            .filter_map(|dir| Some(format!("{dir}/{}", multiarch_folder(target)?)));
         for path in given.chain(multiarch) {
             if !paths.contains(&path) {
                 paths.push(path);

@@ -1,0 +1,1 @@
+//! Cuts a wire type into the parts that LLVM gives one register each.
