@@ -193,7 +193,7 @@ fn what_is_not_modelled_is_refused_by_name() {
         ),
         ("void __vectorcall f(int); void __stdcall g(int);", "f! g(4)0", &["E `__vectorcall`"]),
         (
-            "struct __attribute__((scalar_storage_order("big-endian"))) S { int a : 1; }; void f(struct S), g(struct S *);",
+            "struct __attribute__((scalar_storage_order)) S { int a : 1; }; void f(struct S), g(struct S *);",
             "f! g(8)0",
             &["E `scalar_storage_order`"],
         ),

@@ -159,8 +159,8 @@ fn well_known_words_are_understood() {
         ),
         (
             "int EFIAPI f(int); typedef int (EFIAPI *cb)(int); void g(cb);",
-"f(4)4 cb(4)4 g(8)0",
-&[],
+            "f(4)4 cb(4)4 g(8)0",
+            &[],
         ),
         (
             "struct A { char c; int i; } __packed; struct B { char c; } __aligned(8); void f(struct A, struct B);",
