@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::{
-    Arch, Bank, Convention, Kind, LayoutError, Passing, Placement, Plan, Reasoning, Reasons,
+    Arch, Bank, Compiler, Convention, Kind, LayoutError, Passing, Placement, Plan, Reasoning, Reasons,
     Signature, Target, TypeId, Types, Unplaceable, ValuePlan, WireSignature, aarch64, arm, ppc64,
     riscv, s390x, sysv64, wasm, win64, x86,
 };
@@ -139,15 +139,23 @@ impl<'a> Classifier<'a> {
     }
 
     /// # Errors
-    /// A value's type has no layout, or the convention has no answer for it.
+    /// A value's type has no layout, the convention has no answer for it, or no IR follows the answer.
     pub fn plan(&mut self, signature: &Signature) -> Result<Plan, Unclassifiable> {
-        Ok(self.explain(signature, false)?.plan)
+        let plan = self.explain(signature, false)?.plan;
+        match sysv64::beyond_llvm(&self.target, &plan) {
+            Some((index, cause)) => Err(Unclassifiable {
+                param: Some(index),
+                ty: signature.params[index],
+                cause: Cause::NotModelled(cause),
+            }),
+            None => Ok(plan),
+        }
     }
 
     /// The plan with, on request, every step that led to it.
     ///
     /// # Errors
-    /// As for [`Self::plan`].
+    /// A value's type has no layout, or the convention has no answer for it.
     pub fn explain(
         &mut self,
         signature: &Signature,
@@ -162,11 +170,14 @@ impl<'a> Classifier<'a> {
         }
         let call = Call { types, target, signature, wants_reasons: steps };
         if target.uses_sysv64(signature.convention) {
-            return Ok(self.sysv64.explain(call));
+            return self.sysv64.explain(call);
         }
-        let cause = Cause::NotModelled(NO_REGISTERS);
-        let refusal = Unclassifiable { param: None, ty: signature.result, cause };
-        (abi(target, signature.convention).ok_or(refusal)?.classify)(call)
+        let refusal =
+            |cause| Unclassifiable { param: None, ty: signature.result, cause: Cause::NotModelled(cause) };
+        if target.compiler == Compiler::Gcc {
+            return Err(refusal("GCC is modelled for x86-64 System V alone"));
+        }
+        (abi(target, signature.convention).ok_or(refusal(NO_REGISTERS))?.classify)(call)
     }
 }
 

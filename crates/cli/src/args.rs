@@ -57,6 +57,8 @@ pub struct Explain {
     pub target: Vec<String>,
     #[command(flatten)]
     pub input: Input,
+    #[command(flatten)]
+    pub figure: crate::figure::FigureArgs,
 }
 
 #[derive(Args)]
@@ -150,6 +152,7 @@ impl Input {
 pub enum ReportFormat {
     Text,
     Json,
+    Html,
     Svg,
 }
 

@@ -82,6 +82,9 @@ fn explain(args: Explain) -> Result<Outcome, String> {
         return Err("a picture shows one target, so give --target once".to_owned());
     }
     let request = Request { calls: args.call, ..request(&args.file, &args.input)?.0 };
+    if args.format == ReportFormat::Html {
+        return figure::explain(&request, args.target, args.function, args.figure);
+    }
     let depth =
         if args.why || args.format == ReportFormat::Svg { Depth::Detail } else { Depth::Brief };
     let mut outcome = Outcome::Fine;
@@ -115,6 +118,7 @@ fn write_reports(out: &mut impl Write, reports: &[Report], format: ReportFormat)
             };
             return out.write_all(text.as_bytes());
         }
+        (ReportFormat::Html, _) => unreachable!("a figure is not made from reports alone"),
         (ReportFormat::Svg, _) => {
             let answers: Vec<_> =
                 reports[0].functions.iter().filter_map(Function::answer).collect();

@@ -1,6 +1,6 @@
 //! One input, read for one target.
 
-use eightbyte_abi::{Arch, Convention, Signature, Target};
+use eightbyte_abi::{Arch, Compiler, Convention, Signature, Target};
 use eightbyte_c::{Files, Unit};
 use eightbyte_ir as ir;
 use eightbyte_report::{
@@ -14,6 +14,7 @@ use crate::describe::Depth;
 use crate::files::GivenFiles;
 use crate::ir_input::IrInput;
 use crate::lines;
+use crate::rival::{Opinion, Twin, reads_otherwise, rival_target};
 use crate::settings::{self, Settings, refusal};
 
 /// The longest input, in bytes.
@@ -42,6 +43,8 @@ pub struct Analysis {
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// The input's functions that a report lists.
     pub(crate) listed: Vec<usize>,
+    /// Other readings of C text, which may give other answers.
+    twins: Vec<Twin>,
 }
 
 impl Analysis {
@@ -63,7 +66,7 @@ impl Analysis {
         let source = std::mem::take(&mut request.source);
         let target =
             request.target.clone().unwrap_or_else(|| Target::default().triple().to_owned());
-        let compiler = "clang 22".into();
+        let compiler = settings::compiler(&request).name().into();
         let assumptions = Assumptions {
             target,
             language,
@@ -79,6 +82,7 @@ impl Analysis {
             assumptions,
             diagnostics: Vec::new(),
             listed: Vec::new(),
+            twins: Vec::new(),
         };
         if let Err(error) = analysis.read(source, files) {
             analysis.diagnostics.push(error);
@@ -110,6 +114,11 @@ impl Analysis {
                 return Err(refusal("C++ is not read yet")
                     .with_help("if the text is also C, say so with -x c"));
             }
+        }
+        if settings.target.compiler == Compiler::Gcc && !settings.target.models_gcc() {
+            self.input = Input::Refused;
+            self.listed.clear();
+            return Err(refusal(format!("GCC is modelled for x86-64 Linux, not for `{}`", settings.target.triple())));
         }
         self.assumptions.target = settings.target.triple().to_owned();
         self.assumptions.options = settings.stated;
@@ -149,6 +158,10 @@ impl Analysis {
     fn read_c(&mut self, text: String, settings: &Settings, files: &dyn Files) {
         let source = eightbyte_c::Source { name: self.name().to_owned(), text };
         let mut unit = eightbyte_c::read_source(source, &settings.target, &settings.c, files);
+        if let Some(rival) = rival_target(&settings.target).filter(|_| reads_otherwise(&unit.types)) {
+            let other = eightbyte_c::read_source(unit.sources[0].clone(), &rival, &settings.c, files);
+            self.twins.push(Twin::new(Opinion::Compiler(rival.compiler), other));
+        }
         self.diagnostics = std::mem::take(&mut unit.diagnostics);
         self.diagnostics
             .sort_by_key(|diagnostic| diagnostic.span.map(|span| (span.file, span.start)));
@@ -194,7 +207,17 @@ impl Analysis {
         depth: Depth,
     ) -> Vec<Result<Answer, Diagnostic>> {
         match &mut self.input {
-            Input::C(unit) => c_input::answers(unit, indices, depth),
+            Input::C(unit) => {
+                let has_twin = self.twins.iter().any(|twin| matches!(twin.opinion, Opinion::Compiler(_)));
+                let rival = rival_target(unit.types.target()).filter(|_| !has_twin);
+                let mut answers = c_input::answers(unit, indices, depth, rival.as_ref());
+                for twin in &mut self.twins {
+                    for (answer, &index) in answers.iter_mut().zip(indices) {
+                        answer.iter_mut().for_each(|answer| twin.dispute(unit, index, depth, answer));
+                    }
+                }
+                answers
+            }
             Input::Ir(input) => input.answers(indices, depth),
             Input::Refused => Vec::new(),
         }

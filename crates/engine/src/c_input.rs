@@ -7,6 +7,7 @@ use eightbyte_report::{Answer, Diagnostic, Field, FunctionKind, Record, Value};
 
 use crate::advice::advise;
 use crate::describe::{Depth, Describer};
+use crate::rival::Rival;
 
 pub(crate) fn kind(function: &Function) -> FunctionKind {
     match function.kind {
@@ -35,16 +36,18 @@ pub(crate) fn prototype(unit: &Unit, function: &Function) -> Option<Prototype> {
     })
 }
 
-/// Answers the functions at these indices.
+/// Answers the functions at these indices, and holds each against the answer for `rival`.
 pub(crate) fn answers(
     unit: &mut Unit,
     indices: &[usize],
     depth: Depth,
+    rival: Option<&Target>,
 ) -> Vec<Result<Answer, Diagnostic>> {
     let mut classifier = Classifier::new(&unit.types);
+    let mut rival = rival.map(|target| Rival::new(&unit.types, target));
     let mut answers: Vec<_> = indices
         .iter()
-        .map(|&index| answer(unit, &mut classifier, &unit.functions[index], depth))
+        .map(|&index| answer(unit, &mut classifier, rival.as_mut(), &unit.functions[index], depth))
         .collect();
     for (answer, &index) in answers.iter_mut().zip(indices).filter(|_| depth == Depth::Detail) {
         let function = &unit.functions[index];
@@ -63,6 +66,7 @@ fn target<'a>(unit: &'a Unit, function: &'a Function) -> &'a Target {
 fn answer(
     unit: &Unit,
     classifier: &mut Classifier<'_>,
+    rival: Option<&mut Rival<'_>>,
     function: &Function,
     depth: Depth,
 ) -> Result<Answer, Diagnostic> {
@@ -91,7 +95,13 @@ fn answer(
     }
     answer.name.clone_from(&function.name);
     answer.kind = kind(function);
+    answer.symbol = Some(&function.symbol)
+        .filter(|&symbol| function.kind == Kind::External && *symbol != function.name)
+        .cloned();
     answer.prototype = spell_prototype(types, signature, &answer);
+    if let Some(rival) = rival {
+        rival.dispute(&describer, signature, &explanation, &mut answer);
+    }
     Ok(answer)
 }
 

@@ -27,6 +27,7 @@ mod listing;
 mod lowering;
 pub mod plans;
 pub mod render;
+mod rival;
 mod settings;
 mod view;
 mod why;

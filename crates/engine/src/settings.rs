@@ -1,6 +1,6 @@
 //! Reads a request's language, target and compiler options.
 
-use eightbyte_abi::{Target, TargetError, nearest_triples};
+use eightbyte_abi::{Compiler, Target, TargetError, nearest_triples};
 use eightbyte_c::MacroOption;
 use eightbyte_report::{Diagnostic, Language, Request, Severity};
 
@@ -24,6 +24,13 @@ pub(crate) fn language(request: &Request) -> Language {
         _ if eightbyte_ir::looks_like_ir(&request.source) => Language::Llvm,
         _ => Language::C,
     })
+}
+
+pub(crate) fn compiler(request: &Request) -> Compiler {
+    match request.compiler {
+        eightbyte_report::Compiler::Clang => Compiler::Clang,
+        eightbyte_report::Compiler::Gcc => Compiler::Gcc,
+    }
 }
 
 pub(crate) fn refusal(message: impl Into<String>) -> Diagnostic {
@@ -74,6 +81,7 @@ impl Settings {
             machine: Vec::new(),
             stated: Vec::new(),
         };
+        settings.target.compiler = compiler(request);
         let mut options = request.options.iter();
         while let Some(option) = options.next() {
             match ["-D", "-U", "-I", "-isystem"].into_iter().find(|flag| option.starts_with(flag)) {
@@ -139,7 +147,9 @@ impl Settings {
 
     /// The target for a module's own triple, with the same options.
     pub(crate) fn retarget(&mut self, target: &Target) {
+        let compiler = self.target.compiler;
         self.target = target.clone();
+        self.target.compiler = compiler;
         for option in &self.machine {
             // One that does not suit this triple, such as `-m64`, changes nothing.
             let _ = self.target.apply_option(option);

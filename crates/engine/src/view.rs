@@ -28,7 +28,8 @@ fn traits(answer: &Answer) -> Vec<Trait> {
     let has = |wanted: &Trait| match wanted {
         Trait::Sret => answer.result.mode == Mode::Sret,
         Trait::Coerced => any(|value| value.slot == Some(SlotKind::Coercion)),
-        Trait::Stack => answer.stack_size > 0,
+        Trait::Stack => answer.stack_size > answer.reserved,
+        Trait::Disputed => answer.alternatives.iter().any(|other| other.compiler.is_some()),
     };
     Trait::ALL.into_iter().filter(has).collect()
 }

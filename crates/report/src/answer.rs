@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::plan::Plan;
 use crate::{FunctionKind, Name, SlotKind, Span, ValueRef, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,6 +13,9 @@ pub struct Answer {
     /// What an alternative is the answer to.
     #[serde(skip_serializing_if = "is_default")]
     pub label: Option<String>,
+    /// For an alternative that is another compiler's answer: that compiler.
+    #[serde(skip_serializing_if = "is_default")]
+    pub compiler: Option<Name>,
     pub name: String,
     /// What the linker calls it, if not by its name.
     #[serde(skip_serializing_if = "is_default")]
@@ -39,6 +43,9 @@ pub struct Answer {
     /// Facts about the call as a whole, such as what `al` holds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// What `lower --plan` takes.
+    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    pub plan: Option<Plan>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub alternatives: Vec<Answer>,
     /// In detail only: the target's argument registers.

@@ -55,6 +55,8 @@ pub enum Trait {
     Sret,
     Coerced,
     Stack,
+    /// Clang and GCC disagree on it.
+    Disputed,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -136,13 +138,14 @@ pub struct Slot {
 }
 
 impl Trait {
-    pub const ALL: [Self; 3] = [Self::Sret, Self::Coerced, Self::Stack];
+    pub const ALL: [Self; 4] = [Self::Sret, Self::Coerced, Self::Stack, Self::Disputed];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Sret => "sret",
             Self::Coerced => "coerced",
             Self::Stack => "on the stack",
+            Self::Disputed => "gcc ≠ clang",
         }
     }
 }

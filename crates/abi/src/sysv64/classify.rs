@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::gcc::Found;
 use super::variant::Variant;
 use super::{Access, Class, Classes, Rule, Step};
 use crate::{
@@ -15,12 +16,15 @@ const MAX_STEPS: usize = 400;
 /// The classes, or the rule that sends the value to memory.
 pub(super) type Outcome = Result<Classes, Rule>;
 
+/// A type, its offset in bits, and whether its value is named.
+type Key = (TypeId, u64, bool);
+
 /// A type at a place in the value.
 #[derive(Clone, Copy)]
-struct Part {
-    ty: TypeId,
-    offset_bits: u64,
-    size_bits: u64,
+pub(super) struct Part {
+    pub ty: TypeId,
+    pub offset_bits: u64,
+    pub size_bits: u64,
 }
 
 pub(super) struct Walker<'a> {
@@ -31,8 +35,10 @@ pub(super) struct Walker<'a> {
     /// Whether INTEGER has met another class in the value so far.
     pub contested: bool,
     path: Vec<Access>,
-    named: bool,
-    known: FxHashMap<(TypeId, u64, bool), (Outcome, bool)>,
+    pub named: bool,
+    known: FxHashMap<Key, (Outcome, bool)>,
+    pub known_words: FxHashMap<Key, Found>,
+    pub known_empty: FxHashMap<TypeId, bool>,
 }
 
 impl<'a> Walker<'a> {
@@ -45,6 +51,8 @@ impl<'a> Walker<'a> {
             path: Vec::new(),
             named: true,
             known: FxHashMap::default(),
+            known_words: FxHashMap::default(),
+            known_empty: FxHashMap::default(),
         }
     }
 
@@ -52,7 +60,7 @@ impl<'a> Walker<'a> {
     pub(super) fn value(&mut self, ty: TypeId, named: bool) -> Outcome {
         (self.named, self.contested) = (named, false);
         let part = self.part(ty, 0);
-        let outcome = self.classify(part);
+        let outcome = if self.variant.is_gcc { self.as_gcc(part) } else { self.classify(part) };
         if let (Ok(classes), false) = (outcome, self.has_members(ty)) {
             self.record(Rule::Scalar, part, Classes::NONE, classes);
         }
@@ -64,15 +72,15 @@ impl<'a> Walker<'a> {
         self.record(rule, self.part(ty, 0), classes, classes);
     }
 
-    fn part(&self, ty: TypeId, offset_bits: u64) -> Part {
+    pub(super) fn part(&self, ty: TypeId, offset_bits: u64) -> Part {
         Part { ty, offset_bits, size_bits: self.types.size(ty) * 8 }
     }
 
-    fn has_members(&self, ty: TypeId) -> bool {
+    pub(super) fn has_members(&self, ty: TypeId) -> bool {
         matches!(self.types.plain_kind(ty), Kind::Record(_) | Kind::Array { .. })
     }
 
-    fn record(&mut self, rule: Rule, part: Part, before: Classes, after: Classes) {
+    pub(super) fn record(&mut self, rule: Rule, part: Part, before: Classes, after: Classes) {
         if let Some(steps) = &mut self.steps {
             let Part { ty, offset_bits, size_bits } = part;
             steps.push(Step {
@@ -87,6 +95,26 @@ impl<'a> Walker<'a> {
         }
     }
 
+    pub(super) fn key(&self, part: Part) -> Key {
+        (self.types.plain(part.ty), part.offset_bits, self.named)
+    }
+
+    pub(super) fn is_recording(&self) -> bool {
+        self.steps.as_ref().is_some_and(|steps| steps.len() < MAX_STEPS)
+    }
+
+    pub(super) fn is_in_aggregate(&self) -> bool {
+        !self.path.is_empty()
+    }
+
+    /// What clang finds, with no steps recorded.
+    pub(super) fn as_clang(&mut self, ty: TypeId) -> Outcome {
+        let kept = (self.steps.take(), self.contested);
+        let outcome = self.classify(self.part(ty, 0));
+        (self.steps, self.contested) = kept;
+        outcome
+    }
+
     fn refuse(&mut self, rule: Rule, part: Part, before: Classes) -> Outcome {
         self.record(rule, part, before, Classes::MEMORY);
         Err(rule)
@@ -96,9 +124,8 @@ impl<'a> Walker<'a> {
         if !self.has_members(part.ty) {
             return self.scalar(part).or_else(|rule| self.refuse(rule, part, Classes::NONE));
         }
-        let key = (self.types.plain(part.ty), part.offset_bits, self.named);
-        let recording = self.steps.as_ref().is_some_and(|steps| steps.len() < MAX_STEPS);
-        if let (Some(&(outcome, contested)), false) = (self.known.get(&key), recording) {
+        let key = self.key(part);
+        if let (Some(&(outcome, contested)), false) = (self.known.get(&key), self.is_recording()) {
             self.contested |= contested;
             return outcome;
         }
@@ -253,7 +280,7 @@ impl<'a> Walker<'a> {
         Ok(classes)
     }
 
-    fn member(&mut self, access: Access, visit: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    pub(super) fn member<T>(&mut self, access: Access, visit: impl FnOnce(&mut Self) -> T) -> T {
         self.path.push(access);
         let outcome = visit(self);
         self.path.pop();

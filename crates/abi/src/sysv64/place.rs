@@ -2,7 +2,7 @@
 
 use super::legalize::{MAX_PARTS, Part, Unit, legalize};
 use crate::{
-    Bank, Extension, FloatFormat, Location, MAX_SIZE, Os, Piece, Placed, Placement, Role, Rule,
+    Bank, Compiler, Extension, FloatFormat, Holding, Location, MAX_SIZE, Os, Piece, Placed, Placement, Role, Rule,
     Target, Unplaceable, Wire, WireParam, WireSignature,
 };
 
@@ -31,7 +31,7 @@ const UNALIGNED_I128: Rule =
 
 pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placement, Unplaceable> {
     let mut placement = Placement::default();
-    let mut frame = Frame { variadic: signature.variadic, ..Frame::default() };
+    let mut frame = Frame { variadic: signature.variadic && target.compiler == Compiler::Clang, ..Frame::default() };
     let mut parts = Vec::new();
     if let Some(result) = &signature.result {
         legalize(target, &result.ty, 0, &mut parts)?;
@@ -90,6 +90,7 @@ pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
 /// What the arguments so far have used.
 #[derive(Default)]
 struct Frame {
+    /// LLVM then uses no wide register. GCC does, for a named argument.
     variadic: bool,
     integer: usize,
     vector: usize,
@@ -125,7 +126,6 @@ impl Frame {
             Unit::Integer => (8, None),
             Unit::Float(FloatFormat::X87) => (16, None),
             Unit::Float(format) => (u64::from(format.bits() / 8).max(8), Some(16)),
-            // In a variadic call LLVM gives no wide register even to a named argument.
             Unit::Vector(size) => (size, Some(size).filter(|&size| size == 16 || !self.variadic)),
         };
         match width.filter(|_| self.vector < VECTOR.len()) {
@@ -183,7 +183,9 @@ fn in_result_registers(parts: &[Part], extension: Option<(Extension, u32)>) -> O
             }
             _ => return None,
         };
-        Some(Piece { extension, ..Piece::new(part.offset, part.size, location, capacity) })
+        let is_converted = matches!(location, Location::Register("st0" | "st1")) && part.size < 10;
+        let holding = if is_converted { Holding::Converted } else { Holding::Bytes };
+        Some(Piece { extension, holding, ..Piece::new(part.offset, part.size, location, capacity) })
     };
     parts.iter().map(&mut piece).collect()
 }

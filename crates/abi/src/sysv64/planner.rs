@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::classify::Walker;
 use super::coerce::Coercer;
 use super::variant::Variant;
-use super::{Class, Classes, Reasoning, Registers, Rule};
+use super::{gcc, Class, Classes, Reasoning, Registers, Rule};
 use crate::convention::Call;
-use crate::{Explanation, Int, Kind, Passing, Target, TypeId, Types, Wire};
+use crate::{Cause, Unclassifiable, Explanation, Int, Kind, Passing, Target, TypeId, Types, Wire};
 
 /// Integers narrower than `int` are extended.
 const INT_BITS: u64 = 32;
@@ -32,10 +32,11 @@ impl<'a> Planner<'a> {
         Self { types, walker, coercer, coerced: FxHashMap::default() }
     }
 
-    pub(crate) fn explain(&mut self, call: Call<'_>) -> Explanation {
+    pub(crate) fn explain(&mut self, call: Call<'_>) -> Result<Explanation, Unclassifiable> {
         let signature = call.signature;
         self.walker.steps = call.wants_reasons.then(Vec::new);
         let (result, result_reasoning) = self.result(signature.result);
+        check_known(&result_reasoning, None, signature.result)?;
         let mut free = ARGUMENT_REGISTERS;
         free.integer -= u8::from(matches!(result, Passing::Sret { .. }));
 
@@ -44,15 +45,12 @@ impl<'a> Planner<'a> {
         for (index, &ty) in signature.params.iter().enumerate() {
             self.walker.steps = call.wants_reasons.then(Vec::new);
             let (passing, reasoning) = self.argument(ty, index < signature.fixed, &mut free);
+            check_known(&reasoning, Some(index), ty)?;
             params.push(passing.into());
             reasonings.push(crate::Reasoning::Eightbytes(reasoning));
         }
         let plan = call.plan(result.into(), params);
-        Explanation {
-            plan,
-            result: crate::Reasoning::Eightbytes(result_reasoning),
-            params: reasonings,
-        }
+        Ok(Explanation { plan, result: crate::Reasoning::Eightbytes(result_reasoning), params: reasonings })
     }
 
     fn finish(&mut self, classes: Classes, verdict: Rule) -> Reasoning {
@@ -67,17 +65,18 @@ impl<'a> Planner<'a> {
     }
 
     fn result(&mut self, ty: TypeId) -> (Passing, Reasoning) {
-        let types = self.types;
+        let (types, ty) = (self.types, self.unqualified(ty));
         let outcome = self.walker.value(ty, true);
         let classes = outcome.unwrap_or(Classes::MEMORY);
         let (passing, verdict) = match outcome {
             Ok(Classes::NONE) => (Passing::Ignore, self.conclude(Rule::Empty, ty, classes)),
+            _ if self.has_no_data(ty) => (Passing::Ignore, self.conclude(Rule::NoData, ty, classes)),
             Ok(_) => {
                 let passing = self.in_registers(ty, classes);
                 let verdict = self.fits(ty, classes, &passing, RESULT_REGISTERS);
                 (passing, verdict)
             }
-            Err(cause) if self.is_aggregate(ty) => (types.sret(ty), cause),
+            Err(cause) if self.is_aggregate(ty) || cause == Rule::UnknownToGcc => (types.sret(ty), cause),
             Err(_) => (self.as_it_is(ty), self.conclude(Rule::LeftToLlvm, ty, classes)),
         };
         (passing, self.finish(classes, verdict))
@@ -89,6 +88,7 @@ impl<'a> Planner<'a> {
         named: bool,
         free: &mut Registers,
     ) -> (Passing, Reasoning) {
+        let declared = self.unqualified(declared);
         let ty = self.types.as_passed(declared);
         if ty != declared {
             self.walker.note(Rule::Transparent, declared, Classes::NONE);
@@ -129,31 +129,45 @@ impl<'a> Planner<'a> {
                 if let Passing::Byref { .. } = passing {
                     free.integer = free.integer.saturating_sub(1);
                 }
-                let left = self.goes_as_it_is(ty);
+                let left = self.goes_as_it_is(ty) && cause != Rule::UnknownToGcc;
                 (passing, if left { self.conclude(Rule::LeftToLlvm, ty, classes) } else { cause })
             }
         };
+        if !matches!(verdict, Rule::Fits { .. } | Rule::Empty) && self.has_no_data(ty) {
+            let verdict = self.conclude(Rule::NoData, ty, classes);
+            return (Passing::Ignore, self.finish(classes, verdict));
+        }
         (passing, self.finish(classes, verdict))
     }
 
     fn fits(&mut self, ty: TypeId, classes: Classes, passing: &Passing, free: Registers) -> Rule {
         let fits = self.conclude(Rule::Fits { needs: needs(classes, passing), free }, ty, classes);
-        match passing {
-            Passing::Direct { wire: Wire::Struct(pair), .. }
-                if classes.low == Class::Sse && pair.fields.first() == Some(&Wire::Int(64)) =>
-            {
-                self.conclude(Rule::IntegerWire, ty, classes)
-            }
-            _ => fits,
-        }
+        if has_integer_wire(passing, classes) { self.conclude(Rule::IntegerWire, ty, classes) } else { fits }
     }
 
     fn in_registers(&mut self, ty: TypeId, classes: Classes) -> Passing {
         if self.types.extension(ty, INT_BITS).is_some() {
             return self.as_it_is(ty);
         }
-        let entry = self.coerced.entry(self.types.plain(ty));
-        entry.or_insert_with(|| self.coercer.coerce(ty, classes)).clone()
+        let plain = self.types.plain(ty);
+        if let Some(known) = self.coerced.get(&plain) {
+            return known.clone();
+        }
+        // Where the compilers agree, so does the IR.
+        let is_clangs = !self.walker.variant.is_gcc || self.walker.as_clang(ty) == Ok(classes);
+        let passing = (is_clangs.then(|| self.coercer.coerce(ty, classes)))
+            .filter(|passing| !(self.walker.variant.is_gcc && has_integer_wire(passing, classes)))
+            .unwrap_or_else(|| gcc::coerce(self.types, ty, classes));
+        self.coerced.insert(plain, passing.clone());
+        passing
+    }
+
+    fn unqualified(&self, ty: TypeId) -> TypeId {
+        if self.walker.variant.is_gcc { gcc::without_atomic(self.types, ty) } else { ty }
+    }
+
+    fn has_no_data(&mut self, ty: TypeId) -> bool {
+        self.walker.variant.is_gcc && self.walker.is_empty_for_gcc(ty)
     }
 
     /// `declared` differs from `ty` for a transparent union.
@@ -189,7 +203,7 @@ impl<'a> Planner<'a> {
     fn goes_as_it_is(&self, ty: TypeId) -> bool {
         let variant = self.walker.variant;
         match self.types.plain_kind(ty) {
-            Kind::Vector { element, .. } => {
+            Kind::Vector { element, .. } if !variant.is_gcc => {
                 let int128 = matches!(
                     self.types.plain_kind(element),
                     Kind::Int(Int::Int128 | Int::UnsignedInt128)
@@ -203,12 +217,27 @@ impl<'a> Planner<'a> {
 
     /// Whether the type goes through memory when it has no register class.
     fn is_aggregate(&self, ty: TypeId) -> bool {
-        self.types.is_aggregate(ty) || matches!(self.types.plain_kind(ty), Kind::BitInt { .. })
+        match self.types.plain_kind(ty) {
+            Kind::BitInt { .. } => true,
+            Kind::Vector { .. } => self.walker.variant.is_gcc,
+            _ => self.types.is_aggregate(ty),
+        }
     }
 
     fn as_it_is(&self, ty: TypeId) -> Passing {
         self.types.as_it_is(ty, INT_BITS)
     }
+}
+
+fn check_known(reasoning: &Reasoning, param: Option<usize>, ty: TypeId) -> Result<(), Unclassifiable> {
+    let cause = Cause::NotModelled("it is or holds a type that GCC 12 does not have");
+    if reasoning.verdict == Rule::UnknownToGcc { Err(Unclassifiable { param, ty, cause }) } else { Ok(()) }
+}
+
+/// Whether an SSE eightbyte has been given an integer type.
+fn has_integer_wire(passing: &Passing, classes: Classes) -> bool {
+    matches!(passing, Passing::Direct { wire: Wire::Struct(pair), .. }
+        if classes.low == Class::Sse && pair.fields.first() == Some(&Wire::Int(64)))
 }
 
 fn needs(classes: Classes, passing: &Passing) -> Registers {

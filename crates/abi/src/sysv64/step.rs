@@ -22,6 +22,10 @@ pub enum Rule {
     UnnamedBitField,
     /// Clang does not look into an array of over two eightbytes that has several elements.
     WideArraySkipped,
+    /// GCC repeats the classes of an array's first element, even if the array has none.
+    FirstElement,
+    /// GCC leaves a flexible array member out.
+    FlexibleArraySkipped,
 
     /// Rules 1 and 5c: over two eightbytes, and not one vector.
     TooLarge,
@@ -36,6 +40,10 @@ pub enum Rule {
     UnnamedVector,
     /// Clang has no class for the type, or follows GCC in leaving it to memory.
     NoRegisterClass,
+    /// GCC has no register for a vector of one float, or of 128-bit elements.
+    NoGccVector,
+    /// GCC 12 does not have the type.
+    UnknownToGcc,
     /// Rule 4e: an x87 class met another.
     X87Conflict,
     /// Rule 5a: one MEMORY eightbyte sends the whole value there.
@@ -47,6 +55,8 @@ pub enum Rule {
 
     /// No eightbyte has a class, so nothing travels.
     Empty,
+    /// GCC gives a record with no data neither stack nor a place as a result.
+    NoData,
     /// The value gets the registers of its classes.
     Fits {
         needs: Registers,

@@ -1,9 +1,10 @@
-//! What differs between systems and between versions of clang.
+//! What differs between systems, compilers and versions of clang.
 
-use crate::{Os, Target};
+use crate::{Compiler, Os, Target};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Variant {
+    pub is_gcc: bool,
     /// The size of the widest vector register, in bytes.
     pub vector_size: u64,
     /// Revision 0.98 of the psABI sends an X87UP that follows no X87 to memory.
@@ -24,6 +25,7 @@ impl Variant {
         let since =
             |version: u32| !target.behaves_as_clang(version - 1) && !target.is_playstation();
         Self {
+            is_gcc: target.compiler == Compiler::Gcc,
             vector_size: target.vector_register_size(),
             lone_x87up_in_memory: target.os != Os::Darwin,
             lone_long_vector_is_sse: since(4) && !matches!(target.os, Os::Darwin | Os::FreeBsd),

@@ -65,6 +65,20 @@ pub enum Compiler {
     Gcc,
 }
 
+impl Compiler {
+    /// With the version that is modelled.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Clang => "clang 22",
+            Self::Gcc => "gcc 12",
+        }
+    }
+
+    pub fn other(self) -> Self {
+        if self == Self::Clang { Self::Gcc } else { Self::Clang }
+    }
+}
+
 /// The widest floats that travel in floating-point registers, on targets that have a choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FloatAbi {

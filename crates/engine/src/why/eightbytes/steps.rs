@@ -66,6 +66,9 @@ fn text(subject: &str, value: &Value, side: Side, step: &sysv64::Step) -> String
         Rule::Merge(own) => merge(subject, own, step),
         Rule::UnnamedBitField => "Clang takes an unnamed bit-field for padding, so no class changes.".to_owned(),
         Rule::WideArraySkipped => format!("Clang does not look into {subject}, an array of over two eightbytes."),
+        Rule::FirstElement => format!("GCC gives {subject} the classes of its first element, repeated."),
+        Rule::FlexibleArraySkipped => format!("GCC leaves out {subject}, a flexible array member."),
+        Rule::NoData => "It holds no data, so GCC passes nothing.".to_owned(),
         Rule::LoneSseUp => "SSEUP does not follow SSE, so it becomes SSE.".to_owned(),
         Rule::Empty => "No eightbyte has a class, so nothing travels.".to_owned(),
         Rule::Fits { .. } if side == Side::Result => format!("It comes back {}.", whereabouts(value)),
@@ -139,6 +142,7 @@ fn citation(step: &sysv64::Step, side: Side) -> String {
             psabi(if side == Side::Result { "returning of values" } else { "passing" })
         }
         Rule::Transparent => "GCC's transparent_union attribute".to_owned(),
+        Rule::FirstElement | Rule::FlexibleArraySkipped | Rule::NoGccVector | Rule::UnknownToGcc | Rule::NoData => "GCC's own rule".to_owned(),
         Rule::UnnamedBitField
         | Rule::WideArraySkipped
         | Rule::FlexibleArray
