@@ -3,9 +3,9 @@
 use std::fmt;
 
 use crate::{
-    Arch, Bank, Compiler, Convention, Kind, LayoutError, Passing, Placement, Plan, Reasoning, Reasons,
-    Signature, Target, TypeId, Types, Unplaceable, ValuePlan, WireSignature, aarch64, arm, ppc64,
-    riscv, s390x, sysv64, wasm, win64, x86,
+    Arch, Bank, Compiler, Convention, Kind, LayoutError, Passing, Placement, Plan, Reasoning,
+    Reasons, Signature, Target, TypeId, Types, Unplaceable, ValuePlan, WireSignature, aarch64, arm,
+    ppc64, riscv, s390x, sysv64, wasm, win64, x86,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,8 +172,11 @@ impl<'a> Classifier<'a> {
         if target.uses_sysv64(signature.convention) {
             return self.sysv64.explain(call);
         }
-        let refusal =
-            |cause| Unclassifiable { param: None, ty: signature.result, cause: Cause::NotModelled(cause) };
+        let refusal = |cause| Unclassifiable {
+            param: None,
+            ty: signature.result,
+            cause: Cause::NotModelled(cause),
+        };
         if target.compiler == Compiler::Gcc {
             return Err(refusal("GCC is modelled for x86-64 System V alone"));
         }

@@ -118,7 +118,10 @@ impl Analysis {
         if settings.target.compiler == Compiler::Gcc && !settings.target.models_gcc() {
             self.input = Input::Refused;
             self.listed.clear();
-            return Err(refusal(format!("GCC is modelled for x86-64 Linux, not for `{}`", settings.target.triple())));
+            return Err(refusal(format!(
+                "GCC is modelled for x86-64 Linux, not for `{}`",
+                settings.target.triple()
+            )));
         }
         self.assumptions.target = settings.target.triple().to_owned();
         self.assumptions.options = settings.stated;
@@ -158,8 +161,10 @@ impl Analysis {
     fn read_c(&mut self, text: String, settings: &Settings, files: &dyn Files) {
         let source = eightbyte_c::Source { name: self.name().to_owned(), text };
         let mut unit = eightbyte_c::read_source(source, &settings.target, &settings.c, files);
-        if let Some(rival) = rival_target(&settings.target).filter(|_| reads_otherwise(&unit.types)) {
-            let other = eightbyte_c::read_source(unit.sources[0].clone(), &rival, &settings.c, files);
+        if let Some(rival) = rival_target(&settings.target).filter(|_| reads_otherwise(&unit.types))
+        {
+            let other =
+                eightbyte_c::read_source(unit.sources[0].clone(), &rival, &settings.c, files);
             self.twins.push(Twin::new(Opinion::Compiler(rival.compiler), other));
         }
         self.diagnostics = std::mem::take(&mut unit.diagnostics);
@@ -208,12 +213,15 @@ impl Analysis {
     ) -> Vec<Result<Answer, Diagnostic>> {
         match &mut self.input {
             Input::C(unit) => {
-                let has_twin = self.twins.iter().any(|twin| matches!(twin.opinion, Opinion::Compiler(_)));
+                let has_twin =
+                    self.twins.iter().any(|twin| matches!(twin.opinion, Opinion::Compiler(_)));
                 let rival = rival_target(unit.types.target()).filter(|_| !has_twin);
                 let mut answers = c_input::answers(unit, indices, depth, rival.as_ref());
                 for twin in &mut self.twins {
                     for (answer, &index) in answers.iter_mut().zip(indices) {
-                        answer.iter_mut().for_each(|answer| twin.dispute(unit, index, depth, answer));
+                        answer
+                            .iter_mut()
+                            .for_each(|answer| twin.dispute(unit, index, depth, answer));
                     }
                 }
                 answers

@@ -51,7 +51,8 @@ pub(crate) fn reads_otherwise(types: &Types) -> bool {
         Kind::Atomic(value) => !types.size(value).is_power_of_two() && types.size(value) < 16,
         _ => false,
     };
-    let classes = types.records().iter().filter_map(|record| record.body.as_ref()?.def.class.as_ref());
+    let classes =
+        types.records().iter().filter_map(|record| record.body.as_ref()?.def.class.as_ref());
     types.kinds().any(is_odd_atomic) || classes.into_iter().any(|class| class.trivial_abi)
 }
 
@@ -66,7 +67,8 @@ impl Opinion {
     fn add(self, answer: &mut Answer, mut other: Answer) {
         let pairs = answer.values().zip(other.values());
         let moved = pairs.filter(|((_, own), (_, theirs))| !is_alike(own, theirs));
-        let names: Vec<_> = moved.map(|((which, own), _)| format!("`{}`", own.title(which))).collect();
+        let names: Vec<_> =
+            moved.map(|((which, own), _)| format!("`{}`", own.title(which))).collect();
         if names.is_empty() {
             return;
         }
@@ -78,8 +80,13 @@ impl Opinion {
             Self::Cxx => ("If this is compiled as C++".to_owned(), "C and C++"),
         };
         answer.notes.push(format!("{sides} disagree on {}.", listed(&names)));
-        for (theirs, own) in other.params.iter_mut().zip(&answer.params) {
+        for (theirs, (_, own)) in
+            [&mut other.result].into_iter().chain(&mut other.params).zip(answer.values())
+        {
             (theirs.name, theirs.span) = (own.name.clone(), own.span);
+            if is_alike(own, theirs) {
+                theirs.steps.clear();
+            }
         }
         answer.alternatives.push(Answer {
             label: Some(label),
@@ -95,8 +102,11 @@ impl Opinion {
 
 /// Padding may travel on one side alone, but not a whole eightbyte, and no size may change.
 fn is_alike(own: &Value, theirs: &Value) -> bool {
-    let eightbytes = |value: &Value| value.pieces.iter().map(|piece| piece.size.div_ceil(8)).sum::<u64>();
-    own.travels_as(theirs) && eightbytes(own) == eightbytes(theirs) && (own.size == theirs.size || own.pieces.is_empty() && own.pointer.is_none())
+    let eightbytes =
+        |value: &Value| value.pieces.iter().map(|piece| piece.size.div_ceil(8)).sum::<u64>();
+    own.travels_as(theirs)
+        && eightbytes(own) == eightbytes(theirs)
+        && (own.size == theirs.size || own.pieces.is_empty() && own.pointer.is_none())
 }
 
 /// The same text, read another way.

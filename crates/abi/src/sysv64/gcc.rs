@@ -6,7 +6,8 @@
 use super::classify::{Outcome, Part, Walker};
 use super::{Access, Class, Classes, Rule};
 use crate::{
-Compiler, Float, FloatFormat, Int, Kind, Length, Passing, Plan, RecordBody, RecordId, RecordKind, Target, TypeId, Types, ValuePlan, Wire,
+    Compiler, Float, FloatFormat, Int, Kind, Length, Passing, Plan, RecordBody, RecordId,
+    RecordKind, Target, TypeId, Types, ValuePlan, Wire,
 };
 
 /// The classes of the eightbytes that a member touches, from the one where it starts.
@@ -72,9 +73,9 @@ impl Walker<'_> {
     fn scalar_words(&self, part: Part) -> Found {
         let types = self.types;
         let format = |kind| match kind {
-            Kind::Float(Float::Fp16 | Float::BFloat16) | Kind::BitInt { .. } | Kind::Matrix { .. } => {
-                Err(Rule::UnknownToGcc)
-            }
+            Kind::Float(Float::Fp16 | Float::BFloat16)
+            | Kind::BitInt { .. }
+            | Kind::Matrix { .. } => Err(Rule::UnknownToGcc),
             Kind::Float(float) => Ok(Some(float.format(types.target()))),
             _ => Ok(None),
         };
@@ -93,7 +94,9 @@ impl Walker<'_> {
                     Some(FloatFormat::X87) => Words::new(Class::ComplexX87, Class::NoClass, 1),
                     _ if size > 16 => return Err(Rule::TooLarge),
                     // One that does not start an eightbyte is taken to reach the next.
-                    Some(_) if !part.offset_bits.is_multiple_of(64) => Words::new(Class::Sse, Class::Sse, 2),
+                    Some(_) if !part.offset_bits.is_multiple_of(64) => {
+                        Words::new(Class::Sse, Class::Sse, 2)
+                    }
                     Some(_) => Words::covering(Class::Sse, part),
                     None => Words::covering(Class::Integer, part),
                 };
@@ -114,7 +117,13 @@ impl Walker<'_> {
         }
     }
 
-    fn vector_words(&self, part: Part, element: Kind, format: Option<FloatFormat>, count: u32) -> Found {
+    fn vector_words(
+        &self,
+        part: Part,
+        element: Kind,
+        format: Option<FloatFormat>,
+        count: u32,
+    ) -> Found {
         let (size, widest) = (part.size_bits / 8, self.variant.vector_size);
         let is_int128 = matches!(element, Kind::Int(Int::Int128 | Int::UnsignedInt128));
         match format {
@@ -162,7 +171,13 @@ impl Walker<'_> {
         self.cleaned_up(part, words)
     }
 
-    fn member_words(&mut self, record: Part, id: RecordId, body: &RecordBody, words: &mut Words) -> Result<(), Rule> {
+    fn member_words(
+        &mut self,
+        record: Part,
+        id: RecordId,
+        body: &RecordBody,
+        words: &mut Words,
+    ) -> Result<(), Rule> {
         let types = self.types;
         let is_union = types.record(id).kind == RecordKind::Union;
         for (base, offset) in body.bases() {
@@ -187,7 +202,8 @@ impl Walker<'_> {
                         // It counts as an integer of the next size where it could be one.
                         let whole = width.next_power_of_two().max(8);
                         let is_packed = field.packed || body.def.packed;
-                        let is_whole = is_union || whole == width && offset_bits.is_multiple_of(whole) && !is_packed;
+                        let is_whole = is_union
+                            || whole == width && offset_bits.is_multiple_of(whole) && !is_packed;
                         let part = Part { size_bits: if is_whole { whole } else { width }, ..part };
                         if is_whole && !part.offset_bits.is_multiple_of(whole) {
                             walker.give_up(Rule::Unaligned(whole / 8), part);
@@ -202,7 +218,13 @@ impl Walker<'_> {
         Ok(())
     }
 
-    fn merge_words(&mut self, record: Part, words: &mut Words, member: Part, own: Words) -> Result<(), Rule> {
+    fn merge_words(
+        &mut self,
+        record: Part,
+        words: &mut Words,
+        member: Part,
+        own: Words,
+    ) -> Result<(), Rule> {
         let before = words.shown(record);
         let first = (member.offset_bits / 64 - record.offset_bits / 64) as usize;
         for (class, own) in words.classes[..words.count].iter_mut().skip(first).zip(own.classes) {
@@ -250,7 +272,8 @@ impl Walker<'_> {
         }
         let fields = body.def.fields.iter().filter(|field| !field.is_unnamed_bit_field());
         let bases = body.bases().map(|(base, _)| types.record(base).ty);
-        let is_empty = bases.chain(fields.map(|field| field.ty)).all(|part| self.is_empty_for_gcc(part));
+        let is_empty =
+            bases.chain(fields.map(|field| field.ty)).all(|part| self.is_empty_for_gcc(part));
         self.known_empty.insert(ty, is_empty);
         is_empty
     }
@@ -266,7 +289,9 @@ pub(super) fn coerce(types: &Types, ty: TypeId, classes: Classes) -> Passing {
         _ => Wire::DOUBLE,
     };
     let (offset, wire) = match (classes.low, classes.high) {
-        (Class::X87 | Class::ComplexX87, _) if types.body(ty).is_none() => (0, types.value_type(ty)),
+        (Class::X87 | Class::ComplexX87, _) if types.body(ty).is_none() => {
+            (0, types.value_type(ty))
+        }
         (Class::X87, _) => (0, Wire::Float(FloatFormat::X87)),
         (_, Class::SseUp) => (0, Wire::vector(size as u32 / 8, Wire::DOUBLE)),
         (Class::NoClass, high) => (8, word(high, 8)),
@@ -281,9 +306,7 @@ pub(super) fn coerce(types: &Types, ty: TypeId, classes: Classes) -> Passing {
 
 /// The first argument that no IR puts where GCC expects it, and why.
 pub(crate) fn beyond_llvm(target: &Target, plan: &Plan) -> Option<(usize, &'static str)> {
-    let is_wide = |value: &ValuePlan| {
-        matches!(&value.passing, Passing::Direct { wire: wire @ Wire::Vector(..), .. } if target.data_layout().size(wire) > 16)
-    };
+    let is_wide = |value: &ValuePlan| matches!(&value.passing, Passing::Direct { wire: wire @ Wire::Vector(..), .. } if target.data_layout().size(wire) > 16);
     let params = plan.params.iter().filter(|_| plan.variadic && target.compiler == Compiler::Gcc);
     let cause = "GCC gives it a wide vector register, which LLVM never uses in a variadic call";
     Some((params.take(plan.fixed).position(is_wide)?, cause))

@@ -2,8 +2,8 @@
 
 use super::legalize::{MAX_PARTS, Part, Unit, legalize};
 use crate::{
-    Bank, Compiler, Extension, FloatFormat, Holding, Location, MAX_SIZE, Os, Piece, Placed, Placement, Role, Rule,
-    Target, Unplaceable, Wire, WireParam, WireSignature,
+    Bank, Compiler, Extension, FloatFormat, Holding, Location, MAX_SIZE, Os, Piece, Placed,
+    Placement, Role, Rule, Target, Unplaceable, Wire, WireParam, WireSignature,
 };
 
 const INTEGER: [&[&str]; 6] = [&["rdi"], &["rsi"], &["rdx"], &["rcx"], &["r8"], &["r9"]];
@@ -31,7 +31,10 @@ const UNALIGNED_I128: Rule =
 
 pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placement, Unplaceable> {
     let mut placement = Placement::default();
-    let mut frame = Frame { variadic: signature.variadic && target.compiler == Compiler::Clang, ..Frame::default() };
+    let mut frame = Frame {
+        variadic: signature.variadic && target.compiler == Compiler::Clang,
+        ..Frame::default()
+    };
     let mut parts = Vec::new();
     if let Some(result) = &signature.result {
         legalize(target, &result.ty, 0, &mut parts)?;

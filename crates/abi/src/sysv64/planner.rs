@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::classify::Walker;
 use super::coerce::Coercer;
 use super::variant::Variant;
-use super::{gcc, Class, Classes, Reasoning, Registers, Rule};
+use super::{Class, Classes, Reasoning, Registers, Rule, gcc};
 use crate::convention::Call;
-use crate::{Cause, Unclassifiable, Explanation, Int, Kind, Passing, Target, TypeId, Types, Wire};
+use crate::{Cause, Explanation, Int, Kind, Passing, Target, TypeId, Types, Unclassifiable, Wire};
 
 /// Integers narrower than `int` are extended.
 const INT_BITS: u64 = 32;
@@ -50,7 +50,11 @@ impl<'a> Planner<'a> {
             reasonings.push(crate::Reasoning::Eightbytes(reasoning));
         }
         let plan = call.plan(result.into(), params);
-        Ok(Explanation { plan, result: crate::Reasoning::Eightbytes(result_reasoning), params: reasonings })
+        Ok(Explanation {
+            plan,
+            result: crate::Reasoning::Eightbytes(result_reasoning),
+            params: reasonings,
+        })
     }
 
     fn finish(&mut self, classes: Classes, verdict: Rule) -> Reasoning {
@@ -70,13 +74,17 @@ impl<'a> Planner<'a> {
         let classes = outcome.unwrap_or(Classes::MEMORY);
         let (passing, verdict) = match outcome {
             Ok(Classes::NONE) => (Passing::Ignore, self.conclude(Rule::Empty, ty, classes)),
-            _ if self.has_no_data(ty) => (Passing::Ignore, self.conclude(Rule::NoData, ty, classes)),
+            _ if self.has_no_data(ty) => {
+                (Passing::Ignore, self.conclude(Rule::NoData, ty, classes))
+            }
             Ok(_) => {
                 let passing = self.in_registers(ty, classes);
                 let verdict = self.fits(ty, classes, &passing, RESULT_REGISTERS);
                 (passing, verdict)
             }
-            Err(cause) if self.is_aggregate(ty) || cause == Rule::UnknownToGcc => (types.sret(ty), cause),
+            Err(cause) if self.is_aggregate(ty) || cause == Rule::UnknownToGcc => {
+                (types.sret(ty), cause)
+            }
             Err(_) => (self.as_it_is(ty), self.conclude(Rule::LeftToLlvm, ty, classes)),
         };
         (passing, self.finish(classes, verdict))
@@ -142,7 +150,11 @@ impl<'a> Planner<'a> {
 
     fn fits(&mut self, ty: TypeId, classes: Classes, passing: &Passing, free: Registers) -> Rule {
         let fits = self.conclude(Rule::Fits { needs: needs(classes, passing), free }, ty, classes);
-        if has_integer_wire(passing, classes) { self.conclude(Rule::IntegerWire, ty, classes) } else { fits }
+        if has_integer_wire(passing, classes) {
+            self.conclude(Rule::IntegerWire, ty, classes)
+        } else {
+            fits
+        }
     }
 
     fn in_registers(&mut self, ty: TypeId, classes: Classes) -> Passing {
@@ -229,9 +241,17 @@ impl<'a> Planner<'a> {
     }
 }
 
-fn check_known(reasoning: &Reasoning, param: Option<usize>, ty: TypeId) -> Result<(), Unclassifiable> {
+fn check_known(
+    reasoning: &Reasoning,
+    param: Option<usize>,
+    ty: TypeId,
+) -> Result<(), Unclassifiable> {
     let cause = Cause::NotModelled("it is or holds a type that GCC 12 does not have");
-    if reasoning.verdict == Rule::UnknownToGcc { Err(Unclassifiable { param, ty, cause }) } else { Ok(()) }
+    if reasoning.verdict == Rule::UnknownToGcc {
+        Err(Unclassifiable { param, ty, cause })
+    } else {
+        Ok(())
+    }
 }
 
 /// Whether an SSE eightbyte has been given an integer type.

@@ -78,7 +78,8 @@ impl Target {
 
     /// Whether [`Self::compiler`] may be GCC.
     pub fn models_gcc(&self) -> bool {
-        (self.arch, self.os, self.pointer_size) == (Arch::X86_64, Os::Linux, 8) && self.env != Env::Android
+        (self.arch, self.os, self.pointer_size) == (Arch::X86_64, Os::Linux, 8)
+            && self.env != Env::Android
     }
 
     /// The size of an integer register, in bytes.

@@ -220,6 +220,11 @@ impl Types {
         }
     }
 
+    /// Every type's kind, by [`TypeId`].
+    pub fn kinds(&self) -> impl Iterator<Item = Kind> {
+        self.entries.iter().map(|entry| entry.kind)
+    }
+
     pub fn plain_kind(&self, ty: TypeId) -> Kind {
         self.kind(self.plain(ty))
     }

@@ -63,8 +63,8 @@ fn memory_cause(rule: Rule, subject: &str, size: u64) -> String {
             "Only a named argument gets a vector register wider than 16 bytes".to_owned()
         }
         Rule::NoGccVector => {
-"GCC has no register for a vector of one float or of 128-bit elements".to_owned()
-}
+            "GCC has no register for a vector of one float or of 128-bit elements".to_owned()
+        }
         Rule::X87Conflict => "An x87 class shares an eightbyte with a vector class".to_owned(),
         Rule::LoneX87Up => "X87UP does not follow X87".to_owned(),
         Rule::PartlyMemory => "One eightbyte is MEMORY".to_owned(),

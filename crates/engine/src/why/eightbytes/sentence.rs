@@ -20,7 +20,9 @@ pub(crate) fn sentence(
     match reasoning.verdict {
         Rule::Empty if types.plain_kind(ty) == Kind::Void => "Nothing is returned.".to_owned(),
         Rule::Empty => "No eightbyte has a class, so it takes no register and no stack.".to_owned(),
-        Rule::NoData => "It holds no data, so GCC gives it no stack and no place as a result.".to_owned(),
+        Rule::NoData => {
+            "It holds no data, so GCC gives it no stack and no place as a result.".to_owned()
+        }
         Rule::Fits { .. }
             if on_stack > 0 && value.size > 16 && side == (Side::Argument { variadic: true }) =>
         {

@@ -142,7 +142,11 @@ fn citation(step: &sysv64::Step, side: Side) -> String {
             psabi(if side == Side::Result { "returning of values" } else { "passing" })
         }
         Rule::Transparent => "GCC's transparent_union attribute".to_owned(),
-        Rule::FirstElement | Rule::FlexibleArraySkipped | Rule::NoGccVector | Rule::UnknownToGcc | Rule::NoData => "GCC's own rule".to_owned(),
+        Rule::FirstElement
+        | Rule::FlexibleArraySkipped
+        | Rule::NoGccVector
+        | Rule::UnknownToGcc
+        | Rule::NoData => "GCC's own rule".to_owned(),
         Rule::UnnamedBitField
         | Rule::WideArraySkipped
         | Rule::FlexibleArray

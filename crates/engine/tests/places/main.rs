@@ -1,13 +1,20 @@
 //! Where values travel, for shapes whose answers are known from clang.
 
+mod cases;
+mod gcc;
+
 use eightbyte_engine::{Analysis, Depth};
 use eightbyte_report::{Answer, File, Function, Reading, Request};
 
-/// `result <- first; second`, with each value's places.
+/// `result <- first; second`, with each value's places. The other compiler's answer is left out.
 fn brief(answer: &Answer) -> String {
     let params: Vec<_> = answer.params.iter().map(|value| value.places()).collect();
     let own = format!("{} <- {}", answer.result.places(), params.join("; "));
-    answer.alternatives.iter().fold(own, |text, other| format!("{text} OR {}", brief(other)))
+    answer
+        .alternatives
+        .iter()
+        .filter(|other| other.compiler.is_none())
+        .fold(own, |text, other| format!("{text} OR {}", brief(other)))
 }
 
 #[track_caller]
@@ -35,47 +42,6 @@ fn check(setting: &str, source: &str, expected: &[&str]) {
         },
         expected,
     );
-}
-
-/// Each file is a shape that a real compiler or FFI got wrong, and says what is right.
-#[test]
-fn cases() {
-    const EIGHT_DOUBLES: &str =
-        "rax <- xmm0; xmm1; xmm2; xmm3; xmm4; xmm5; xmm6; xmm7; stack+0; rdi";
-    let expectations: [(&str, &[&str]); 10] = [
-        ("int128-on-stack-leaves-r9", &["rax <- rdi; rsi, rdx; rcx, r8; stack+0; r9"]),
-        ("mixed-struct-after-sse-exhausted", &[EIGHT_DOUBLES]),
-        ("narrow-ints-extended-by-caller", &["nowhere <- rdi; rsi; rdx; rcx"]),
-        ("nested-floats-straddle-eightbytes", &["xmm0, xmm1 <- xmm0, xmm1; xmm2"]),
-        ("nested-packed-misaligned-field", &["rax <- stack+0; rdi", "rax <- rdi; rsi"]),
-        (
-            "sret-pushes-pair-to-stack",
-            &["address in rdi <- rsi; rdx; rcx; r8; stack+0", "rax <- rdi; rsi; rdx; rcx; r8, r9"],
-        ),
-        ("struct-wrapping-float128", &["xmm0 <- xmm0; xmm1"]),
-        ("struct-wrapping-long-double", &["st0 <- stack+0; rdi"]),
-        ("union-of-double-and-int", &["rax <- rdi; xmm0"]),
-        ("unnamed-bitfield-fills-eightbyte", &["rax <- rdi; rsi"]),
-    ];
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
-    assert_eq!(std::fs::read_dir(folder).expect("the cases").count(), expectations.len());
-    for (name, expected) in expectations {
-        check(
-            "",
-            &std::fs::read_to_string(format!("{folder}/{name}.h")).expect("the case"),
-            expected,
-        );
-    }
-}
-
-#[test]
-fn narrow_integers_are_extended_by_their_signedness() {
-    let source = include_str!("cases/narrow-ints-extended-by-caller.h").to_owned();
-    let report = Analysis::new(Request { source, ..Request::default() }).report(None, Depth::Brief);
-    let params = &report.functions[0].answer().expect("an answer").params;
-    let extensions: Vec<_> =
-        params.iter().map(|value| value.extension.map(|it| (it.signed, it.bits))).collect();
-    assert_eq!(extensions, [None, Some((false, 32)), Some((true, 32)), Some((false, 32))]);
 }
 
 #[test]
