@@ -1,1 +1,122 @@
-//! What conventions ask about a record's members.
+//! What conventions ask about a record's members: which of them hold nothing, and whether one
+//! scalar is all that is left.
+
+use rustc_hash::FxHashSet;
+
+use crate::{Field, Kind, Length, Reasons, RecordBody, Rule, TypeId, Types};
+
+pub(crate) const NON_TRIVIAL: Rule = Rule::new(
+    "a class that is non-trivial for the purposes of calls is built in place and never copied \
+     as bytes",
+    "Itanium C++ ABI, 3.1.2.3 and 3.1.3.1",
+);
+const TRANSPARENT: Rule = Rule::new(
+    "a transparent union is passed as its first member, `{type}`",
+    "GCC manual, Common Type Attributes",
+);
+
+/// What a data member of an empty C++ class counts as. It has a byte of its own, unless it is
+/// `[[no_unique_address]]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EmptyClassMember {
+    Data,
+    Nothing,
+}
+
+/// Answers questions about members, in time that is linear even if a type doubles at each level.
+pub(crate) struct Members<'a> {
+    types: &'a Types,
+    empty_class_member: EmptyClassMember,
+    known_empty: FxHashSet<TypeId>,
+}
+
+impl<'a> Members<'a> {
+    pub(crate) fn new(types: &'a Types, empty_class_member: EmptyClassMember) -> Self {
+        Self { types, empty_class_member, known_empty: FxHashSet::default() }
+    }
+
+    /// Whether it is a record with nothing but empty bases and empty fields.
+    pub(crate) fn is_empty(&mut self, ty: TypeId) -> bool {
+        let types = self.types;
+        let Some(body) = types.body(ty).filter(|body| !body.flexible && !body.dynamic) else {
+            return false;
+        };
+        if self.known_empty.contains(&types.plain(ty)) {
+            return true;
+        }
+        let is_empty = types.base_types(body).all(|base| self.is_empty(base))
+            && body.def.fields.iter().all(|field| self.is_empty_field(field));
+        if is_empty {
+            self.known_empty.insert(types.plain(ty));
+        }
+        is_empty
+    }
+
+    /// Whether it is an unnamed bit-field, an array of length 0, or made of empty records.
+    pub(crate) fn is_empty_field(&mut self, field: &Field) -> bool {
+        let types = self.types;
+        let mut ty = field.ty;
+        while let Kind::Array { element, length: Length::Fixed(length) } = types.plain_kind(ty) {
+            if length == 0 {
+                return true;
+            }
+            ty = element;
+        }
+        let overlaps =
+            field.no_unique_address || self.empty_class_member == EmptyClassMember::Nothing;
+        let takes_a_byte = types.is_class(ty) && (ty != field.ty || !overlaps);
+        field.is_unnamed_bit_field() || !takes_a_byte && self.is_empty(ty)
+    }
+
+    /// The one scalar that fills a record, through any bases, records and arrays of one element.
+    pub(crate) fn single_element(&mut self, ty: TypeId) -> Option<TypeId> {
+        let types = self.types;
+        let body = types.body(ty).filter(|body| !body.flexible)?;
+        let mut found = None;
+        for base in types.base_types(body) {
+            if !self.is_empty(base) && found.replace(base).is_some() {
+                return None;
+            }
+        }
+        for field in &body.def.fields {
+            if !self.is_empty_field(field) && found.replace(field.ty).is_some() {
+                return None;
+            }
+        }
+        let mut member = found?;
+        while let Kind::Array { element, length: Length::Fixed(1) } = types.plain_kind(member) {
+            member = element;
+        }
+        let scalar = if types.is_aggregate(member) { self.single_element(member)? } else { member };
+        Some(scalar).filter(|&scalar| types.size(scalar) == types.size(ty))
+    }
+}
+
+impl Types {
+    /// The direct, non-virtual bases.
+    pub(crate) fn base_types(&self, body: &RecordBody) -> impl Iterator<Item = TypeId> {
+        body.bases().map(|(base, _)| self.record(base).ty)
+    }
+
+    /// Whether it is a record that is compiled as C++.
+    pub(crate) fn is_class(&self, ty: TypeId) -> bool {
+        self.body(ty).is_some_and(|body| body.def.class.is_some())
+    }
+
+    pub(crate) fn is_non_trivial(&self, ty: TypeId) -> bool {
+        self.body(ty).is_some_and(|body| body.non_trivial_for_calls)
+    }
+
+    pub(crate) fn is_flexible(&self, ty: TypeId) -> bool {
+        self.body(ty).is_some_and(|body| body.flexible)
+    }
+
+    /// [`Self::as_passed`], with a reason if that is another type.
+    pub(crate) fn see_through(&self, declared: TypeId, why: &mut Reasons) -> TypeId {
+        let ty = self.as_passed(declared);
+        if ty != declared {
+            why.note(TRANSPARENT.with(&[]).of(ty));
+        }
+        ty
+    }
+}
