@@ -162,8 +162,9 @@ impl<'a> Cutter<'a, '_> {
         match wire {
             _ if first > MAX_PARTS || layout.store_size(wire) == 0 => {}
             Wire::Array(count, element) => {
+                let stride = layout.size(element);
                 for index in 0..(*count).min(MAX_PARTS as u64 + 1) {
-                    self.value(element, offset.saturating_add(index * layout.size(element)))?;
+                    self.value(element, offset.saturating_add(index.saturating_mul(stride)))?;
                 }
             }
             Wire::Struct(body) => {

@@ -1,18 +1,17 @@
-//! The x86 convention.
+//! The conventions of 32-bit x86, as clang 22 applies them: System V's and Microsoft's `cdecl`,
+//! `stdcall`, `fastcall`, `thiscall` and `regparm`.
+//!
+//! Arguments go on the stack unless the front end marks them `inreg`. `registers` holds what
+//! Windows x64 shares with them.
+
+mod argument_block;
+mod classify;
+mod place;
+mod records;
+pub(crate) mod registers;
+mod rules;
 
 use crate::convention::Abi;
-use crate::{Cause, Unclassifiable, Unplaceable};
 
-const REFUSAL: &str = "x86 is not modelled";
-
-pub(crate) const ABI: Abi = Abi {
-    classify: |call| {
-        Err(Unclassifiable {
-            param: None,
-            ty: call.signature.result,
-            cause: Cause::NotModelled(REFUSAL),
-        })
-    },
-    place: |_, _| Err(Unplaceable(REFUSAL.to_owned())),
-    banks: |_, _| &[],
-};
+pub(crate) const ABI: Abi =
+    Abi { classify: classify::classify, place: place::place, banks: place::banks };

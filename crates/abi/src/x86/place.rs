@@ -1,0 +1,194 @@
+//! Gives each part of a wire signature its register or stack slot, as LLVM 22 does on 32-bit x86.
+
+use super::registers::{self, Returned, VECTOR, vector_register};
+use super::rules;
+use crate::legalize::{self, Part, Unit, by_address, not_c, scattered};
+use crate::{
+    Bank, Convention, FloatFormat, Location, MAX_SIZE, Piece, Placed, Placement, Reason, Role, Simd,
+    Target, Unplaceable, Wire, WireParam, WireSignature,
+};
+
+const EAX: &[&str] = &["eax"];
+const ECX: &[&str] = &["ecx"];
+const EDX: &[&str] = &["edx"];
+const VECTORS: Bank = Bank { name: "vector", registers: &[VECTOR[0], VECTOR[1], VECTOR[2]] };
+const REGPARM: [Bank; 2] = [Bank { name: "integer", registers: &[EAX, EDX, ECX] }, VECTORS];
+const FASTCALL: [Bank; 2] = [Bank { name: "integer", registers: &[ECX, EDX] }, VECTORS];
+const THISCALL: [Bank; 2] = [Bank { name: "integer", registers: &[ECX] }, VECTORS];
+
+pub(super) fn banks(target: &Target, convention: Convention) -> &'static [Bank] {
+    let banks = match convention {
+        Convention::Fastcall => &FASTCALL,
+        Convention::Thiscall => &THISCALL,
+        _ => &REGPARM,
+    };
+    if target.simd() == Simd::None { &banks[..1] } else { banks }
+}
+
+pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placement, Unplaceable> {
+    let mut placement = Placement::default();
+    let integers = banks(target, signature.convention)[0].registers;
+    let mut frame = Frame { target, signature, integers, vectors: 0, stack: 0, reason: None };
+    match signature.result.as_ref().map(|result| registers::result(target, result)).transpose()? {
+        Some(Returned::InRegisters(placed)) => placement.result = placed,
+        Some(Returned::Demoted(placed)) => {
+            placement.result = placed;
+            placement.hidden_result_pointer = Some(frame.word(Word::ResultAddress).0);
+        }
+        None => {}
+    }
+    for param in &signature.params {
+        placement.params.push(frame.argument(param)?);
+    }
+    let is_sret = |param: &WireParam| matches!(param.role, Role::Sret { .. });
+    let is_demoted = placement.hidden_result_pointer.is_some();
+    if is_demoted || signature.params.iter().any(is_sret) {
+        placement.returned_pointer = Some(Location::Register("eax"));
+    }
+    let pushes_address_last = is_demoted
+        || signature.params.first().is_some_and(|first| is_sret(first) && !first.attributes.in_reg);
+    placement.stack_size = frame.stack;
+    if signature.convention != Convention::C && frame.stack > 0 {
+        placement.callee_pops = frame.stack;
+        placement.notes.push(rules::CALLEE_POPS_ALL.with(&[frame.stack]));
+    } else if pushes_address_last && !target.is_windows() {
+        placement.callee_pops = 4;
+        placement.notes.push(rules::CALLEE_POPS_POINTER.with(&[]));
+    }
+    Ok(placement)
+}
+
+/// What decides whether an integer or a pointer may have a register.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Word {
+    Plain,
+    InReg,
+    ResultAddress,
+}
+
+struct Frame<'a> {
+    target: &'a Target,
+    signature: &'a WireSignature,
+    /// The integer registers that are left.
+    integers: &'static [&'static [&'static str]],
+    vectors: usize,
+    stack: u64,
+    /// Why the argument at hand is not where its plan leads one to expect.
+    reason: Option<Reason>,
+}
+
+impl Frame<'_> {
+    fn argument(&mut self, param: &WireParam) -> Result<Placed, Unplaceable> {
+        self.reason = None;
+        let pieces = match (&param.role, &param.ty) {
+            (Role::Other(name), _) => return Err(not_c(name)),
+            (Role::Nest, _) => vec![Piece::new(0, 4, Location::Register(self.static_chain()?), 4)],
+            (Role::Byval { ty, align }, _) => vec![self.copy(ty, *align)],
+            (Role::InAlloca { ty }, _) => vec![self.copy(ty, 4)],
+            (_, Wire::Int(128) | Wire::Float(FloatFormat::Quad)) => {
+                let (location, capacity) = self.push(16, 16);
+                vec![Piece::new(0, 16, location, capacity)]
+            }
+            _ => self.parts(param)?,
+        };
+        if self.stack > MAX_SIZE {
+            let message = format!("the arguments take more than 2^{} bytes", MAX_SIZE.ilog2());
+            return Err(Unplaceable(message));
+        }
+        Ok(Placed { pieces, reason: self.reason.take() })
+    }
+
+    fn static_chain(&mut self) -> Result<&'static str, Unplaceable> {
+        match (self.signature.convention, self.integers.split_last()) {
+            (Convention::Fastcall, _) => Ok("eax"),
+            (Convention::C | Convention::Stdcall, Some((_, rest))) => {
+                self.integers = rest;
+                Ok("ecx")
+            }
+            _ => Err(Unplaceable("no register is left for the `nest` parameter".to_owned())),
+        }
+    }
+
+    fn copy(&mut self, ty: &Wire, align: u64) -> Piece {
+        let size = self.target.data_layout().size(ty);
+        // `thiscall` hands out ecx before it asks what a pointer stands for.
+        if self.signature.convention == Convention::Thiscall && !self.integers.is_empty() {
+            return by_address(0, size, self.word(Word::Plain));
+        }
+        let (location, capacity) = self.push(size, align);
+        Piece::new(0, size, location, capacity)
+    }
+
+    fn parts(&mut self, param: &WireParam) -> Result<Vec<Piece>, Unplaceable> {
+        let parts = registers::legal(self.target).argument(self.target, &param.ty)?;
+        let mut pieces: Vec<_> = parts.iter().map(|part| part.at(self.take(param, part))).collect();
+        // `fastcall` puts a narrow integer in cl or cx, and leaves the rest of the register alone.
+        let is_unwidened = self.signature.convention == Convention::Fastcall
+            && pieces.iter().any(|piece| matches!(piece.location, Location::Register(_)));
+        let least = if is_unwidened { 8 } else { 32 };
+        legalize::extend(&mut pieces, legalize::extension(param, least, 32));
+        self.reason = scattered(&parts).or(self.reason.take());
+        Ok(pieces)
+    }
+
+    fn take(&mut self, param: &WireParam, part: &Part<'_>) -> (Location, u64) {
+        let (target, in_reg) = (self.target, param.attributes.in_reg);
+        let (width, size, align) = match part.unit {
+            Unit::Integer if in_reg => return self.word(Word::InReg),
+            Unit::Integer if matches!(param.role, Role::Sret { .. }) => {
+                return self.word(Word::ResultAddress);
+            }
+            Unit::Integer => return self.word(Word::Plain),
+            Unit::Float(FloatFormat::X87) => {
+                let layout = target.data_layout().layout(&Wire::Float(FloatFormat::X87));
+                (None, layout.size, layout.align)
+            }
+            Unit::Float(_) => ((in_reg && target.simd() >= Simd::Sse2).then_some(16), part.size, 4),
+            Unit::Vector(size) if self.signature.variadic && target.is_msvc() => (Some(size), size, 4),
+            Unit::Vector(size) => (Some(size), size, size),
+        };
+        match width.filter(|_| self.vectors < VECTORS.registers.len()) {
+            Some(_) if self.signature.variadic => {
+                self.reason = Some(rules::NO_VARIADIC_REGISTERS.with(&[]));
+            }
+            Some(width) => {
+                self.vectors += 1;
+                return vector_register(self.vectors - 1, width);
+            }
+            None => {}
+        }
+        self.push(size, align)
+    }
+
+    fn word(&mut self, word: Word) -> (Location, u64) {
+        let may_have_register = match self.signature.convention {
+            Convention::Thiscall => {
+                word != Word::ResultAddress || self.target.is_windows() && !self.target.is_msvc()
+            }
+            Convention::Fastcall => word == Word::InReg,
+            _ if word == Word::InReg && self.signature.variadic => {
+                self.reason = Some(rules::NO_VARIADIC_REGISTERS.with(&[]));
+                false
+            }
+            _ => word == Word::InReg,
+        };
+        let Some((register, rest)) = self.integers.split_first().filter(|_| may_have_register) else {
+            return self.push(4, 4);
+        };
+        if self.signature.convention == Convention::Thiscall {
+            self.reason = Some(rules::THIS_IN_ECX.with(&[]));
+        }
+        self.integers = rest;
+        (Location::Register(register[0]), 4)
+    }
+
+    fn push(&mut self, size: u64, align: u64) -> (Location, u64) {
+        let offset = self.stack.next_multiple_of(align.max(4));
+        if offset > self.stack {
+            self.reason = Some(rules::ALIGNED_ON_STACK.with(&[align]));
+        }
+        let capacity = size.max(4).next_multiple_of(4);
+        self.stack = offset + capacity;
+        (Location::Stack(offset), capacity)
+    }
+}

@@ -1,0 +1,111 @@
+//! What 32-bit x86 asks about the members of a small record.
+
+use rustc_hash::FxHashSet;
+
+use crate::members::{EmptyClassMember, Members};
+use crate::{Float, Kind, Length, RecordBody, RecordKind, TypeId, Types, Wire};
+
+pub(super) struct Records<'a> {
+    types: &'a Types,
+    pub members: Members<'a>,
+    /// So that a union which doubles at each level is looked at once.
+    known_to_fit: FxHashSet<TypeId>,
+}
+
+impl<'a> Records<'a> {
+    pub(super) fn new(types: &'a Types) -> Self {
+        let members = Members::new(types, EmptyClassMember::Data);
+        Self { types, members, known_to_fit: FxHashSet::default() }
+    }
+
+    /// The type itself, or the member of it, that keeps a result out of eax and edx.
+    pub(super) fn misfit(&mut self, ty: TypeId) -> Option<TypeId> {
+        let types = self.types;
+        match types.plain_kind(ty) {
+            _ if !matches!(types.size(ty), 1 | 2 | 4 | 8) => Some(ty),
+            Kind::Vector { .. } if types.size(ty) == 8 => Some(ty),
+            Kind::BitInt { .. } | Kind::Atomic(_) | Kind::Matrix { .. } => Some(ty),
+            Kind::Array { element, length: Length::Fixed(_) } => self.misfit(element),
+            Kind::Record(_) if self.known_to_fit.insert(types.plain(ty)) => {
+                let misfit = types.body(ty)?.def.fields.iter().find_map(|field| {
+                    if self.members.is_empty_field(field) { None } else { self.misfit(field.ty) }
+                });
+                if misfit.is_some() {
+                    self.known_to_fit.remove(&types.plain(ty));
+                }
+                misfit
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it is a `float` or a `double`, or a record that one fills.
+    pub(super) fn is_float(&mut self, ty: TypeId) -> bool {
+        let scalar = self.members.single_element(ty).unwrap_or(ty);
+        matches!(self.types.plain_kind(scalar), Kind::Float(Float::Float | Float::Double))
+    }
+
+    /// The members of a record that, pushed one by one, leave the same bytes as a copy of it.
+    pub(super) fn expansion(&self, ty: TypeId) -> Option<Vec<(u64, Wire)>> {
+        let types = self.types;
+        let body = types.body(ty).filter(|body| body.layout.size <= 16)?;
+        let is_like_c = body.def.class.as_ref().is_none_or(|class| {
+            types.target().is_msvc() || !(class.spelled_class || class.unlike_c || body.non_pod)
+        });
+        let mut members = Vec::new();
+        if !is_like_c || self.gather(body, 0, &mut members)? != body.layout.size {
+            return None;
+        }
+        if matches!(types.plain_kind(ty), Kind::Record(id) if types.record(id).kind == RecordKind::Union)
+        {
+            let largest = members.iter().rev().max_by_key(|(_, member)| types.size(*member))?;
+            members = vec![*largest];
+        }
+        let mut wires = Vec::with_capacity(members.len());
+        for (offset, member) in members {
+            match types.plain_kind(member) {
+                Kind::Complex(part) => wires.extend(
+                    [offset, offset + types.size(part)].map(|at| (at, types.value_type(part))),
+                ),
+                _ => wires.push((offset, types.value_type(member))),
+            }
+        }
+        Some(wires)
+    }
+
+    /// Collects the members, those of the bases first, and sums their sizes.
+    fn gather(
+        &self,
+        body: &RecordBody,
+        offset: u64,
+        members: &mut Vec<(u64, TypeId)>,
+    ) -> Option<u64> {
+        let types = self.types;
+        let mut size = 0;
+        for (base, at) in body.bases() {
+            let base = types.record(base).body.as_ref()?;
+            if !(base.empty_class && base.def.fields.is_empty()) {
+                size += self.gather(base, offset + at, members)?;
+            }
+        }
+        for (field, bits) in body.fields() {
+            if field.bit_width.is_some() || !self.fills_words(field.ty) {
+                return None;
+            }
+            members.push((offset + bits / 8, field.ty));
+            size += types.size(field.ty);
+        }
+        Some(size)
+    }
+
+    /// Whether it is a plain scalar of 4 or 8 bytes, or a complex number of two such.
+    fn fills_words(&self, ty: TypeId) -> bool {
+        match self.types.plain_kind(ty) {
+            Kind::Complex(part) => self.fills_words(part),
+            Kind::Int(_) | Kind::Float(_) | Kind::Pointer { .. } | Kind::Enum { .. } => {
+                matches!(self.types.size(ty), 4 | 8)
+            }
+            _ => false,
+        }
+    }
+}
