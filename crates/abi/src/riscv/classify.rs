@@ -47,8 +47,8 @@ impl Classify for Classifier<'_> {
         let direct = self.direct(types.see_through(ty, why), Argument::Named, why);
         self.free = for_arguments;
         // LLVM adds the pointer for a `long double` of four registers, and clang counts on that.
-        let is_demoted =
-            matches!(types.plain_kind(ty), Kind::Float(_)) && types.size(ty) > 2 * self.variant.xlen;
+        let is_demoted = matches!(types.plain_kind(ty), Kind::Float(_))
+            && types.size(ty) > 2 * self.variant.xlen;
         self.free.integer -= u64::from(direct.is_none() || is_demoted);
         Ok(direct.unwrap_or_else(|| types.sret(ty)).into())
     }

@@ -104,7 +104,8 @@ fn extensions(target: &mut Target, isa: &str) -> bool {
     };
     let unit = if letters.contains(['g', 'd', 'q', 'v']) || has(&["zve64d", "zcd"]) {
         FloatAbi::Double
-    } else if letters.contains('f') || has(&["zfh", "zfa", "zfbf", "zcf", "zvf", "zve32f", "zve64f"])
+    } else if letters.contains('f')
+        || has(&["zfh", "zfa", "zfbf", "zcf", "zvf", "zve32f", "zve64f"])
     {
         FloatAbi::Single
     } else {

@@ -134,7 +134,10 @@ impl Frame<'_> {
             }
         }
         if let [first, last] = &pieces[..]
-            && matches!((first.location, last.location), (Location::Register(_), Location::Stack(_)))
+            && matches!(
+                (first.location, last.location),
+                (Location::Register(_), Location::Stack(_))
+            )
         {
             self.reason = Some(self.variant.rules().split.with(&[]));
         }

@@ -4,8 +4,8 @@ use super::{PARAMETERS, has_vector_abi, is_soft_float};
 use crate::convention::{Call, Classify, Planned};
 use crate::members::{EmptyClassMember, Members, NON_TRIVIAL};
 use crate::{
-    Attributes, Explanation, Float, Kind, Passing, Reason, Reasons, RecordKind, Rule, Target, TypeId,
-    Types, Unclassifiable, ValuePlan, Wire,
+    Attributes, Explanation, Float, Kind, Passing, Reason, Reasons, RecordKind, Rule, Target,
+    TypeId, Types, Unclassifiable, ValuePlan, Wire,
 };
 
 const RESULTS: &str = "s390x ELF ABI, 1.2.5 Return Values";
@@ -19,10 +19,8 @@ const FLOAT: Rule =
 const SOFT_FLOAT: Rule =
     Rule::new("with soft float, a float takes a general register", "clang's own rule");
 const VECTOR: Rule = Rule::new("a vector of up to 16 bytes takes a vector register", PARAMETERS);
-const EQUIVALENT: Rule = Rule::new(
-    "a struct whose only member is a `{type}` is equivalent to that member",
-    PARAMETERS,
-);
+const EQUIVALENT: Rule =
+    Rule::new("a struct whose only member is a `{type}` is equivalent to that member", PARAMETERS);
 const AS_INTEGER: Rule = Rule::new(
     "a struct or union of {0 byte} that is not equivalent to a float is a simple argument, which \
      takes the low end of a general register",

@@ -26,8 +26,7 @@ const SAVE_AREA: u64 = 160;
 const NO_REGISTER: Rule = Rule::new("but none is left", PARAMETERS);
 const RIGHT_ALIGNED: Rule =
     Rule::new("but none is left, and it lies at the end of the slot at {0}", PARAMETERS);
-const UNNAMED_VECTOR: Rule =
-    Rule::new("but a vector for the ellipsis never takes one", PARAMETERS);
+const UNNAMED_VECTOR: Rule = Rule::new("but a vector for the ellipsis never takes one", PARAMETERS);
 const BY_REFERENCE: Rule = Rule::new("LLVM passes a value of over 8 bytes by reference", "LLVM");
 const SAVED: Rule = Rule::new(
     "the parameter area starts at 160, above the area where the callee may save registers",

@@ -142,7 +142,10 @@ impl Classifier<'_> {
             Kind::Float(_) | Kind::Vector { .. } | Kind::Matrix { .. } | Kind::Atomic(_) => {
                 as_it_is(LEFT_TO_LLVM.with(&[]).of(ty))
             }
-            Kind::Record(_) | Kind::Complex(_) | Kind::Array { .. } | Kind::MemberPointer { .. }
+            Kind::Record(_)
+            | Kind::Complex(_)
+            | Kind::Array { .. }
+            | Kind::MemberPointer { .. }
                 if types.memory_type(ty).is_aggregate() =>
             {
                 if !matches!(size, 1 | 2 | 4 | 8) {

@@ -5,13 +5,14 @@ use super::{argument_block, rules};
 use crate::convention::{Call, Classify, Planned};
 use crate::members::NON_TRIVIAL;
 use crate::{
-    Attributes, Convention, Explanation, Float, FloatFormat, Kind, Passing, Reasons, Target, TypeId,
-    Types, Unclassifiable, ValuePlan, Wire, win64,
+    Attributes, Convention, Distinct, Explanation, Float, FloatFormat, Kind, Passing, Reasons,
+    Target, TypeId, Types, Unclassifiable, ValuePlan, Wire, win64,
 };
 
 const IN_REG: Attributes = Attributes { in_reg: true, no_ext: false, align_stack: None };
 
-const NO_FLOAT_UNIT: &str = "without x87 registers, whether `regparm` takes a float is not modelled";
+const NO_FLOAT_UNIT: &str =
+    "without x87 registers, whether `regparm` takes a float is not modelled";
 
 pub(super) fn classify(call: Call<'_>) -> Result<Explanation, Unclassifiable> {
     let Call { types, target, signature, .. } = call;
@@ -65,9 +66,10 @@ impl Classify for Classifier<'_> {
                     Kind::Float(float) if matches!(float.format(target).bits(), 32..=80) => {
                         rules::FLOAT_RESULT.on(target).with(&[])
                     }
-                    Kind::Float(_) | Kind::Vector { .. } | Kind::Matrix { .. } | Kind::Atomic(_) => {
-                        rules::OTHER_RESULT.with(&[]).of(ty)
-                    }
+                    Kind::Float(_)
+                    | Kind::Vector { .. }
+                    | Kind::Matrix { .. }
+                    | Kind::Atomic(_) => rules::OTHER_RESULT.with(&[]).of(ty),
                     _ => rules::SCALAR_RESULT.on(target).with(&[]),
                 });
                 Some(types.as_it_is(ty, 32))
@@ -191,7 +193,9 @@ impl Classifier<'_> {
         let is_counted = !is_msvc && self.count_registers(ty, why);
         if is_counted && !self.is_fastcall {
             let words = vec![Wire::Int(32); size.div_ceil(4) as usize];
-            return in_reg(Passing::direct(self.target.data_layout().structure(None, words, false)));
+            return in_reg(Passing::direct(
+                self.target.data_layout().structure(None, words, false),
+            ));
         }
         if is_counted {
             why.note(rules::WASTES_REGISTERS.with(&[size.div_ceil(4)]));
@@ -227,8 +231,11 @@ impl Classifier<'_> {
         let types = self.types;
         let kind = types.underlying_kind(ty);
         let is_word = types.size(ty) <= 4
-            && !types.is_nullptr(ty)
-            && matches!(kind, Kind::Bool | Kind::Int(_) | Kind::BitInt { .. } | Kind::Pointer { .. });
+            && types.distinct(ty) != Some(Distinct::NullPointer)
+            && matches!(
+                kind,
+                Kind::Bool | Kind::Int(_) | Kind::BitInt { .. } | Kind::Pointer { .. }
+            );
         let is_counted = if self.is_fastcall && !is_word {
             why.note(&rules::NOT_IN_FASTCALL);
             false

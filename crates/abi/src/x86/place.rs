@@ -4,8 +4,8 @@ use super::registers::{self, Returned, VECTOR, vector_register};
 use super::rules;
 use crate::legalize::{self, Part, Unit, by_address, not_c, scattered};
 use crate::{
-    Bank, Convention, FloatFormat, Location, MAX_SIZE, Piece, Placed, Placement, Reason, Role, Simd,
-    Target, Unplaceable, Wire, WireParam, WireSignature,
+    Bank, Convention, FloatFormat, Location, MAX_SIZE, Piece, Placed, Placement, Reason, Role,
+    Simd, Target, Unplaceable, Wire, WireParam, WireSignature,
 };
 
 const EAX: &[&str] = &["eax"];
@@ -144,7 +144,9 @@ impl Frame<'_> {
                 (None, layout.size, layout.align)
             }
             Unit::Float(_) => ((in_reg && target.simd() >= Simd::Sse2).then_some(16), part.size, 4),
-            Unit::Vector(size) if self.signature.variadic && target.is_msvc() => (Some(size), size, 4),
+            Unit::Vector(size) if self.signature.variadic && target.is_msvc() => {
+                (Some(size), size, 4)
+            }
             Unit::Vector(size) => (Some(size), size, size),
         };
         match width.filter(|_| self.vectors < VECTORS.registers.len()) {
@@ -172,7 +174,8 @@ impl Frame<'_> {
             }
             _ => word == Word::InReg,
         };
-        let Some((register, rest)) = self.integers.split_first().filter(|_| may_have_register) else {
+        let Some((register, rest)) = self.integers.split_first().filter(|_| may_have_register)
+        else {
             return self.push(4, 4);
         };
         if self.signature.convention == Convention::Thiscall {

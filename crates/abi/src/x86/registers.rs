@@ -67,7 +67,10 @@ pub(crate) fn result(target: &Target, result: &WireParam) -> Result<Returned, Un
     let mut registers = ResultRegisters { target, result, integers: 0, vectors: 0, x87: 0 };
     let pieces: Option<Vec<_>> = parts.iter().map(|part| registers.take(part)).collect();
     let Some(mut pieces) = pieces else {
-        return Ok(Returned::Demoted(Placed { pieces: Vec::new(), reason: Some(DEMOTED.with(&[])) }));
+        return Ok(Returned::Demoted(Placed {
+            pieces: Vec::new(),
+            reason: Some(DEMOTED.with(&[])),
+        }));
     };
     // A `_Bool` is widened to a byte alone, and an `i8` or `i16` not at all.
     let least = if matches!(result.ty, Wire::Int(1 | 8 | 16)) { 8 } else { 32 };
@@ -90,7 +93,8 @@ impl ResultRegisters<'_> {
         let is_32 = target.arch == Arch::X86;
         let (vector_registers, width) = match part.unit {
             Unit::Integer => {
-                let name = if is_32 { RESULTS_32 } else { RESULTS_64 }.get(self.integers).copied()?;
+                let name =
+                    if is_32 { RESULTS_32 } else { RESULTS_64 }.get(self.integers).copied()?;
                 self.integers += 1;
                 return Some(part.at((Location::Register(name), target.word_size())));
             }
@@ -98,7 +102,9 @@ impl ResultRegisters<'_> {
             Unit::Float(FloatFormat::X87) => (0, 16),
             Unit::Float(FloatFormat::Half | FloatFormat::BFloat) => (3, 16),
             Unit::Float(_) if !is_32 => (2, 16),
-            Unit::Float(_) if self.result.attributes.in_reg && target.simd() >= Simd::Sse2 => (3, 16),
+            Unit::Float(_) if self.result.attributes.in_reg && target.simd() >= Simd::Sse2 => {
+                (3, 16)
+            }
             Unit::Float(_) => (0, 16),
         };
         if self.vectors < vector_registers {
