@@ -166,3 +166,13 @@ attributes #0 = { nocallback }
 attributes #1 = { nocallback cold }
 ;--
 @other = global i32 0
+;; a private member of a dropped comdat
+$c = comdat any
+@c = linkonce_odr global i32 0, comdat
+@first = private global ptr @c, comdat($c)
+@llvm.compiler.used = appending global [1 x ptr] [ptr @first], section "llvm.metadata"
+;--
+$c = comdat any
+@c = linkonce_odr global i32 0, comdat
+@second = private global ptr @c, comdat($c), align 8
+@llvm.compiler.used = appending global [1 x ptr] [ptr @second], section "llvm.metadata"

@@ -6,7 +6,7 @@ use eightbyte_report::{Diagnostic, Severity, Span};
 
 use super::Side;
 use super::global::Form;
-use super::resolve::Resolver;
+use super::resolve::{Resolver, Role};
 use super::unit::{Id, Unit};
 use crate::syntax::{Cursor, Parsed, name_of};
 
@@ -119,13 +119,24 @@ impl Resolver<'_, '_> {
         Fate::Dropped
     }
 
+    /// An alias needs a real definition, so a comdat that has one is left as it is.
+    pub fn discard_private_members(&mut self, unit: &Unit, comdat: &Comdat) {
+        if comdat.members.iter().any(|&member| aliasee(unit, member).is_some()) {
+            return;
+        }
+        for &member in &comdat.members {
+            if unit.source(unit.globals[member].prefix.linkage.span).ends_with("private")
+                && let Some(symbol) = self.symbols.bindings[unit.file][member]
+            {
+                self.symbols.list[symbol].role = Role::Discarded;
+            }
+        }
+    }
+
     /// Both sides' data has to stay, even that of a symbol which loses its name to the other side.
     fn keep_both(&mut self, id: Id, sides: [Side; 2], both: &str) -> Fate {
         let unit = &self.units[id.file];
-        let is_defined = |&index: &usize| {
-            let symbol = self.namesake(unit.id(index));
-            symbol.is_some_and(|symbol| self.global(self.symbols.list[symbol].source).provides())
-        };
+        let is_defined = |&index: &usize| self.is_provided(unit.id(index));
         if let Some(index) = unit.comdats[id.index].members.iter().copied().find(is_defined) {
             let name = unit.source(unit.globals[index].name_span);
             let cause = format!("the `nodeduplicate` comdats {both} both define `{name}`");

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::appending::Element;
 use super::mentions::Target;
-use super::resolve::Symbols;
+use super::resolve::{Role, Symbols};
 use super::settings::Pointers;
 use super::types::Types;
 use super::unit::{Reach, Unit};
@@ -69,7 +69,7 @@ pub(super) fn of_symbols<'a>(
             let symbol = &symbols.list[index];
             let unit = &units[symbol.source.file];
             let global = &unit.globals[symbol.source.index];
-            if (global.is_shared() && !symbol.is_copy) == shared_turn {
+            if (global.is_shared() && symbol.role == Role::AsWritten) == shared_turn {
                 names[index] = namer.claim(unit.source(global.name_span));
             }
         }

@@ -26,8 +26,17 @@ pub(super) struct Symbol {
     pub align: u64,
     /// Those of an appending array.
     pub elements: Option<Vec<Element>>,
-    /// Whether it is an internal copy of a definition that lost its name but has an alias.
-    pub is_copy: bool,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    AsWritten,
+    /// An internal copy of a definition that lost its name but has an alias.
+    Copy,
+    /// A private member of a dropped comdat, which a list such as `llvm.used` still names. It
+    /// becomes `available_externally`, so that no object file has it.
+    Discarded,
 }
 
 impl Symbol {
@@ -39,7 +48,7 @@ impl Symbol {
             form: global.form.value,
             align: global.align.value,
             elements: None,
-            is_copy: false,
+            role: Role::AsWritten,
         }
     }
 }
@@ -117,6 +126,10 @@ impl<'a> Resolver<'a, '_> {
         self.pending
             .extend(unit.named_metadata.iter().map(|list| (list.operands, Meaning::Symbol)));
         self.follow_mentions(unit);
+        let comdats = unit.comdats.iter().zip(fates);
+        for (comdat, _) in comdats.filter(|(_, fate)| *fate == Fate::Dropped) {
+            self.discard_private_members(unit, comdat);
+        }
     }
 
     fn follow_mentions(&mut self, unit: &'a Unit<'a>) {
@@ -143,7 +156,7 @@ impl<'a> Resolver<'a, '_> {
     }
 
     /// The symbol that has this global's name.
-    pub fn namesake(&mut self, id: Id) -> Option<usize> {
+    fn namesake(&mut self, id: Id) -> Option<usize> {
         let global = self.global(id);
         let symbol = *self.shared.get(&*global.name).filter(|_| global.is_shared())?;
         // An intrinsic's name spells its types, so two that share one differ if a type was renamed.
@@ -288,10 +301,14 @@ impl<'a> Resolver<'a, '_> {
     /// Whether this global's own definition is in the result once something needs it.
     pub fn would_supply(&mut self, id: Id) -> bool {
         let global = self.global(id);
-        let is_provided = self.namesake(id).is_some_and(|symbol| self.standing(symbol).provides());
         (self.is_taken(id) && !global.is_declaration)
             || global.linkage() == Linkage::Local
-            || (global.is_on_demand() && !is_provided)
+            || (global.is_on_demand() && !self.is_provided(id))
+    }
+
+    /// Whether the result has a definition of this global's name.
+    pub fn is_provided(&mut self, id: Id) -> bool {
+        self.namesake(id).is_some_and(|symbol| self.standing(symbol).provides())
     }
 
     fn need(&mut self, id: Id) {
@@ -302,10 +319,10 @@ impl<'a> Resolver<'a, '_> {
         if self.would_supply(id) || (namesake.is_none() && self.global(id).is_declaration) {
             return self.take(id);
         }
-        let symbol = namesake.unwrap_or_else(|| {
+        if self.global(id).provides() && !self.is_provided(id) {
             self.report_missing_member(id);
-            self.install(id)
-        });
+        }
+        let symbol = namesake.unwrap_or_else(|| self.install(id));
         self.symbols.bindings[id.file][id.index] = Some(symbol);
     }
 
@@ -316,7 +333,7 @@ impl<'a> Resolver<'a, '_> {
             return;
         }
         self.symbols.copies.insert(id, self.symbols.list.len());
-        self.symbols.list.push(Symbol { is_copy: true, ..Symbol::new(id, global) });
+        self.symbols.list.push(Symbol { role: Role::Copy, ..Symbol::new(id, global) });
         self.pending.push((global.span, global.meaning()));
     }
 

@@ -11,7 +11,7 @@ use super::appending::Element;
 use super::global::{Form, Global, Keyword, Meaning, Written};
 use super::metadata::Numbered;
 use super::names::{self, TypeNames};
-use super::resolve::{Symbol, Symbols};
+use super::resolve::{Role, Symbol, Symbols};
 use super::settings::Settings;
 use super::speller::{Speller, Text};
 use super::types::Types;
@@ -113,7 +113,7 @@ impl<'b> Speller<'_, 'b> {
     fn write_comdats(&self, out: &mut Text, order: &[usize]) {
         let symbols = order.iter().map(|&symbol| &self.symbols.list[symbol]);
         let mut written = FxHashSet::default();
-        for symbol in symbols.filter(|symbol| !symbol.is_copy) {
+        for symbol in symbols.filter(|symbol| symbol.role == Role::AsWritten) {
             let unit = &self.units[symbol.source.file];
             let global = &unit.globals[symbol.source.index];
             if let (Some(index), Some(_)) = (global.comdat, global.comdat_clause) {
@@ -152,9 +152,12 @@ impl<'b> Speller<'_, 'b> {
         let (symbol, name) = (&self.symbols.list[index], &self.symbol_names[index]);
         let unit = &self.units[symbol.source.file];
         let mut patches = vec![(global.name_span, Patch::Text(name.to_string()))];
-        if symbol.is_copy {
-            patches.push((global.prefix.span, Patch::Text(" internal".to_owned())));
-        }
+        let linkage = match symbol.role {
+            Role::AsWritten => None,
+            Role::Copy => Some(" internal"),
+            Role::Discarded => Some(" available_externally dso_local"),
+        };
+        patches.extend(linkage.map(|words| (global.prefix.span, Patch::Text(words.to_owned()))));
         patches.extend(reworded(global.prefix.visibility, symbol.visibility));
         patches.extend(reworded(global.unnamed_addr, symbol.unnamed_addr));
         patches.extend(reworded(global.form, symbol.form));
@@ -166,10 +169,10 @@ impl<'b> Speller<'_, 'b> {
             patches.push((global.align.span, Patch::Text(format!(", align {}", symbol.align))));
         }
         if let (Some(clause), Some(comdat)) = (global.comdat_clause, global.comdat) {
-            // A bare `comdat` means the one that has the global's name.
-            if symbol.is_copy {
+            if symbol.role != Role::AsWritten {
                 patches.push((clause.span, Patch::Text(String::new())));
             } else if clause.value.is_none() && name != unit.source(global.name_span) {
+                // A bare `comdat` means the one that has the global's name.
                 let named = format!("({})", unit.comdats[comdat].spelling);
                 patches.push((span(clause.span.end, clause.span.end), Patch::Text(named)));
             }
