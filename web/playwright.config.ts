@@ -37,7 +37,7 @@ export default defineConfig({
     {
       name: "firefox",
       testDir: "tests",
-      testMatch: "main-path.spec.ts",
+      grep: /main-path\.spec|@firefox/,
       use: {
         browserName: "firefox",
         // Playwright stays at 1.64: later ones send a command that Firefox ESR does not know.

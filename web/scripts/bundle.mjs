@@ -8,12 +8,14 @@ import { brotliCompressSync } from "node:zlib";
 import { bundle, copyModule, isRelease, MODULES, web } from "./build.mjs";
 
 const FIRST_VISIT_BUDGET = 600_000;
+const LOADER_BUDGET = 5_000;
 const POLICY =
   "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; " +
   "img-src 'self' data:; connect-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'none'";
 
 const site = process.env.TRUNK_STAGING_DIR ?? "";
 const assets = join(site, "assets");
+const policy = `<meta http-equiv="Content-Security-Policy" content="${POLICY}">\n`;
 /** A build that Trunk reloads can have neither the policy nor a service worker. */
 const isStatic = isRelease || Boolean(process.env.EIGHTBYTE_QUICK);
 
@@ -34,6 +36,45 @@ function bundlePage() {
   return fs.readdirSync(assets);
 }
 
+/** @type {(path: string, scripts: string[]) => void} */
+function writeFrame(path, scripts) {
+  const tags = scripts.map((script) => `<script src="${script}"></script>\n`);
+  const head =
+    `<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n${policy}` +
+    '<title>Eightbyte figure</title>\n<link rel="icon" href="data:,">\n' +
+    '<meta name="viewport" content="width=device-width, initial-scale=1">\n';
+  fs.writeFileSync(path, `${head}<main></main>\n${tags.join("")}</html>\n`);
+}
+
+/** The part of the embed that belongs to a release. These are classic scripts. */
+function bundleEmbed() {
+  bundle({
+    entryPoints: { "embed-view": "embed/main.ts", "embed-engine": "embed/engine.ts" },
+    loader: { ".css": "text" },
+    define: { "import.meta.url": "scriptAddress" },
+    banner: { js: "{const scriptAddress = document.currentScript.src;" },
+    footer: { js: "}" },
+    outdir: assets,
+  });
+  writeFrame(join(assets, "embed-engine.html"), ["embed-engine.js"]);
+}
+
+/**
+ * The files that other pages name, and whose addresses therefore never change.
+ * @type {(release: string) => void}
+ */
+function bundleEmbedEntries(release) {
+  bundle({
+    entryPoints: { embed: "embed/loader.ts", "embed-frame": "embed/frame.ts" },
+    define: { RELEASE: JSON.stringify(release) },
+    minify: true,
+    outdir: site,
+  });
+  writeFrame(join(site, "embed.html"), ["embed.js", "embed-frame.js"]);
+  const { size } = fs.statSync(join(site, "embed.js"));
+  if (size > LOADER_BUDGET) throw new Error(`embed.js has ${size} bytes, over ${LOADER_BUDGET}`);
+}
+
 /** Names the assets' folder after its hash, and returns that. */
 function seal() {
   const page = fs.readFileSync(join(site, "index.html"), "utf8");
@@ -43,7 +84,6 @@ function seal() {
   }
   const release = hash.digest("hex").slice(0, 12);
   fs.renameSync(assets, join(site, release));
-  const policy = `<meta http-equiv="Content-Security-Policy" content="${POLICY}">\n`;
   const sealed = page
     .replace("<html", `<html data-release="${release}"`)
     .replace("<title>", `${policy}<title>`);
@@ -72,7 +112,9 @@ function weigh(title, files, budget = Infinity) {
 const firstNames = bundlePage();
 copyModule("full", assets);
 copyModule("inspect", assets);
+bundleEmbed();
 const release = seal();
+bundleEmbedEntries(release);
 /** @type {(name: string) => string} */
 const inRelease = (name) => `${release}/${name}`;
 const firstFiles = firstNames.map(inRelease);

@@ -12,7 +12,7 @@ mod values;
 use eightbyte_report::figure::{FigureOptions, FigureView, Theme};
 use eightbyte_report::picture::{PALETTE_CSS, PICTURE_CSS};
 use eightbyte_report::view::Line;
-use eightbyte_report::{Function, Message, Report, Severity};
+use eightbyte_report::{Assumptions, Function, Message, Report, Severity};
 
 use super::html::{Markup, SLOT_CSS, document};
 use crate::{Analysis, Depth};
@@ -193,12 +193,21 @@ fn write_count(out: &mut Markup, panels: &[Panel]) {
     }
 }
 
+/// Targets for which the same was assumed share a sentence.
 fn write_caption(out: &mut Markup, panels: &[Panel]) {
+    let mut sentences: Vec<Assumptions> = Vec::new();
+    for own in panels.iter().map(|panel| &panel.report.assumptions) {
+        let is_alike = |other: &&mut Assumptions| {
+            Assumptions { target: other.target.clone(), ..own.clone() } == **other
+        };
+        match sentences.iter_mut().find(is_alike) {
+            Some(other) => other.target.extend([", ", &own.target]),
+            None => sentences.push(own.clone()),
+        }
+    }
     out.element("figcaption", "", |out| {
         out.element("div", "assumptions", |out| {
-            for panel in panels {
-                out.prose_in("p", "", &format!("{}.", panel.report.assumptions));
-            }
+            sentences.iter().for_each(|sentence| out.prose_in("p", "", &format!("{sentence}.")));
         });
     });
 }
