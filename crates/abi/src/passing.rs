@@ -29,6 +29,10 @@ impl Types {
         let signed = match self.underlying_kind(ty) {
             Kind::Bool => false,
             Kind::Int(int) if int.size(target) * 8 < width => int.is_signed(target),
+            // Clang counts `wchar_t` and `char32_t` among the types that are promoted.
+            Kind::Int(int) if int.size(target) * 8 == width && self.distinct(ty).is_some() => {
+                int.is_signed(target)
+            }
             Kind::BitInt { bits, signed } if u64::from(bits) < width => signed,
             _ => return None,
         };

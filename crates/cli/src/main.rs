@@ -16,6 +16,7 @@ use std::process::ExitCode;
 
 use eightbyte_engine::{Analysis, Depth, render};
 use eightbyte_report::{File, Function, Language, Report, Request};
+use serde::Serialize;
 
 use args::{Command, Explain, Input, IrFormat, Lower, ReportFormat};
 use disk::Disk;
@@ -110,25 +111,33 @@ fn explain(args: Explain) -> Result<Outcome, String> {
 fn write_reports(out: &mut impl Write, reports: &[Report], format: ReportFormat) -> io::Result<()> {
     match (format, reports) {
         (ReportFormat::Text, _) => {
-            let coloured =
-                anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+            let coloured = is_coloured();
             let text = match reports {
                 [one] => render::text(one, coloured),
                 several => render::comparison(several, coloured),
             };
-            return out.write_all(text.as_bytes());
+            out.write_all(text.as_bytes())
         }
         (ReportFormat::Html, _) => unreachable!("a figure is not made from reports alone"),
         (ReportFormat::Svg, _) => {
             let answers: Vec<_> =
                 reports[0].functions.iter().filter_map(Function::answer).collect();
-            return out.write_all(render::svg(&reports[0].assumptions, &answers).as_bytes());
+            out.write_all(render::svg(&reports[0].assumptions, &answers).as_bytes())
         }
-        (ReportFormat::Json, [one]) if io::stdout().is_terminal() => {
-            serde_json::to_writer_pretty(&mut *out, one)?
-        }
-        (ReportFormat::Json, [one]) => serde_json::to_writer(&mut *out, one)?,
-        (ReportFormat::Json, several) => serde_json::to_writer(&mut *out, several)?,
+        (ReportFormat::Json, _) => write_json(out, reports),
+    }
+}
+
+fn is_coloured() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
+/// One object, or an array of several.
+fn write_json(out: &mut impl Write, results: &[impl Serialize]) -> io::Result<()> {
+    match results {
+        [one] if io::stdout().is_terminal() => serde_json::to_writer_pretty(&mut *out, one)?,
+        [one] => serde_json::to_writer(&mut *out, one)?,
+        several => serde_json::to_writer(&mut *out, several)?,
     }
     writeln!(out)
 }

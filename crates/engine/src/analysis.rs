@@ -110,6 +110,9 @@ impl Analysis {
             }
             Language::C => self.read_c(source, &settings, files),
             Language::Llvm => self.read_ir(&source, &mut settings, files),
+            Language::Wasm => {
+                return Err(refusal("a WebAssembly module is not text: give it as a file"));
+            }
             Language::Cxx => {
                 return Err(refusal("C++ is not read yet")
                     .with_help("if the text is also C, say so with -x c"));

@@ -104,7 +104,9 @@ impl fmt::Display for Assumptions {
         write!(f, "{} for {}", self.language.title(), self.target)?;
         self.options.iter().try_for_each(|option| write!(f, " {option}"))?;
         self.library.iter().try_for_each(|library| write!(f, " with {library}"))?;
-        write!(f, ", as {} passes it", self.compiler)?;
+        if self.language != Language::Wasm {
+            write!(f, ", as {} passes it", self.compiler)?;
+        }
         let Some(reason) = &self.reading_reason else { return Ok(()) };
         let reading = match self.reading {
             Some(Reading::Naive) => "naive",

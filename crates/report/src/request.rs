@@ -10,6 +10,9 @@ pub enum Language {
     Cxx,
     #[serde(rename = "llvm")]
     Llvm,
+    /// A `.wasm` file, which is not text and so no request's source.
+    #[serde(rename = "wasm")]
+    Wasm,
 }
 
 impl Language {
@@ -18,6 +21,7 @@ impl Language {
             Self::C => "C",
             Self::Cxx => "C++",
             Self::Llvm => "LLVM IR",
+            Self::Wasm => "WebAssembly",
         }
     }
 }

@@ -3,6 +3,7 @@
 pub mod figure;
 mod html;
 pub mod markdown;
+pub mod review;
 mod text;
 
 pub use eightbyte_report::picture::svg;

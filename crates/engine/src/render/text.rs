@@ -8,10 +8,10 @@ use eightbyte_report::comparison::Comparison;
 use eightbyte_report::picture::class_colour;
 use eightbyte_report::{Answer, Function, Report, SlotKind, Value};
 
-const PLAIN: Style = Style::new();
-const BOLD: Style = PLAIN.bold();
-const DIM: Style = PLAIN.dimmed();
-const ERROR: Style = AnsiColor::Red.on_default();
+pub(super) const PLAIN: Style = Style::new();
+pub(super) const BOLD: Style = PLAIN.bold();
+pub(super) const DIM: Style = PLAIN.dimmed();
+pub(super) const ERROR: Style = AnsiColor::Red.on_default();
 
 /// Text with its control characters spelled out, so that a terminal shows them and obeys none.
 pub fn inert(text: &str) -> Cow<'_, str> {
@@ -27,9 +27,9 @@ pub fn inert(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
-struct Writer {
-    out: String,
-    coloured: bool,
+pub(super) struct Writer {
+    pub out: String,
+    pub coloured: bool,
 }
 
 /// A report at [`crate::Depth::Detail`] also gets each value's reasons and steps.
@@ -108,7 +108,7 @@ impl Writer {
         }
     }
 
-    fn styled(&mut self, style: Style, text: &str) {
+    pub(super) fn styled(&mut self, style: Style, text: &str) {
         if self.coloured && style != PLAIN {
             let _ = write!(self.out, "{style}{}{style:#}", inert(text));
         } else {
@@ -116,11 +116,11 @@ impl Writer {
         }
     }
 
-    fn pad(&mut self, width: usize) {
+    pub(super) fn pad(&mut self, width: usize) {
         self.out.extend(std::iter::repeat_n(' ', width));
     }
 
-    fn line(&mut self, indent: usize, style: Style, text: &str) {
+    pub(super) fn line(&mut self, indent: usize, style: Style, text: &str) {
         self.pad(indent);
         self.styled(style, text);
         self.out.push('\n');

@@ -1,0 +1,1 @@
+//! A diff or a check for the terminal.
