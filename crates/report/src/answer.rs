@@ -8,6 +8,7 @@ use crate::plan::Plan;
 use crate::{FunctionKind, Name, SlotKind, Span, ValueRef, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Answer {
     /// What an alternative is the answer to.
@@ -54,6 +55,7 @@ pub struct Answer {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct WasmType {
     pub params: Vec<Name>,
     pub results: Vec<Name>,
@@ -61,12 +63,14 @@ pub struct WasmType {
 
 /// Registers that arguments take in turn. Each has its names from narrow to wide.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Bank {
     pub name: Name,
     pub registers: Vec<Vec<Name>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     Direct,
@@ -80,6 +84,7 @@ pub enum Mode {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Value {
     #[serde(skip_serializing_if = "is_default")]
@@ -124,6 +129,7 @@ pub struct Value {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Place {
     Register(Name),
@@ -133,6 +139,7 @@ pub enum Place {
 
 /// Where `size` bytes from `offset` on travel: in `register`, or else at `stack`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Piece {
     pub offset: u64,
@@ -153,6 +160,7 @@ pub struct Piece {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Extension {
     pub signed: bool,
     /// The width that the value is extended to. Bits above it are undefined.
@@ -161,6 +169,7 @@ pub struct Extension {
 
 /// A scalar inside a value, or an aggregate that is too large to take apart.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Member {
     /// `centre.u`, `f[1]`; empty where the value is itself the scalar.
     pub path: String,
@@ -176,6 +185,7 @@ pub struct Member {
 
 /// One of the classifier's steps, in words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Step {
     pub text: String,
     /// Where the rule is written.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Message, Name, Request, WasmType, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct CheckRequest {
     pub inputs: Vec<CheckInput>,
@@ -14,6 +15,7 @@ pub struct CheckRequest {
 
 /// A header or an IR module as `text`, or else a `.wasm` file as `wasm`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct CheckInput {
     pub name: String,
@@ -25,12 +27,14 @@ pub struct CheckInput {
 
 /// The functions that a WebAssembly module imports and exports.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct WasmModule {
     pub functions: Vec<WasmFunction>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct WasmFunction {
     pub name: String,
@@ -43,6 +47,7 @@ pub struct WasmFunction {
 
 /// What `check --format json` prints.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Check {
     pub schema: u32,
@@ -64,6 +69,7 @@ pub struct Check {
 
 /// From the mildest to the gravest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Agreement {
     #[default]
@@ -74,6 +80,7 @@ pub enum Agreement {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Symbol {
     pub name: String,
@@ -84,6 +91,7 @@ pub struct Symbol {
 
 /// One place where a symbol's signature is written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Party {
     pub role: Role,
@@ -101,6 +109,7 @@ pub struct Party {
 
 /// In the order of authority.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     #[default]
@@ -113,6 +122,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Unmatched {
     pub name: String,

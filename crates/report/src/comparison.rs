@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Answer, Function, Mode, Report, SlotKind, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Comparison {
     pub name: String,
     /// As the first target that answers it spells it.
@@ -17,6 +18,7 @@ pub struct Comparison {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Heading {
     /// Its name, or `result`, or its position as `#2`.
     pub title: String,
@@ -26,6 +28,7 @@ pub struct Heading {
 
 /// How the function's values travel on one target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Column {
     pub target: String,
     /// One for each value, or none if there is an error.
@@ -34,6 +37,7 @@ pub struct Column {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Cell {
     /// `xmm0, rsi`, `address in rdi`, `stack+0`.
     pub places: String,

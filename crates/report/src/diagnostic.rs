@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// A range of bytes in one source file. File 0 is the main input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Span {
     pub file: u32,
     pub start: u32,
@@ -17,6 +18,7 @@ impl Span {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// An assumption that the answer rests on.
@@ -27,6 +29,7 @@ pub enum Severity {
 
 /// What could not be read or answered, where, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
@@ -64,6 +67,7 @@ impl Diagnostic {
 
 /// A diagnostic with its place put into a file's name, a line and a column, both from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Message {
     pub severity: Severity,
     pub message: String,

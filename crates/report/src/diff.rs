@@ -6,6 +6,7 @@ use crate::{Language, Message, Name, Request, is_default};
 
 /// If one source is blank and the other is a `+`/`-` hunk, the hunk gives both versions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct DiffRequest {
     pub old: Request,
@@ -16,6 +17,7 @@ pub struct DiffRequest {
 
 /// The comparison on one target: what `diff --format json` prints.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Diff {
     pub schema: u32,
     pub target: String,
@@ -36,6 +38,7 @@ pub struct Diff {
 
 /// From the mildest to the gravest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     #[default]
@@ -47,6 +50,7 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Breaking,
@@ -60,6 +64,7 @@ pub enum Status {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Subject {
     #[default]
@@ -75,6 +80,7 @@ pub enum Subject {
 
 /// What became of one declaration.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Change {
     pub name: String,
@@ -95,6 +101,7 @@ pub struct Change {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Declaration {
     pub prototype: String,
@@ -107,6 +114,7 @@ pub struct Declaration {
 
 /// A value that travels otherwise than it did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Move {
     /// A parameter's name or position, or `result`.
@@ -117,6 +125,7 @@ pub struct Move {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Cause {
     /// A sentence with no full stop, in which names stand in backticks.
@@ -127,6 +136,7 @@ pub struct Cause {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EditedLine {
     /// A line of the old version was taken out, and one of the new version was put in.
     pub version: Version,
@@ -136,6 +146,7 @@ pub struct EditedLine {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Version {
     Old,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Message, Request};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct FigureOptions {
     /// Triples to show together, in place of the request's own target.
@@ -21,6 +22,7 @@ pub struct FigureOptions {
 
 /// The parts of a figure. They stand in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum FigureView {
     Source,
@@ -32,6 +34,7 @@ pub enum FigureView {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Theme {
     /// As the `color-scheme` of the page around the figure.
@@ -44,6 +47,7 @@ pub enum Theme {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Figure {
     /// One `<figure>` element.
     pub html: String,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{File, Message};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "LinkRequest"))]
 pub struct Request {
     /// Modules of textual IR, in the order of linking. A span's `file` is an index into these.
     pub files: Vec<File>,
@@ -18,6 +19,7 @@ impl Request {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Linked {
     /// Absent if there is an error.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -30,6 +32,7 @@ pub struct Linked {
 
 /// An attribute of the linked text, such as `sret(%T.0)`, whose type had another name in its file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TypeMark {
     pub start: u32,
     pub end: u32,
@@ -45,6 +48,7 @@ pub struct TypeMark {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum TypeChange {
     /// A different type has its name.

@@ -54,6 +54,7 @@ pub struct Function {
 
 /// The plan of indirect calls, or of the arguments that direct calls pass for an ellipsis.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "PlanCall"))]
 #[serde(deny_unknown_fields)]
 pub struct Call {
     /// The types of the result and of every argument: `i32 (ptr, %Pair)`.
@@ -69,6 +70,7 @@ pub struct Call {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Plan {
     #[serde(skip_serializing_if = "is_default")]
@@ -92,6 +94,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "PlanMode"))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     #[default]
@@ -110,6 +113,7 @@ pub enum Mode {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "PlanExtension"))]
 #[serde(rename_all = "lowercase")]
 pub enum Extension {
     Signext,
@@ -118,6 +122,7 @@ pub enum Extension {
 
 /// An `i32` parameter that only uses up a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "PlanPadding"))]
 #[serde(rename_all = "lowercase")]
 pub enum Padding {
     Plain,
@@ -126,6 +131,7 @@ pub enum Padding {
 
 /// A value's bytes from `offset` on, read as a type.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "PlanPart"))]
 #[serde(deny_unknown_fields)]
 pub struct Part {
     pub offset: u64,
@@ -135,6 +141,7 @@ pub struct Part {
 
 /// How one value travels. A mode's name alone stands for `{ "mode": name }`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "PlanValue"))]
 #[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Value {
     pub mode: Mode,

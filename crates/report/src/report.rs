@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Answer, Language, Message, Name, Reading, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Report {
     pub schema: u32,
     #[serde(flatten)]
@@ -18,6 +19,7 @@ pub struct Report {
 
 /// What the answers take for granted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Assumptions {
     pub target: String,
     pub language: Language,
@@ -36,6 +38,7 @@ pub struct Assumptions {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Function {
     Answered(Box<Answer>),
@@ -43,6 +46,7 @@ pub enum Function {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum FunctionKind {
     #[default]
@@ -58,6 +62,7 @@ pub enum FunctionKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Record {
     pub name: String,
     pub size: u64,
@@ -66,6 +71,7 @@ pub struct Record {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Field {
     #[serde(skip_serializing_if = "is_default")]
     pub name: Option<String>,
@@ -81,6 +87,7 @@ pub struct Field {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TargetInfo {
     pub triple: Name,
     pub name: Name,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Answer, Assumptions, FunctionKind, Message, SlotKind, Span, ValueRef};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Query {
     pub focus: Focus,
@@ -26,6 +27,7 @@ pub struct Query {
 
 /// The function to give in detail: the one at the cursor, else the one so named, else the first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Focus {
     pub cursor: Option<u32>,
@@ -35,6 +37,7 @@ pub struct Focus {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Window {
     pub first: u32,
@@ -43,6 +46,7 @@ pub struct Window {
 
 /// Slots go by their index among all slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Seek {
     After(Option<u32>),
@@ -50,6 +54,7 @@ pub enum Seek {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Trait {
     Sret,
@@ -60,6 +65,7 @@ pub enum Trait {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct View {
     pub assumptions: Assumptions,
     /// The first few, errors before warnings before notes.
@@ -79,6 +85,7 @@ pub struct View {
 
 /// Some of `total` items, from `first` on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "{T}Slice"))]
 pub struct Slice<T> {
     pub total: u32,
     pub first: u32,
@@ -88,6 +95,7 @@ pub struct Slice<T> {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Entry {
     pub index: u32,
     pub name: String,
@@ -98,6 +106,7 @@ pub struct Entry {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Detail {
     pub index: u32,
     pub name: String,
@@ -105,6 +114,7 @@ pub struct Detail {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Row {
     pub before: Option<Line>,
     pub after: Option<Line>,
@@ -112,6 +122,7 @@ pub struct Row {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Line {
     /// From 1.
     pub number: u32,
@@ -119,12 +130,14 @@ pub struct Line {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Segment {
     pub text: String,
     pub slot: Option<Slot>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Slot {
     pub index: u32,
     pub kind: SlotKind,
