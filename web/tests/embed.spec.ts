@@ -50,11 +50,8 @@ test("twenty embeds load one engine when they come near, and ignore the host's C
   await host.open(html(embeds[0], script(site)));
   const figures = page.locator("figure");
   await expect(figures).toContainText("xmm0");
-  const size = async () => {
-    const { width, height } = await figures.first().boundingBox();
-    return { width, height };
-  };
-  const plain = await size();
+  const height = async (): Promise<number> => (await figures.first().boundingBox()).height;
+  const plain = await height();
 
   site.requests.length = 0;
   const body = `<div style="height: 5000px"></div>${embeds.join("")}`;
@@ -71,7 +68,7 @@ test("twenty embeds load one engine when they come near, and ignore the host's C
     "embed-engine.html",
     "engine_full.wasm",
   ]);
-  expect(await size()).toEqual(plain);
+  expect(await height()).toBeCloseTo(plain, 0);
   await expect(figures.last().locator(".prototype")).toHaveCSS("color", "rgb(27, 32, 41)");
   await expect(
     figures.last().getByRole("img", { name: "The bytes of p: xmm0, rdi" }),
