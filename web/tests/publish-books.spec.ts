@@ -1,6 +1,5 @@
 // Real mdBook and Sphinx builds, made from the manual's own recipes.
 
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
@@ -12,6 +11,7 @@ import {
   HOSTILE,
   HOSTILE_NAME,
   recipe,
+  run,
   test,
   writeFiles,
 } from "./publish";
@@ -20,9 +20,7 @@ const BROKEN = "void f(struct Missing m);";
 
 function build(line: string, folder: string, files: Record<string, string>) {
   writeFiles(folder, files);
-  const [program, ...words] = line.split(" ");
-  const { error, status, stderr } = spawnSync(program, words, { cwd: folder, encoding: "utf8" });
-  if (error) throw new Error(`${error.message}; \`cargo xtask setup\` tells where the tools are`);
+  const { status, stderr } = run(line.split(" "), folder);
   return { status, stderr };
 }
 

@@ -1,5 +1,6 @@
 // Other people's pages, on another origin than the site, and the checks that every figure gets.
 
+import { type SpawnSyncReturns, spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -30,6 +31,12 @@ export function writeFiles(folder: string, files: Record<string, string>): void 
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text);
   }
+}
+
+export function run([program, ...words]: string[], folder: string): SpawnSyncReturns<string> {
+  const done = spawnSync(program, words, { cwd: folder, encoding: "utf8" });
+  if (done.error) throw new Error(`${done.error.message}; see \`cargo xtask setup\``);
+  return done;
 }
 
 export function html(body: string, head = ""): string {

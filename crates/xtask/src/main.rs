@@ -1,5 +1,6 @@
 //! `cargo xtask`: sets up the tools, and builds, serves, tests and times Eightbyte.
 
+mod dist;
 mod modules;
 mod packages;
 mod shell;
@@ -9,7 +10,7 @@ mod tools;
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
-use shell::{Outcome, command, root, run};
+use shell::{Outcome, cargo, command, root, run};
 use site::Build;
 use tools::Tools;
 
@@ -19,7 +20,7 @@ cargo xtask build [--quick]                   write the static site to dist/; wi
 cargo xtask test [--full]                     run every check; with --full, the slow ones at full size
 cargo xtask setup                             install what the tests need, and print their environment
 cargo xtask bench                             time the command, the library, the JavaScript API and the page
-cargo xtask dist                              write the site, the command and the npm package to target/release-files/";
+cargo xtask dist [--quick]                    write the site, the command and the npm package to target/release-files/";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -36,7 +37,8 @@ fn main() -> ExitCode {
         ["test", "--full"] => test("1"),
         ["setup"] => setup(),
         ["bench"] => bench(),
-        ["dist"] => dist(),
+        ["dist", "--quick"] => dist(Build::Quick),
+        ["dist"] => dist(Build::Release),
         _ => Err(format!("usage:\n{USAGE}")),
     };
     if let Err(failure) = &outcome {
@@ -49,12 +51,6 @@ fn npm(script: &str) -> Command {
     let mut npm = command("npm");
     npm.args(["--prefix", "web", "run", script]);
     npm
-}
-
-fn cargo(arguments: &str) -> Command {
-    let mut cargo = command("cargo");
-    cargo.args(arguments.split(' '));
-    cargo
 }
 
 fn serve(build: Build, options: &[&str]) -> Outcome {
@@ -87,6 +83,7 @@ fn test(is_full: &str) -> Outcome {
     run(&mut cargo("clippy --locked --workspace --all-targets -- -D warnings"))?;
     run_tests(cargo("test --locked --workspace --profile conformance"))?;
     site::trunk(Build::Release, &["build"])?;
+    dist::archives(Build::Release)?;
     run(&mut npm("lint"))?;
     run_tests(npm("test"))
 }
@@ -99,10 +96,8 @@ fn bench() -> Outcome {
     run(&mut npm("bench"))
 }
 
-fn dist() -> Outcome {
-    site::trunk(Build::Release, &["build"])?;
-    run(&mut cargo(
-        "install --locked --force --no-track --path crates/cli --root target/release-files",
-    ))?;
-    run(command("tar").args(["-czf", "target/release-files/site.tar.gz", "-C", "dist", "."]))
+fn dist(build: Build) -> Outcome {
+    site::trunk(build, &["build"])?;
+    dist::archives(build)?;
+    dist::program(build)
 }

@@ -28,7 +28,7 @@ const WASM_OPT: &str = "-Oz --enable-bulk-memory --enable-nontrapping-float-to-i
 pub fn build(build: Build) -> Outcome {
     let tools = Tools::for_site()?;
     let modules = target_folder().join("modules");
-    let out = modules.join(if build == Build::Release { "release" } else { "debug" });
+    let out = modules.join(build.trunk_profile());
     for module in &MODULES {
         // Cargo gives both builds of a crate one file, so it would link each again every time.
         let stamp = out.join(format!("{}.stamp", module.name));

@@ -38,6 +38,12 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
+pub fn cargo(arguments: &str) -> Command {
+    let mut cargo = command("cargo");
+    cargo.args(arguments.split(' '));
+    cargo
+}
+
 pub fn run(command: &mut Command) -> Outcome {
     let words: Vec<_> = [command.get_program()]
         .into_iter()

@@ -13,6 +13,16 @@ pub enum Build {
     Release,
 }
 
+impl Build {
+    /// The value of `TRUNK_PROFILE`, by which Trunk tells its hooks.
+    pub fn trunk_profile(self) -> &'static str {
+        match self {
+            Self::Quick => "debug",
+            Self::Release => "release",
+        }
+    }
+}
+
 /// WebAssembly may have another compiler than native code has, so it keeps its own builds.
 pub fn target_folder() -> PathBuf {
     root().join("target/site")
