@@ -4,7 +4,7 @@
 //! `struct { char a : 4; }` travels as `i8`.
 
 use super::memory::bytes;
-use super::{RecordBody, Types};
+use super::{Layout, RecordBody, Types};
 use crate::Wire;
 
 /// Bit-fields that share bytes, so that no unit can end among them.
@@ -17,38 +17,62 @@ struct Run {
     last: bool,
 }
 
-/// A unit takes in further runs only while it fits a register.
-const REGISTER_SIZE: u64 = 8;
-
-/// Each unit with its byte offset.
-pub(super) fn access_units(types: &Types, body: &RecordBody) -> Vec<(u64, Wire)> {
-    let layout = types.target().data_layout();
-    let runs = runs(types, body);
+/// Each unit with its byte offset. None may reach past `end`.
+pub(super) fn access_units(types: &Types, body: &RecordBody, end: u64) -> Vec<(u64, Wire)> {
+    if types.has_microsoft_bit_fields(&body.def) {
+        return declared_units(types, body);
+    }
+    let runs = runs(types, body, end);
     let mut units = Vec::new();
-    let mut first = 0;
-    while let Some(run) = runs.get(first) {
-        // If no integer fits before the next storage, the run is held as plain bytes.
-        let mut best = (first, bytes(run.end - run.start));
-        for (index, joined) in runs.iter().enumerate().skip(first) {
-            let span = joined.end - run.start;
-            if index > first && span > REGISTER_SIZE {
-                break;
-            }
-            let size = layout.size(&Wire::Int(span as u32 * 8));
-            if run.start + size <= joined.limit {
-                best = (index, Wire::Int(size as u32 * 8));
-            }
-            if joined.last {
-                break;
-            }
-        }
-        units.push((run.start, best.1));
-        first = best.0 + 1;
+    let mut rest = &runs[..];
+    while let Some(first) = rest.first() {
+        let (count, wire) = best_unit(types, body, rest);
+        units.push((first.start, wire));
+        rest = &rest[count..];
     }
     units
 }
 
-fn runs(types: &Types, body: &RecordBody) -> Vec<Run> {
+/// The unit that starts with the first run, and how many runs it takes in: as many as fit a
+/// register.
+fn best_unit(types: &Types, body: &RecordBody, runs: &[Run]) -> (usize, Wire) {
+    let (target, start) = (types.target(), runs[0].start);
+    // If no integer fits before the next storage, the run is held as plain bytes.
+    let mut best = (1, bytes(runs[0].end - start));
+    for (count, run) in (1..).zip(runs) {
+        let span = run.end - start;
+        if count > 1 && span > target.word_size() {
+            break;
+        }
+        let Layout { size, align } = target.data_layout().layout(&Wire::Int(span as u32 * 8));
+        let is_aligned = align <= body.layout.align && start.is_multiple_of(align);
+        let is_cheap = is_aligned || target.has_cheap_unaligned_access();
+        if if is_cheap { start + size <= run.limit } else { count == 1 && size == span } {
+            best = (count, Wire::Int(size as u32 * 8));
+        }
+        if run.last || !is_cheap {
+            break;
+        }
+    }
+    best
+}
+
+/// With Microsoft's bit-fields, each unit has its first bit-field's type.
+fn declared_units(types: &Types, body: &RecordBody) -> Vec<(u64, Wire)> {
+    let mut units = Vec::new();
+    let mut end_bits = 0;
+    for (field, bits) in body.fields() {
+        if field.bit_width.is_none_or(|width| width == 0) {
+            end_bits = 0;
+        } else if bits >= end_bits {
+            end_bits = bits + types.size(field.ty) * 8;
+            units.push((bits / 8, types.memory_type(field.ty).clone()));
+        }
+    }
+    units
+}
+
+fn runs(types: &Types, body: &RecordBody, limit: u64) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();
     let mut awaiting_limit = false;
     for (field, bits) in body.fields() {
@@ -66,7 +90,7 @@ fn runs(types: &Types, body: &RecordBody) -> Vec<Run> {
             }
         }
         if width > 0 {
-            runs.push(Run { start: bits / 8, end, limit: body.data_size, last: false });
+            runs.push(Run { start: bits / 8, end, limit, last: false });
             awaiting_limit = true;
         }
     }

@@ -1,7 +1,11 @@
-//! Sizes and alignments of everything but records (psABI 3.1.2).
+//! Sizes and alignments of everything but records.
 
-use super::{Kind, Layout, LayoutError, Length, MAX_SIZE, TypeId, Types};
-use crate::Os;
+mod rules;
+
+use super::{
+    Float, Inheritance, Kind, Layout, LayoutError, Length, MAX_SIZE, RecordId, TypeId, Types,
+};
+use crate::{Arch, FloatFormat, Os, Wire};
 
 fn natural(size: u64) -> Layout {
     Layout { size, align: size }
@@ -9,8 +13,11 @@ fn natural(size: u64) -> Layout {
 
 fn repeated(element: Layout, count: u64) -> Result<Layout, LayoutError> {
     let size = element.size.checked_mul(count).filter(|&size| size <= MAX_SIZE);
-    let size = size.ok_or(LayoutError::TooLarge)?.next_multiple_of(element.align);
-    Ok(Layout { size, align: element.align })
+    Ok(Layout { size: size.ok_or(LayoutError::TooLarge)?, align: element.align })
+}
+
+fn padded(Layout { size, align }: Layout) -> Layout {
+    Layout { size: size.next_multiple_of(align), align }
 }
 
 impl Types {
@@ -20,7 +27,12 @@ impl Types {
     /// The type is incomplete or past a limit.
     pub fn layout(&self, ty: TypeId) -> Result<Layout, LayoutError> {
         let entry = self.entry(ty);
-        let layout = self.entry(entry.plain).layout?;
+        let plain = self.entry(entry.plain);
+        let layout = match plain.kind {
+            // Its class may have been completed since.
+            Kind::MemberPointer { class, pointee } => self.lay_out_member_pointer(class, pointee),
+            _ => plain.layout?,
+        };
         Ok(Layout { size: layout.size, align: entry.alias_align.unwrap_or(layout.align) })
     }
 
@@ -62,34 +74,31 @@ impl Types {
         let target = &self.target;
         Ok(match kind {
             Kind::Bool => natural(1),
-            Kind::Int(int) => natural(int.size(target)),
+            Kind::Int(int) => {
+                let size = int.size(target);
+                Layout { size, align: size.min(target.widest_scalar_align()) }
+            }
             Kind::BitInt { bits, .. } => {
-                let bytes = u64::from(bits).div_ceil(8);
-                let align = bytes.next_power_of_two().min(8);
-                Layout { size: bytes.next_multiple_of(align), align }
+                let size = u64::from(bits).div_ceil(8);
+                let align = size.next_power_of_two().min(target.widest_bit_int_align());
+                padded(Layout { size, align })
             }
-            Kind::Float(float) => {
-                natural(u64::from(float.format(target).bits() / 8).next_power_of_two())
-            }
+            Kind::Float(float) => self.lay_out_float(float),
             Kind::Pointer { address_space, .. } => target.data_layout().pointer(address_space),
-            Kind::MemberPointer { pointee, .. } => {
-                let words =
-                    if matches!(self.plain_kind(pointee), Kind::Function(_)) { 2 } else { 1 };
-                repeated(natural(target.pointer_size), words)?
-            }
+            Kind::MemberPointer { class, pointee } => self.lay_out_member_pointer(class, pointee),
             Kind::Complex(part) => repeated(self.layout(part)?, 2)?,
-            // Whatever `cmpxchg16b` can hold is padded and aligned for it.
             Kind::Atomic(value) => match self.layout(value)? {
                 Layout { size: 0, align } => Layout { size: 1, align },
-                Layout { size: size @ ..=16, .. } => natural(size.next_power_of_two()),
+                Layout { size, .. } if size <= target.widest_promoted_atomic() => natural(size.next_power_of_two()),
                 layout => layout,
             },
             Kind::Vector { element, count } => self.lay_out_vector(element, count.into())?,
             Kind::Matrix { element, rows, columns } => {
-                repeated(self.layout(element)?, u64::from(rows) * u64::from(columns))?
+                padded(repeated(self.layout(element)?, u64::from(rows) * u64::from(columns))?)
             }
             Kind::Array { element, length: Length::Fixed(length) } => {
-                repeated(self.layout(element)?, length)?
+                let array = repeated(self.layout(element)?, length)?;
+                if target.is_msvc() && target.pointer_size == 4 { array } else { padded(array) }
             }
             Kind::Enum { underlying, align, .. } => {
                 let layout = self.layout(self.plain(underlying))?;
@@ -105,9 +114,52 @@ impl Types {
             _ => repeated(self.layout(self.plain(element))?, count)?.size,
         };
         let size = bytes.next_power_of_two();
-        // Darwin aligns no vector beyond the widest register.
-        let most =
-            if self.target.os == Os::Darwin { self.target.vector_register_size() } else { size };
-        Ok(Layout { size, align: size.min(most) })
+        Ok(Layout { size, align: size.min(self.target.widest_vector_align()) })
+    }
+
+    fn lay_out_float(&self, float: Float) -> Layout {
+        let target = &self.target;
+        let format = float.format(target);
+        let size = u64::from(format.bits() / 8);
+        let align = match (format, target.arch) {
+            (FloatFormat::X87, Arch::X86) => 4,
+            (FloatFormat::Quad, Arch::X86) => 16,
+            _ if float == Float::LongDouble && target.os == Os::Emscripten => 8,
+            _ => size.next_power_of_two().min(target.widest_scalar_align()),
+        };
+        padded(Layout { size, align })
+    }
+
+    fn lay_out_member_pointer(&self, class: RecordId, pointee: TypeId) -> Layout {
+        let data_layout = self.target.data_layout();
+        let (first, others) = self.member_pointer_parts(class, pointee);
+        let mut layout = data_layout.layout(&first);
+        layout.size += others.iter().map(|part| data_layout.size(part)).sum::<u64>();
+        // 32-bit MSVC aligns these to 8 in a record, and does not pad them to it.
+        if self.target.is_msvc() && self.target.pointer_size == 4 && !others.is_empty() {
+            return Layout { align: 8, ..layout };
+        }
+        padded(layout)
+    }
+
+    /// The function or offset that a pointer to a member holds, and the adjustments that follow.
+    pub(super) fn member_pointer_parts(
+        &self,
+        class: RecordId,
+        pointee: TypeId,
+    ) -> (Wire, Vec<Wire>) {
+        let is_method = matches!(self.plain_kind(pointee), Kind::Function(_));
+        if !self.target.is_msvc() {
+            // Itanium C++ ABI 2.3.
+            let word = Wire::Int(self.target.pointer_size as u32 * 8);
+            return (word.clone(), vec![word; is_method.into()]);
+        }
+        let adjustments = match self.inheritance(class) {
+            Inheritance::Single => 0,
+            Inheritance::Multiple => usize::from(is_method),
+            Inheritance::Virtual => usize::from(is_method) + 1,
+            Inheritance::Unspecified => usize::from(is_method) + 2,
+        };
+        (if is_method { Wire::POINTER } else { Wire::Int(32) }, vec![Wire::Int(32); adjustments])
     }
 }

@@ -62,19 +62,33 @@ pub struct RecordDef {
     pub class: Option<Class>,
 }
 
-/// A definition with its layout.
+/// What a compiler adds to a class for its virtual functions and virtual bases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hidden {
+    VirtualTable,
+    /// Microsoft's `vbptr`.
+    VirtualBaseTable,
+    /// Microsoft's four bytes before a virtual base, in a complete object.
+    VtorDisp,
+}
+
+/// A definition with its layout. Offsets and sizes are in bytes unless their name says bits.
 #[derive(Clone, Debug)]
 pub struct RecordBody {
     pub def: RecordDef,
     pub layout: Layout,
-    /// The offset of each field, in bits.
+    /// The offset of each field.
     pub bit_offsets: Vec<u64>,
-    /// Each direct, non-virtual base with its offset in bytes.
+    /// Each direct, non-virtual base with its offset.
     pub base_offsets: Vec<(RecordId, u64)>,
     /// Each virtual base, direct or not, with its offset in a complete object.
     pub virtual_bases: Vec<(RecordId, u64)>,
-    /// The size without the tail padding that a derived class may reuse.
+    /// The hidden members that are its own and not a base's, with their offsets.
+    pub hidden: Vec<(Hidden, u64)>,
+    /// The size without the tail padding that may be reused: the Itanium ABI's `dsize`.
     pub data_size: u64,
+    /// What it takes as a base: the Itanium ABI's `nvsize` and `nvalign`.
+    pub as_base: Layout,
     /// The alignment that its members ask for, without an attribute on the record itself: AAPCS's
     /// "natural alignment".
     pub unadjusted_align: u64,
@@ -85,13 +99,24 @@ pub struct RecordBody {
     pub empty_class: bool,
     /// It has a flexible array member, or a member record that has.
     pub flexible: bool,
-    /// It has a virtual table pointer, its own or a base's.
+    /// It has a virtual function, its own or a base's.
+    pub polymorphic: bool,
+    /// It has a virtual function or a virtual base.
     pub dynamic: bool,
+    /// It is no POD in the sense of C++03.
     pub non_pod: bool,
     /// The target's C++ ABI does not let it travel as a C struct does.
     pub non_trivial_for_calls: bool,
     /// It has nothing but zero-width bit-fields, and bases and members that are like it.
     pub hollow: bool,
+    pub(super) lineage: record_layout::Lineage,
+}
+
+impl RecordDef {
+    /// The direct bases, virtual or not.
+    pub fn bases(&self) -> &[Base] {
+        self.class.as_ref().map_or(&[], |class| &class.bases)
+    }
 }
 
 impl RecordBody {
@@ -153,8 +178,7 @@ impl Types {
         body: Result<RecordBody, LayoutError>,
     ) -> Result<(), LayoutError> {
         let depth = body.as_ref().map_or(0, |body| {
-            let bases = body.def.class.iter().flat_map(|class| &class.bases);
-            let bases = bases.map(|base| self.record(base.class).ty);
+            let bases = body.def.bases().iter().map(|base| self.record(base.class).ty);
             let held = body.def.fields.iter().map(|field| field.ty).chain(bases);
             held.map(|ty| self.depth(ty) + 1).max().unwrap_or(0)
         });
@@ -244,6 +268,21 @@ impl Types {
 
     pub fn is_flexible_array(&self, ty: TypeId) -> bool {
         matches!(self.plain_kind(ty), Kind::Array { length: Length::Unspecified, .. })
+    }
+
+    /// The body of a class that has been accepted as a base.
+    pub(super) fn base_body(&self, id: RecordId) -> &RecordBody {
+        self.record(id).body.as_ref().expect("a record with an incomplete base has no body")
+    }
+
+    /// The class of a `[[no_unique_address]]` member, which other subobjects may overlap.
+    pub(super) fn overlapping(&self, field: &Field) -> Option<&RecordBody> {
+        self.body(field.ty).filter(|_| field.no_unique_address)
+    }
+
+    /// Whether bit-fields share storage only with those whose type has the same size.
+    pub(super) fn has_microsoft_bit_fields(&self, def: &RecordDef) -> bool {
+        self.target.is_msvc() || def.ms_struct.unwrap_or(self.target.is_windows())
     }
 
     /// Whether clang gives the field no storage in the record's IR type.

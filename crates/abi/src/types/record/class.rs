@@ -5,7 +5,7 @@
 use crate::RecordId;
 
 /// A direct base class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Base {
     pub class: RecordId,
     pub is_virtual: bool,

@@ -1,0 +1,198 @@
+//! The named struct that clang makes for a record.
+
+use rustc_hash::FxHashSet;
+
+use super::bytes;
+use crate::types::access_unit::access_units;
+use crate::{
+    Field, Hidden, Inheritance, Kind, Length, Record, RecordBody, RecordId, RecordKind, TypeId,
+    Types, Wire,
+};
+
+/// Which of a class's two types is meant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Complete,
+    /// Without its virtual bases and the tail padding that may be reused.
+    AsBase,
+}
+
+/// IR types, each with its offset in bytes.
+type Members = Vec<(u64, Wire)>;
+
+impl Types {
+    pub(super) fn convert_record(&self, id: RecordId) -> Wire {
+        let (record, body) = (self.record(id), self.base_body(id));
+        let name = self.ir_name(record, "");
+        let members = self.members(record, body, Extent::Complete);
+        let packed = self.needs_packing(record, body, &members);
+        self.padded(name, members, body.layout.size, packed)
+    }
+
+    /// A class's type as a base, or as a member that others may overlap.
+    fn base_type(&self, id: RecordId) -> Wire {
+        let (record, body) = (self.record(id), self.base_body(id));
+        let complete = self.memory_type(record.ty);
+        if body.as_base.size == body.layout.size {
+            return complete.clone();
+        }
+        if let Some(known) = self.caches.as_base.borrow().get(&id) {
+            return known.clone();
+        }
+        let size = if record.kind == RecordKind::Union { body.data_size } else { body.as_base.size };
+        let members = self.members(record, body, Extent::AsBase);
+        let packed = matches!(complete, Wire::Struct(complete) if complete.packed);
+        let wire = self.padded(self.ir_name(record, ".base"), members, size, packed);
+        self.caches.as_base.borrow_mut().insert(id, wire.clone());
+        wire
+    }
+
+    fn members(&self, record: &Record, body: &RecordBody, extent: Extent) -> Members {
+        if record.kind == RecordKind::Union {
+            let size = if extent == Extent::AsBase { body.data_size } else { body.layout.size };
+            return self.union_member(body, size).map(|wire| (0, wire)).into_iter().collect();
+        }
+        let virtual_bases =
+            if extent == Extent::Complete { self.stored_virtual_bases(body) } else { Vec::new() };
+        // A virtual base may start in the tail padding of the rest.
+        let starts = virtual_bases.iter().map(|&(_, offset)| offset);
+        let mut members = access_units(self, body, starts.fold(body.as_base.size, u64::min));
+        let stored = body.fields().filter(|(f, _)| f.bit_width.is_none() && !self.is_hollow(f));
+        members.extend(stored.map(|(field, bits)| (bits / 8, self.field_type(field))));
+        members.extend(body.hidden.iter().filter_map(|&(hidden, offset)| match hidden {
+            Hidden::VtorDisp => (extent == Extent::Complete).then_some((offset, Wire::Int(32))),
+            _ => Some((offset, Wire::POINTER)),
+        }));
+        let has_storage = |base: &RecordBody| !base.hollow && base.as_base.size > 0;
+        let direct = body.bases().filter(|&(base, _)| has_storage(self.base_body(base)));
+        let primary = body.lineage.primary_virtual_base.map(|base| (base, 0));
+        let bases = primary.into_iter().chain(direct).chain(virtual_bases);
+        members.extend(bases.map(|(base, offset)| (offset, self.base_type(base))));
+        // A zero-length array comes before the member whose offset it shares.
+        let layout = self.target.data_layout();
+        members.sort_by_key(|(offset, wire)| (*offset, layout.size(wire) > 0));
+        members
+    }
+
+    /// The virtual bases that are not empty and lie inside no other subobject.
+    fn stored_virtual_bases(&self, body: &RecordBody) -> Vec<(RecordId, u64)> {
+        let claimed: FxHashSet<_> = body.lineage.claims.iter().map(|claim| claim.class).collect();
+        let stored = |base| !self.base_body(base).hollow && !claimed.contains(&base);
+        body.virtual_bases.iter().copied().filter(|&(base, _)| stored(base)).collect()
+    }
+
+    fn field_type(&self, field: &Field) -> Wire {
+        match self.plain_kind(field.ty) {
+            Kind::Record(id) if field.no_unique_address => self.base_type(id),
+            _ => self.memory_type(field.ty).clone(),
+        }
+    }
+
+    /// A union is its most aligned member, or the largest of those, or the first of those. But if
+    /// zero-initializing it does not give zero bytes, it is the member that gets initialized.
+    fn union_member(&self, body: &RecordBody, size: u64) -> Option<Wire> {
+        let layout = self.target.data_layout();
+        let storage = |field: &Field| match field.bit_width {
+            Some(0) => None,
+            Some(width) if !self.has_microsoft_bit_fields(&body.def) => {
+                Some(Wire::Int(width.min(self.size(field.ty) as u32 * 8).next_multiple_of(8)))
+            }
+            _ => Some(self.memory_type(field.ty).clone()),
+        };
+        let fields = body.def.fields.iter();
+        let best = match fields.clone().find(|field| self.names_a_member(field)) {
+            Some(first) if self.has_nonzero_null(first.ty) => storage(first),
+            _ => fields.filter_map(storage).rev().max_by_key(|it| (layout.align(it), layout.size(it))),
+        }?;
+        Some(if layout.size(&best) > size { bytes(size) } else { best })
+    }
+
+    pub(in crate::types) fn names_a_member(&self, field: &Field) -> bool {
+        field.name.is_some() || self.body(field.ty).is_some_and(|it| it.lineage.has_named_member)
+    }
+
+    /// A null pointer to a data member is -1, since 0 is the first member's offset.
+    pub(in crate::types) fn has_nonzero_null(&self, ty: TypeId) -> bool {
+        match self.plain_kind(ty) {
+            Kind::Array { element, length: Length::Fixed(1..) } => self.has_nonzero_null(element),
+            Kind::MemberPointer { pointee, .. }
+                if matches!(self.plain_kind(pointee), Kind::Function(_)) =>
+            {
+                false
+            }
+            // On MSVC it is 0 where a `vfptr` is sure to lie there.
+            Kind::MemberPointer { class, .. } => {
+                let polymorphic = self.record(class).body.as_ref().is_some_and(|it| it.polymorphic);
+                !(self.target.is_msvc() && polymorphic && self.inheritance(class) < Inheritance::Virtual)
+            }
+            _ => self.body(ty).is_some_and(|body| body.lineage.nonzero_null),
+        }
+    }
+
+    /// Whether LLVM would otherwise move a member, or pad the complete type or the base type.
+    fn needs_packing(&self, record: &Record, body: &RecordBody, members: &Members) -> bool {
+        let layout = self.target.data_layout();
+        let fits = |size: u64, end: u64| {
+            let within = members.iter().filter(|(offset, _)| *offset < end);
+            size.is_multiple_of(within.map(|(_, wire)| layout.align(wire)).max().unwrap_or(1))
+        };
+        let base_size = match record.kind {
+            RecordKind::Struct => body.as_base.size,
+            RecordKind::Union => body.data_size,
+        };
+        !fits(body.layout.size, u64::MAX)
+            || !fits(base_size, base_size)
+            || members.iter().any(|(offset, wire)| !offset.is_multiple_of(layout.align(wire)))
+    }
+
+    /// A struct with each member at its offset.
+    fn padded(&self, name: String, members: Members, size: u64, packed: bool) -> Wire {
+        let layout = self.target.data_layout();
+        let align = members.iter().map(|(_, wire)| layout.align(wire)).max().unwrap_or(1);
+        let mut fields = Vec::with_capacity(members.len());
+        let mut end = 0u64;
+        let pad = |fields: &mut Vec<Wire>, end: u64, offset: u64, align: u64| {
+            if offset > end.next_multiple_of(if packed { 1 } else { align }) {
+                fields.push(bytes(offset - end));
+            }
+        };
+        for (offset, wire) in members {
+            pad(&mut fields, end, offset, layout.align(&wire));
+            end = offset + layout.size(&wire);
+            fields.push(wire);
+        }
+        // Clang counts on LLVM's own tail padding only up to the alignment of an integer.
+        pad(&mut fields, end, size, layout.align(&Wire::Int(align.min(64) as u32 * 8)));
+        layout.structure(Some(name), fields, packed)
+    }
+
+    fn ir_name(&self, record: &Record, suffix: &str) -> String {
+        let own = record.tag.or(record.typedef_name).map_or("anon", |name| self.names.get(name));
+        let class = record.body.as_ref().and_then(|body| body.def.class.as_ref());
+        let spelled_class = class.is_some_and(|class| class.spelled_class);
+        let keyword = if spelled_class { "class" } else { record.kind.keyword() };
+        let mut name = format!("{keyword}.{}{suffix}", without_template_arguments(own));
+        let mut name_uses = self.caches.name_uses.borrow_mut();
+        let uses = name_uses.entry(name.clone()).or_default();
+        if *uses > 0 {
+            name = format!("{name}.{}", *uses - 1);
+        }
+        *uses += 1;
+        let bare = |byte: u8| byte.is_ascii_alphanumeric() || b"._$".contains(&byte);
+        if name.bytes().all(bare) {
+            name
+        } else {
+            format!("\"{}\"", name.replace('\\', "\\5C").replace('"', "\\22"))
+        }
+    }
+}
+
+/// `a<int>::b` for `a<int>::b<char>`.
+fn without_template_arguments(name: &str) -> &str {
+    let mut depth = 0;
+    let start = name.bytes().rposition(|byte| {
+        depth += i32::from(byte == b'>') - i32::from(byte == b'<');
+        depth == 0
+    });
+    start.filter(|_| name.ends_with('>')).map_or(name, |start| &name[..start])
+}
