@@ -1,15 +1,21 @@
 //! A generated header, read by us and compiled by clang.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use eightbyte_abi::{Classifier, Kind, TypeId, Types};
 use eightbyte_c::{NoFiles, Options, Unit};
+use eightbyte_report::Severity;
 
 use crate::Rng;
-use crate::generate::{Generator, Prototype};
+use crate::generate::{Generator, Prototype, Scope};
 use crate::oracle::{self, Signatures, Spelled, Verdict};
 use crate::tools::clang_ir;
 use crate::variant::Variant;
+
+/// How many mismatches a failure shows.
+pub const SHOWN: usize = 5;
+const SHRINKING_ROUNDS: usize = 3;
 
 pub struct Batch {
     pub generator: Generator,
@@ -19,7 +25,11 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(mut generator: Generator, count: usize) -> Self {
-        let prototypes: Vec<_> = (0..count).map(|_| generator.prototype()).collect();
+        let prototypes = (0..count).map(|_| generator.prototype()).collect();
+        Self::of(generator, prototypes)
+    }
+
+    fn of(generator: Generator, prototypes: Vec<Prototype>) -> Self {
         let heads: Vec<_> =
             prototypes.iter().map(|prototype| prototype.head(&prototype.name) + ";\n").collect();
         Self { header: generator.declarations.clone() + &heads.concat(), generator, prototypes }
@@ -28,6 +38,12 @@ impl Batch {
     /// With a type for every five prototypes.
     pub fn random(rng: Rng, variant: Variant, count: usize) -> Self {
         Self::new(Generator::new(rng, &variant.target(), count.div_ceil(5).max(60)), count)
+    }
+
+    /// The same, with every shape and attribute.
+    pub fn thorough(rng: Rng, variant: Variant, count: usize) -> Self {
+        let types = count.div_ceil(4).max(60);
+        Self::new(Generator::with_scope(rng, &variant.target(), types, Scope::Attributes), count)
     }
 
     pub fn calls(&self) -> Vec<String> {
@@ -43,19 +59,11 @@ impl Batch {
         let pointers: Vec<_> = self.generator.types.iter().map(|ty| format!("{ty} *")).collect();
         let source = format!("{}void layout({});", self.header, pointers.join(", "));
         let options = Options { calls: self.calls(), ..Options::default() };
-        let unit = eightbyte_c::read("random.h", &source, &variant.target(), &options, &NoFiles);
-        if let Some(diagnostic) =
-            unit.diagnostics.iter().find(|d| d.severity == eightbyte_report::Severity::Error)
-        {
-            let start =
-                diagnostic.span.filter(|span| span.file == 0).map_or(0, |span| span.start as usize);
-            let line = source[source[..start].rfind('\n').map_or(0, |at| at + 1)..].lines().next();
-            panic!("{}: {diagnostic:?} in {line:?}", variant.0);
-        }
-        unit
+        read_cleanly("random.h", &source, variant, &options)
     }
 
-    /// Clang's signature for each prototype; for a variadic one, that of its call.
+    /// Clang's signature for each prototype; for a variadic one, that of its call. A symbol
+    /// that is not just the name follows, after ` @`.
     /// Clang also checks our size, alignment and offsets for every type.
     pub fn ask_clang(&self, variant: Variant) -> Vec<Spelled> {
         let mut source = self.header.clone() + &self.layout_assertions(&self.read(variant));
@@ -64,20 +72,25 @@ impl Batch {
         }
         for prototype @ Prototype { name, .. } in &self.prototypes {
             let arguments: Vec<_> = prototype.arguments().map(|ty| format!("v{ty}")).collect();
-            let _ = match prototype.ellipsis {
-                Some(_) => writeln!(
+            let _ = writeln!(source, "void *use_{name} = {name};");
+            if prototype.ellipsis.is_some() {
+                let _ = writeln!(
                     source,
-                    "void use_{name}(void) {{ {name}({}); }}",
+                    "void call_{name}(void) {{ {name}({}); }}",
                     arguments.join(", ")
-                ),
-                None => writeln!(source, "void *use_{name} = {name};"),
-            };
+                );
+            }
         }
         let ir = clang_ir(&source, &variant.clang_flags());
         let signatures = Signatures::read(&ir);
-        let answer = |Prototype { name, ellipsis, .. }: &Prototype| match ellipsis {
-            Some(_) => signatures.call(name),
-            None => signatures.function(name),
+        let answer = |Prototype { name, ellipsis, .. }: &Prototype| {
+            let symbol = signatures.referent(&format!("use_{name}"))?;
+            let unmarked = symbol.trim_start_matches("\\01");
+            let spelled = match ellipsis {
+                Some(_) => signatures.call(unmarked),
+                None => signatures.function(unmarked),
+            }?;
+            Some(if symbol == name { spelled } else { format!("{spelled} @{symbol}") })
         };
         self.prototypes
             .iter()
@@ -123,16 +136,16 @@ impl Batch {
         let unit = self.read(variant);
         let mut classifier = Classifier::new(&unit.types);
         // A call comes after its function, and takes its place here.
-        let by_name: std::collections::HashMap<_, _> =
-            unit.functions.iter().map(|function| (&function.name, function)).collect();
+        let by_name: HashMap<_, _> = unit.functions.iter().map(|it| (&it.name, it)).collect();
         let judge = |(prototype, clang): (&Prototype, &Spelled)| {
-            let signature = by_name[&prototype.name].signature.as_ref().expect("a signature");
-            oracle::compare(
-                &unit.types,
-                signature,
-                &classifier.plan(signature).expect("a plan"),
-                clang,
-            )
+            let (clang, symbol) = clang.split_once(" @").unwrap_or((clang, &prototype.name));
+            let function = by_name[&prototype.name];
+            let ours = function.ir_symbol().replace('\u{1}', "\\01");
+            if ours != symbol {
+                return Verdict::Different { ours, clang: symbol.to_owned() };
+            }
+            let signature = function.signature.as_ref().expect("a signature");
+            oracle::judge(&mut classifier, &unit.types, signature, clang)
         };
         assert_eq!(answers.len(), self.prototypes.len());
         self.prototypes.iter().zip(answers).map(judge).collect()
@@ -140,35 +153,90 @@ impl Batch {
 
     /// A prototype with the typedefs that it needs, to show in a failure.
     pub fn excerpt(&self, prototype: &Prototype) -> String {
-        let mut text = format!("{}; // {}\n", prototype.head(&prototype.name), prototype.call());
-        let mentions = |text: &str, name: &str| {
-            text.split(|c: char| !c.is_alphanumeric()).any(|word| word == name)
+        let call = prototype.ellipsis.as_ref().map(|_| format!(" // {}", prototype.call()));
+        let head = format!("{};{}\n", prototype.head(&prototype.name), call.unwrap_or_default());
+        self.with_declarations(head)
+    }
+
+    /// The text, after the typedefs that it needs.
+    pub fn with_declarations(&self, text: String) -> String {
+        with_declarations(text, 'T', &self.generator.each_declaration)
+    }
+
+    /// The prototypes on which we differ, each with its description, the shortest first.
+    fn mismatches(&self, verdicts: &[Verdict]) -> Vec<(Prototype, String)> {
+        let mismatch = |(prototype, verdict): (&Prototype, &Verdict)| {
+            Some((prototype.clone(), self.excerpt(prototype) + &verdict.difference()?))
         };
-        for (ty, declaration) in
-            self.generator.types.iter().zip(&self.generator.each_declaration).rev()
-        {
-            if mentions(&text, &ty.to_string()) {
-                text = format!("{declaration}\n{text}");
-            }
-        }
-        text
+        let mut found: Vec<_> = self.prototypes.iter().zip(verdicts).filter_map(mismatch).collect();
+        found.sort_by_key(|(_, text)| text.len());
+        found
     }
 
     /// Panics with the shortest mismatch, if there is one. Returns how many were excused.
     pub fn assert_agrees(&self, variant: Variant, verdicts: &[Verdict]) -> usize {
-        let mismatch = |(prototype, verdict): (&Prototype, &Verdict)| match verdict {
-            Verdict::Different { ours, clang } => {
-                Some(format!("{}ours:  {ours}\nclang: {clang}", self.excerpt(prototype)))
-            }
-            _ => None,
-        };
-        let mismatches: Vec<_> =
-            self.prototypes.iter().zip(verdicts).filter_map(mismatch).collect();
-        if let Some(shortest) = mismatches.iter().min_by_key(|text| text.len()) {
+        let mismatches = self.mismatches(verdicts);
+        if let Some((_, shortest)) = mismatches.first() {
             panic!("{}: {} mismatches, such as\n{shortest}", variant.0, mismatches.len());
         }
         verdicts.iter().filter(|&verdict| *verdict == Verdict::Excused).count()
     }
+
+    /// Asks clang, and is like [`Self::assert_agrees`], but shows several mismatches, shrunk.
+    pub fn check(mut self, variant: Variant) -> usize {
+        let verdicts = self.judge(variant, &self.ask_clang(variant));
+        let mut mismatches = self.mismatches(&verdicts);
+        let count = mismatches.len();
+        if count == 0 {
+            return self.assert_agrees(variant, &verdicts);
+        }
+        mismatches.truncate(4 * SHOWN);
+        for _ in 0..SHRINKING_ROUNDS {
+            // The candidates of each mismatch keep its name, with a suffix.
+            let candidates = mismatches.iter().enumerate().flat_map(|(origin, (prototype, _))| {
+                let all = prototype.simplifications().into_iter().chain([prototype.clone()]);
+                all.enumerate()
+                    .map(move |(at, it)| Prototype { name: format!("f{origin}_{at}"), ..it })
+            });
+            self = Self::of(self.generator, candidates.collect());
+            mismatches = self.mismatches(&self.judge(variant, &self.ask_clang(variant)));
+            let mut seen = HashSet::new();
+            mismatches.retain(|(it, _)| seen.insert(it.name.split('_').next().map(str::to_owned)));
+        }
+        mismatches.dedup_by_key(|(prototype, _)| prototype.head(""));
+        let shown: Vec<_> = mismatches.into_iter().take(SHOWN).map(|(_, text)| text).collect();
+        panic!("{}: {count} mismatches, such as\n\n{}\n", variant.0, shown.join("\n\n"));
+    }
+}
+
+/// Our reading of a text.
+///
+/// # Panics
+/// It has an error.
+pub fn read_cleanly(name: &str, source: &str, variant: Variant, options: &Options) -> Unit {
+    let unit = eightbyte_c::read(name, source, &variant.target(), options, &NoFiles);
+    if let Some(error) = unit.diagnostics.iter().find(|it| it.severity == Severity::Error) {
+        let start = error.span.filter(|span| span.file == 0).map_or(0, |span| span.start as usize);
+        let line = source[source[..start].rfind('\n').map_or(0, |at| at + 1)..].lines().next();
+        panic!("{}: {error:?} in\n{}", variant.0, line.unwrap_or_default());
+    }
+    unit
+}
+
+/// The text, after the declarations that it needs. The one at index 7 declares `prefix` and `7`.
+pub fn with_declarations(mut text: String, prefix: char, declarations: &[String]) -> String {
+    let mentions = |text: &str| -> Vec<usize> {
+        let words = text.split(|c: char| !c.is_alphanumeric());
+        words.filter_map(|word| word.strip_prefix(prefix)?.parse().ok()).collect()
+    };
+    let mut needed: HashSet<_> = mentions(&text).into_iter().collect();
+    for (index, declaration) in declarations.iter().enumerate().rev() {
+        if needed.contains(&index) {
+            needed.extend(mentions(declaration));
+            text = format!("{declaration}\n{text}");
+        }
+    }
+    text
 }
 
 fn offset_of(types: &Types, record: TypeId, member: &str) -> Option<u64> {

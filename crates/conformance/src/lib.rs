@@ -2,7 +2,7 @@
 //!
 //! The tests in this package need those tools, and fail without them. `cargo xtask test` installs
 //! them. Random runs are seeded: `EIGHTBYTE_SEED` moves the seed, and `EIGHTBYTE_FULL=1` runs
-//! them at full size.
+//! them at full size. `EIGHTBYTE_VARIANT` picks targets, as [`variant::chosen`] describes.
 
 pub mod batch;
 pub mod generate;

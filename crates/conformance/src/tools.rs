@@ -62,6 +62,15 @@ impl Scratch {
 pub fn clang_ir(source: &str, flags: &[&str]) -> String {
     let scratch = Scratch::default();
     scratch.write("input.c", source);
-    let fixed = ["-w", "-fenable-matrix", "-fno-crash-diagnostics", "-S", "-emit-llvm", "-o", "-"];
+    let fixed = [
+        "-w",
+        "-Wno-incompatible-ms-struct",
+        "-fenable-matrix",
+        "-fno-crash-diagnostics",
+        "-S",
+        "-emit-llvm",
+        "-o",
+        "-",
+    ];
     scratch.run("clang-22", &[&fixed, flags, &["input.c"]].concat())
 }

@@ -5,7 +5,7 @@ mod rules;
 use super::{
     Float, Inheritance, Kind, Layout, LayoutError, Length, MAX_SIZE, RecordId, TypeId, Types,
 };
-use crate::{Arch, FloatFormat, Os, Wire};
+use crate::{Arch, Compiler, FloatFormat, Os, Wire};
 
 fn natural(size: u64) -> Layout {
     Layout { size, align: size }
@@ -87,11 +87,7 @@ impl Types {
             Kind::Pointer { address_space, .. } => target.data_layout().pointer(address_space),
             Kind::MemberPointer { class, pointee } => self.lay_out_member_pointer(class, pointee),
             Kind::Complex(part) => repeated(self.layout(part)?, 2)?,
-            Kind::Atomic(value) => match self.layout(value)? {
-                Layout { size: 0, align } => Layout { size: 1, align },
-                Layout { size, .. } if size <= target.widest_promoted_atomic() => natural(size.next_power_of_two()),
-                layout => layout,
-            },
+            Kind::Atomic(value) => self.lay_out_atomic(self.layout(value)?),
             Kind::Vector { element, count } => self.lay_out_vector(element, count.into())?,
             Kind::Matrix { element, rows, columns } => {
                 padded(repeated(self.layout(element)?, u64::from(rows) * u64::from(columns))?)
@@ -117,6 +113,17 @@ impl Types {
         Ok(Layout { size, align: size.min(self.target.widest_vector_align()) })
     }
 
+    /// Clang pads a value for the atomic instructions; GCC aligns only one that already suits them.
+    fn lay_out_atomic(&self, value: Layout) -> Layout {
+        let is_gcc = self.target.compiler == Compiler::Gcc;
+        match value.size {
+            size if size > self.target.widest_promoted_atomic() => value,
+            size if is_gcc && !size.is_power_of_two() => value,
+            0 => Layout { size: 1, ..value },
+            size => natural(size.next_power_of_two()),
+        }
+    }
+
     fn lay_out_float(&self, float: Float) -> Layout {
         let target = &self.target;
         let format = float.format(target);
@@ -124,7 +131,7 @@ impl Types {
         let align = match (format, target.arch) {
             (FloatFormat::X87, Arch::X86) => 4,
             (FloatFormat::Quad, Arch::X86) => 16,
-            _ if float == Float::LongDouble && target.os == Os::Emscripten => 8,
+            (FloatFormat::Quad, _) if target.os == Os::Emscripten => 8,
             _ => size.next_power_of_two().min(target.widest_scalar_align()),
         };
         padded(Layout { size, align })

@@ -57,7 +57,9 @@ impl Types {
             Kind::BitInt { .. } => exactly(Wire::Int(size as u32 * 8)),
             Kind::Float(float) => Wire::Float(float.format(&self.target)),
             Kind::Pointer { address_space, .. } => Wire::Pointer { address_space },
-            Kind::MemberPointer { class, pointee } => match self.member_pointer_parts(class, pointee) {
+            Kind::MemberPointer { class, pointee } => match self
+                .member_pointer_parts(class, pointee)
+            {
                 (only, others) if others.is_empty() => only,
                 (first, others) => layout.structure(None, [vec![first], others].concat(), false),
             },

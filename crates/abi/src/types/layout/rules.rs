@@ -23,7 +23,7 @@ impl Target {
         match (self.arch, self.os) {
             (Arch::AArch64, _) => 16,
             (Arch::Arm, _) if self.env != Env::Android => 8,
-            (Arch::S390x, _) if self.has_feature("vector") => 8,
+            (Arch::S390x, _) if crate::s390x::has_vector_abi(self) => 8,
             (_, Os::Darwin) => self.vector_register_size(),
             // The most that a COFF section can be aligned to.
             (_, Os::Windows) => 8192,

@@ -39,7 +39,8 @@ impl Types {
         if let Some(known) = self.caches.as_base.borrow().get(&id) {
             return known.clone();
         }
-        let size = if record.kind == RecordKind::Union { body.data_size } else { body.as_base.size };
+        let size =
+            if record.kind == RecordKind::Union { body.data_size } else { body.as_base.size };
         let members = self.members(record, body, Extent::AsBase);
         let packed = matches!(complete, Wire::Struct(complete) if complete.packed);
         let wire = self.padded(self.ir_name(record, ".base"), members, size, packed);
@@ -102,7 +103,10 @@ impl Types {
         let fields = body.def.fields.iter();
         let best = match fields.clone().find(|field| self.names_a_member(field)) {
             Some(first) if self.has_nonzero_null(first.ty) => storage(first),
-            _ => fields.filter_map(storage).rev().max_by_key(|it| (layout.align(it), layout.size(it))),
+            _ => fields
+                .filter_map(storage)
+                .rev()
+                .max_by_key(|it| (layout.align(it), layout.size(it))),
         }?;
         Some(if layout.size(&best) > size { bytes(size) } else { best })
     }
@@ -123,7 +127,9 @@ impl Types {
             // On MSVC it is 0 where a `vfptr` is sure to lie there.
             Kind::MemberPointer { class, .. } => {
                 let polymorphic = self.record(class).body.as_ref().is_some_and(|it| it.polymorphic);
-                !(self.target.is_msvc() && polymorphic && self.inheritance(class) < Inheritance::Virtual)
+                !(self.target.is_msvc()
+                    && polymorphic
+                    && self.inheritance(class) < Inheritance::Virtual)
             }
             _ => self.body(ty).is_some_and(|body| body.lineage.nonzero_null),
         }

@@ -41,7 +41,8 @@ pub(super) fn lay_out(
     let layout = Layout { size: size.next_multiple_of(builder.align), align: builder.align };
     let (data_size, unadjusted_align) = (builder.data_size(), builder.unadjusted_align);
     body.base_offsets = direct.map(|base| (base.class, offsets[&base])).collect();
-    (body.layout, body.unadjusted_align, body.bit_offsets) = (layout, unadjusted_align, bit_offsets);
+    (body.layout, body.unadjusted_align, body.bit_offsets) =
+        (layout, unadjusted_align, bit_offsets);
     (body.data_size, body.as_base) = match keeps_tail_padding(types, body) {
         true => (layout.size, layout),
         false => (data_size, as_base),

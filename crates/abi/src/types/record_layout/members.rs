@@ -71,7 +71,9 @@ impl<'a> Builder<'a> {
         match field.bit_width.map(u64::from) {
             None => Ok(self.whole_field(field, layout)? * 8),
             Some(width) if width > layout.size * 8 => self.oversized_bit_field(width),
-            Some(width) if self.ms_struct => self.ms_bit_field(field, width, layout.size, open_unit),
+            Some(width) if self.ms_struct => {
+                self.ms_bit_field(field, width, layout.size, open_unit)
+            }
             Some(width) => self.bit_field(field, width, layout),
         }
     }
@@ -113,7 +115,9 @@ impl<'a> Builder<'a> {
         }
         let element = self.types.innermost_element(field.ty);
         let is_basic = matches!(self.types.plain_kind(element), Kind::Int(_) | Kind::Float(_));
-        Some(self.types.size(element)).filter(|size| is_basic && size.is_power_of_two()).unwrap_or(1)
+        Some(self.types.size(element))
+            .filter(|size| is_basic && size.is_power_of_two())
+            .unwrap_or(1)
     }
 
     fn bit_field(&mut self, field: &Field, width: u64, unit: Layout) -> Result<u64, LayoutError> {

@@ -66,8 +66,9 @@ pub(super) fn lay_out(
     let data_size = builder.size;
     let layout = builder.finish(body.empty_class);
 
-    let Builder { bit_offsets, base_offsets, virtual_bases, hidden, lineage, required_align, .. } =
-        builder;
+    let Builder {
+        bit_offsets, base_offsets, virtual_bases, hidden, lineage, required_align, ..
+    } = builder;
     (body.layout, body.unadjusted_align, body.required_align) =
         (layout, layout.align, required_align);
     (body.data_size, body.as_base) = match is_class {
@@ -134,7 +135,9 @@ impl<'a> Builder<'a> {
 
     /// Whether a base that came straight after the last would put two empty objects together.
     fn touches(&self, base: &RecordBody) -> bool {
-        self.lineage.ends_with_empty && base.lineage.microsoft.starts_with_empty && !self.empty_bases
+        self.lineage.ends_with_empty
+            && base.lineage.microsoft.starts_with_empty
+            && !self.empty_bases
     }
 
     /// Takes in what a base demands, and returns the alignment of its offset.

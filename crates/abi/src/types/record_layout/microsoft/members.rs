@@ -43,8 +43,8 @@ impl Builder<'_> {
         let (part, mut offset) = (Part::Member(field.ty), 0);
         if self.kind == RecordKind::Struct {
             // With no bases, an empty member that clashes at 0 may overlap later data.
-            let searches_all = is_empty
-                && (self.def.bases().is_empty() || self.empties.clash(part, 0)?.is_none());
+            let searches_all =
+                is_empty && (self.def.bases().is_empty() || self.empties.clash(part, 0)?.is_none());
             let start = if searches_all { 0 } else { self.data_size };
             offset = self.empties.first_fit(part, start, layout.align)?;
             let data_end = if overlapping.is_some() { 0 } else { offset + layout.size };

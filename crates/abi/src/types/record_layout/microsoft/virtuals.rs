@@ -24,7 +24,9 @@ impl Builder<'_> {
             self.lineage.has_vbptr = true;
         }
         let inherits = class.bases.iter().any(|base| types.base_body(base.class).polymorphic);
-        if !self.lineage.has_vfptr && polymorphic && (!inherits || class.microsoft.introduces_virtual)
+        if !self.lineage.has_vfptr
+            && polymorphic
+            && (!inherits || class.microsoft.introduces_virtual)
         {
             self.make_room(0, size);
             self.hidden.push((Hidden::VirtualTable, 0));
