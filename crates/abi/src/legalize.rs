@@ -118,6 +118,15 @@ pub(crate) fn extend(pieces: &mut [Piece], extension: Option<(Extension, u32)>) 
     }
 }
 
+/// Refuses an argument area that is so large that a further offset might overflow.
+pub(crate) fn check_area(size: u64) -> Result<(), Unplaceable> {
+    if size > crate::MAX_SIZE {
+        let most = crate::MAX_SIZE.ilog2();
+        return Err(Unplaceable(format!("the arguments take more than 2^{most} bytes")));
+    }
+    Ok(())
+}
+
 pub(crate) fn not_c(attribute: &str) -> Unplaceable {
     Unplaceable(format!("`{attribute}` is not part of the C convention"))
 }

@@ -43,6 +43,11 @@ impl Target {
         }
     }
 
+    /// For an option that clang passes on to LLVM by changing the triple.
+    pub(crate) fn set_triple(&mut self, triple: &str) {
+        self.triple = triple.into();
+    }
+
     fn feature_bit(&self, name: &str) -> u32 {
         self.machine().features.iter().position(|&known| known == name).map_or(0, |at| 1 << at)
     }
@@ -75,13 +80,14 @@ impl Target {
         if self.is_x86() {
             return self.simd_feature().map(|name| format!("+{name}"));
         }
-        let on = self
-            .machine()
-            .features
-            .iter()
-            .filter(|name| !name.starts_with(':') && self.has_feature(name));
-        Some(on.map(|name| format!("+{name}")).collect::<Vec<_>>().join(","))
-            .filter(|list| !list.is_empty())
+        // On Arm, llc has features by default that clang turns off.
+        let state = |name: &&str| match self.has_feature(name) {
+            _ if name.starts_with(':') => None,
+            true => Some(format!("+{name}")),
+            false => (self.arch == Arch::Arm).then(|| format!("-{name}")),
+        };
+        let stated: Vec<_> = self.machine().features.iter().filter_map(state).collect();
+        Some(stated.join(",")).filter(|list| !list.is_empty())
     }
 
     /// Applies a `"target-cpu"`.

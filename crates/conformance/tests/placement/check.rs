@@ -90,15 +90,28 @@ impl<'a> Checker<'a> {
         memory.and_then(|memory| memory.get(..size)).ok_or(format!("{place} points to no copy"))
     }
 
-    fn piece(&self, state: State<'a>, piece: &Piece) -> Result<&'a [u8], String> {
-        let size = piece.size as usize;
-        match piece.place() {
-            place if piece.by_address => self.pointee(state, &place, size),
-            Place::Register(name) if piece.converted => {
-                self.bytes(state, &Place::Register(format!("{name}/{size}").into()), size)
-            }
-            place => self.bytes(state, &place, size),
+    /// The bytes of the value that `piece` has, going by what `given` says of the lanes.
+    fn piece(&self, state: State<'a>, piece: &Piece, given: &[u8]) -> Result<Vec<u8>, String> {
+        let (place, size) = (piece.place(), piece.size as usize);
+        let narrow_view = format!("{place}/{size}");
+        if piece.by_address {
+            return Ok(self.pointee(state, &place, size)?.to_vec());
+        } else if !piece.converted {
+            return Ok(self.bytes(state, &place, size)?.to_vec());
+        } else if let Some(bytes) = self.register(state, &narrow_view) {
+            return Ok(bytes.to_vec());
         }
+        // A narrower float as a `double`, or lanes of one or two bytes that are widened to fill the place.
+        let wide = self.bytes(state, &place, piece.capacity.min(8) as usize)?;
+        let float = (f64::from_bits(self.machine.number(wide)) as f32).to_bits();
+        let half = float >> 16 & 0xc000 | float >> 13 & 0x3fff;
+        let floats =
+            [float, half, float >> 16].map(|bits| bits.to_le_bytes()[..size.min(4)].to_vec());
+        let lanes = [1, 2].into_iter().filter(|&lane| lane <= size).map(|lane| {
+            wide.chunks(wide.len() * lane / size).flat_map(|it| &it[..lane]).copied().collect()
+        });
+        let expected = &given[piece.offset as usize..][..size];
+        lanes.chain(floats).find(|it| it == expected).ok_or(format!("{place} has no wider form"))
     }
 
     /// Whether every bit of `mask` is in each place that is given for it, and in one at least.
@@ -117,7 +130,7 @@ impl<'a> Checker<'a> {
             compare(0, self.pointee(state, place, value.size as usize)?)?;
         }
         for piece in value.pieces.iter().filter(|piece| piece.size > 0) {
-            compare(piece.offset, self.piece(state, piece)?)?;
+            compare(piece.offset, &self.piece(state, piece, given)?)?;
         }
         match missing.iter().position(|&bits| bits != 0) {
             Some(at) => Err(format!("byte {at} is in no piece")),

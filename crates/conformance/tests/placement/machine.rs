@@ -127,7 +127,10 @@ impl Machine {
         };
         // The quicker selectors are meant to agree with the one that optimised code goes through.
         let selector = ["-O0", "-fast-isel=false", "-global-isel=false"];
-        let args = [&selector[..], &[&triple, kind, "subject.ll", "-o", file]].concat();
+        let mut args = [&selector[..], &[&triple, kind, "subject.ll", "-o", file]].concat();
+        // LoongArch's ELF flags come from this alone.
+        let abi = self.target.abi_name.map(|name| format!("-target-abi={name}"));
+        args.extend(abi.as_deref());
         if let Err(error) = scratch.try_run("llc-22", &args) {
             let cause: Vec<_> = error.lines().take(2).collect();
             panic!("{}\n{}", cause.join("\n"), culprit(module, &error).unwrap_or(&error));
