@@ -1,0 +1,1 @@
+//! The page's Targets, Diff, Check and Link views, as markup.
