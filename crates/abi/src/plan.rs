@@ -1,6 +1,6 @@
 //! The front end's answer: how each value of a signature is carried. No target appears here.
 
-use crate::Wire;
+use crate::{Target, Wire};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extension {
@@ -55,6 +55,21 @@ impl Convention {
             Self::Aapcs => "arm_aapcscc",
             Self::AapcsVfp => "arm_aapcs_vfpcc",
         }
+    }
+
+    /// From its keyword, or from its number as in `cc 64`.
+    pub fn from_keyword(text: &str) -> Option<Self> {
+        const NUMBERS: [&str; 8] = ["0", "64", "65", "70", "79", "78", "67", "68"];
+        let number = text.strip_prefix("cc").map(str::trim_start);
+        let mut all = Self::ALL.into_iter().zip(NUMBERS);
+        Some(all.find(|&(own, n)| own.keyword() == text || number == Some(n))?.0)
+    }
+
+    /// `C` if this is only another name for the target's own.
+    #[must_use]
+    pub fn on(self, target: &Target) -> Self {
+        let own = if target.is_windows() { Self::Win64 } else { Self::SysV64 };
+        if self == own { Self::C } else { self }
     }
 
     /// As `__attribute__` spells it.
@@ -185,6 +200,30 @@ pub enum Role {
     Nest,
     /// An attribute whose placement is not modelled, such as `swiftself`.
     Other(String),
+}
+
+impl Role {
+    /// The `T` of `sret(T)` and its kin.
+    pub fn pointee(&self) -> Option<&Wire> {
+        match self {
+            Self::Sret { ty, .. }
+            | Self::Byval { ty, .. }
+            | Self::Byref { ty, .. }
+            | Self::InAlloca { ty } => Some(ty),
+            Self::Plain | Self::Nest | Self::Other(_) => None,
+        }
+    }
+
+    /// The attribute's name, if it carries a type.
+    pub fn typed_attribute(&self) -> Option<&'static str> {
+        match self {
+            Self::Sret { .. } => Some("sret"),
+            Self::Byval { .. } => Some("byval"),
+            Self::Byref { .. } => Some("byref"),
+            Self::InAlloca { .. } => Some("inalloca"),
+            Self::Plain | Self::Nest | Self::Other(_) => None,
+        }
+    }
 }
 
 /// A parameter or result as the back end sees it.

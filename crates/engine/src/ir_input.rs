@@ -1,24 +1,35 @@
 //! Answers for LLVM IR: where C expects each value, and where LLVM puts it as it is written.
 
+use std::cell::OnceCell;
 use std::error::Error;
 use std::fmt::Display;
 
 use eightbyte_abi::sysv64::Classes;
-use eightbyte_abi::{Classifier, Role, Signature, Types, WireParam, WireSignature, place};
+use eightbyte_abi::{
+    Classifier, Compiler, Explanation, Plan, Reasoning, Reasons, Role, Rule, Signature, Target,
+    Types, WireParam, WireSignature, place,
+};
 use eightbyte_c::Unit;
-use eightbyte_ir::{Function, FunctionKind, Header, Module, Planner, Prototype, Reading};
-use eightbyte_report::{Answer, Diagnostic, Mode, Severity, Value, ValueRef};
+use eightbyte_ir::{Exports, Function, FunctionKind, Header, Module, Planner, Prototype, Reading};
+use eightbyte_report::{Answer, Diagnostic, Mode, Severity, SlotKind, Value, ValueRef};
 use rustc_hash::FxHashMap;
 
 use crate::describe::{Carrier, Depth, Describer};
-use crate::why::{class_names, whereabouts};
+use crate::plans::igc;
+use crate::rival::{Rival, rival_target};
+use crate::why::{class_names, statement, whereabouts};
 
 const AS_WRITTEN: &str = "Where LLVM puts the values as they are written";
+const RUST: &str =
+    "This is a Rust function: rustc's own convention chose these wire types, not C's.";
 const IF_LOWERED: &str = "If this fragment is a compiler's output, lowered already";
+
+const GIVEN: Rule = Rule::new("the file of plans has it so", "The given plans");
 
 pub(crate) struct IrInput {
     pub module: Module,
     pub header: Option<(Unit, Vec<Prototype>)>,
+    exports: OnceCell<Exports>,
 }
 
 /// The position of a parameter that is written `sret`. A report has it as the result.
@@ -46,6 +57,14 @@ fn refuse(function: &Function, cause: impl Display) -> Diagnostic {
 }
 
 impl IrInput {
+    pub(crate) fn new(module: Module, header: Option<(Unit, Vec<Prototype>)>) -> Self {
+        Self { module, header, exports: OnceCell::new() }
+    }
+
+    pub(crate) fn exports(&self) -> &Exports {
+        self.exports.get_or_init(|| eightbyte_ir::export(&self.module, self.header().as_ref()))
+    }
+
     pub(crate) fn header(&self) -> Option<Header<'_>> {
         self.header.as_ref().map(|(unit, prototypes)| Header { types: &unit.types, prototypes })
     }
@@ -58,18 +77,24 @@ impl IrInput {
         let header = self.header();
         let mut answerer = Answerer {
             module: &self.module,
+            exports: self.exports(),
             reading: self.module.reading().0,
             planner: Planner::new(&self.module, header.as_ref()),
             wire_types: Types::new(self.module.types().target().clone()),
             known: FxHashMap::default(),
             depth,
         };
-        indices.iter().map(|&index| answerer.answer(index)).collect()
+        let answer = |&index: &usize| {
+            let plan = self.exports().functions[index].clone();
+            Ok(Answer { plan, ..answerer.answer(index)? })
+        };
+        indices.iter().map(answer).collect()
     }
 }
 
 struct Answerer<'a> {
     module: &'a Module,
+    exports: &'a Exports,
     reading: Option<Reading>,
     planner: Planner<'a>,
     /// The types of values as they are written.
@@ -82,6 +107,10 @@ struct Answerer<'a> {
 impl Answerer<'_> {
     fn answer(&mut self, index: usize) -> Result<Answer, Diagnostic> {
         let function = &self.module.functions()[index];
+        if cfg!(not(feature = "lean")) && self.module.is_for_igc() {
+            let answer = igc::answer(self.module, index, &mut self.wire_types, self.depth)?;
+            return Ok(self.named(function, answer));
+        }
         if let FunctionKind::OtherConvention(convention) = &function.kind {
             // Not a fault in the module, so it is no error.
             let message =
@@ -89,8 +118,9 @@ impl Answerer<'_> {
             return Err(Diagnostic::new(Severity::Note, Some(function.name_span), message));
         }
         let wire = function.written.as_ref().map_err(Clone::clone)?;
-        // A prototype can tell two functions of one IR type apart.
-        let key = function.naive.as_ref().ok().filter(|_| self.planner.prototype(index).is_none());
+        // A prototype or a plan can tell two functions of one IR type apart.
+        let is_plain = self.planner.prototype(index).is_none() && self.exports.applied.is_empty();
+        let key = function.naive.as_ref().ok().filter(|_| is_plain);
         let is_alike = |other: &Function| {
             (&other.written, &other.target, &other.kind)
                 == (&function.written, &function.target, &function.kind)
@@ -113,11 +143,20 @@ impl Answerer<'_> {
         function: &Function,
         wire: &WireSignature,
     ) -> Result<Answer, Diagnostic> {
-        let written = self.as_written(function, wire);
+        let mut written = written_answer(&mut self.wire_types, &function.target, wire, self.depth);
+        if let (Ok(answer), FunctionKind::Rust) = (&mut written, &function.kind) {
+            answer.notes.push(RUST.to_owned());
+        }
         if self.reading == Some(Reading::Lowered) || function.kind == FunctionKind::Rust {
             return written.map_err(|cause| refuse(function, cause));
         }
-        let mut expected = self.as_c_expects(index, function)?;
+        let mut expected = match self.exports.applied.get(index).cloned().flatten() {
+            Some(plan) => self.as_planned(function, plan?)?,
+            None if wire.params.iter().any(|param| matches!(param.role, Role::InAlloca { .. })) => {
+                return written.map_err(|cause| refuse(function, cause));
+            }
+            None => self.as_c_expects(index, function)?,
+        };
         match written {
             Ok(written) => {
                 let params = expected.params.iter_mut().zip(&written.params).zip(&wire.params);
@@ -136,74 +175,46 @@ impl Answerer<'_> {
         Ok(expected)
     }
 
-    fn describer<'b>(&self, types: &'b Types, target: &'b eightbyte_abi::Target) -> Describer<'b> {
-        Describer { types, target, depth: self.depth, member_span: &|_, _| None }
-    }
-
     fn as_c_expects(&mut self, index: usize, function: &Function) -> Result<Answer, Diagnostic> {
-        let (signature, plan) = (self.planner.signature(index)?, self.planner.plan(index)?);
+        let signature = self.planner.signature(index)?;
+        let planned = self.planner.plan(index);
         let (types, target) = (self.planner.types(), self.planner.target(index));
-        let explanation =
+        let own =
             Classifier::with_target(types, target).explain(&signature, self.depth == Depth::Detail);
-        // The plan is the rewriter's own, which also heeds the attributes that are written.
-        let explanation = eightbyte_abi::Explanation {
-            plan,
-            ..explanation.map_err(|error| refuse(function, error))?
-        };
-        self.describer(types, &function.target)
-            .planned(&signature, &explanation)
-            .map_err(|error| refuse(function, error))
-    }
-
-    fn as_written(
-        &mut self,
-        function: &Function,
-        wire: &WireSignature,
-    ) -> Result<Answer, Box<dyn Error>> {
-        let placement = place(&function.target, wire)?;
-        let mut type_of = |param: &WireParam| match &param.role {
-            Role::Sret { ty, .. } | Role::Byval { ty, .. } | Role::Byref { ty, .. } => {
-                self.wire_types.from_wire(ty)
-            }
-            _ => self.wire_types.from_wire(&param.ty),
-        };
-        let params = wire.params.iter().map(&mut type_of).collect::<Result<_, _>>()?;
-        let result = wire.result.as_ref().map(type_of).transpose()?;
-        let types = &self.wire_types;
-        let signature = Signature::new(result.unwrap_or(types.void()), params);
-        let explanation =
-            Classifier::with_target(types, &function.target).explain(&signature, false)?;
-
-        let describer = self.describer(types, &function.target);
-        let mut answer = describer.outline(&placement, wire);
-        let carriers: Vec<_> = wire
-            .result
-            .iter()
-            .map(|wire| Carrier { offset: 0, wire, placed: &placement.result })
-            .collect();
-        answer.result = describer.value(signature.result, &carriers, &explanation.result);
-        Describer::demote(&mut answer.result, &placement);
-        for (index, (wire, placed)) in wire.params.iter().zip(&placement.params).enumerate() {
-            let carrier = Carrier { offset: 0, wire, placed };
-            answer.params.push(describer.value(
-                signature.params[index],
-                &[carrier],
-                &explanation.params[index],
-            ));
-        }
-        for value in answer.params.iter_mut().chain([&mut answer.result]) {
-            if value.mode == Mode::Sret && value.slot.is_some() && value.eightbytes.is_some() {
-                value.eightbytes = Some(class_names(Classes::MEMORY, value.size));
-            }
-            give_written_reason(value);
-        }
-        if function.kind == FunctionKind::Rust {
-            answer.notes.push(
-                "This is a Rust function: rustc's own convention chose these wire types, not C's."
-                    .to_owned(),
-            );
+        let own = own.map_err(|error| planned.clone().err().unwrap_or(refuse(function, error)))?;
+        // The plan is the rewriter's own, which also heeds the attributes that are written. It has
+        // none where LLVM cannot say what gcc does.
+        let plan = planned.or_else(|error| {
+            rival_target(target)
+                .map(|_| own.plan.clone())
+                .filter(|_| target.compiler == Compiler::Gcc)
+                .ok_or(error)
+        })?;
+        let wires = function.written.iter().flat_map(|written| &written.params);
+        let rival =
+            rival_target(target).filter(|_| wires.clone().all(|wire| wire.role == Role::Plain));
+        let explanation = Explanation { plan, ..own };
+        let describer = describer(types, &function.target, self.depth);
+        let mut answer =
+            describer.planned(&signature, &explanation).map_err(|error| refuse(function, error))?;
+        if let Some(rival) = rival {
+            Rival::new(types, &rival).dispute(&describer, &signature, &explanation, &mut answer);
         }
         Ok(answer)
+    }
+
+    fn as_planned(&self, function: &Function, plan: Plan) -> Result<Answer, Diagnostic> {
+        let signature = function.naive.as_ref().map_err(Clone::clone)?;
+        let mut reasons = Reasons::new(true);
+        reasons.note(&GIVEN);
+        let result = Reasoning::Rules(reasons);
+        let explanation =
+            Explanation { params: vec![result.clone(); plan.params.len()], result, plan };
+        // The module can be lowered all the same.
+        let note = |error| Diagnostic { severity: Severity::Note, ..refuse(function, error) };
+        describer(self.module.types(), &function.target, self.depth)
+            .planned(signature, &explanation)
+            .map_err(note)
     }
 
     /// Adds what the text says of the function, and makes a written sret parameter the result.
@@ -212,16 +223,15 @@ impl Answerer<'_> {
         answer.result.span = detail(function.result_span);
         let mut head = [function.result_type_text.as_str(), " @", &function.name, "("].concat();
         let wires = function.written.iter().flat_map(|wire| &wire.params);
-        for ((value, param), wire) in answer.params.iter_mut().zip(&function.params).zip(wires) {
+        let roles = wires.map(|wire| &wire.role).chain(std::iter::repeat(&Role::Plain));
+        for ((value, param), role) in answer.params.iter_mut().zip(&function.params).zip(roles) {
             (value.name, value.span) = (param.name.clone(), detail(param.span));
             head.extend([if head.ends_with('(') { "" } else { ", " }, &param.type_text]);
-            match wire.role {
-                Role::Sret { .. } | Role::Byval { .. } | Role::Byref { .. } => {
-                    head.extend([" ", value.mode.name(), "(", &value.ty, ")"]);
-                }
+            match role.typed_attribute() {
+                Some(attribute) => head.extend([" ", attribute, "(", &value.ty, ")"]),
                 // Wire types have no pointees, and a typed pointer should keep its own.
-                _ if value.ty == "ptr" => value.ty.clone_from(&param.type_text),
-                _ => {}
+                None if value.ty == "ptr" => value.ty.clone_from(&param.type_text),
+                None => {}
             }
             head.extend(param.name.iter().flat_map(|name| [" %", name]));
         }
@@ -242,6 +252,61 @@ impl Answerer<'_> {
     }
 }
 
+fn describer<'a>(types: &'a Types, target: &'a Target, depth: Depth) -> Describer<'a> {
+    Describer { types, target, depth, member_span: &|_, _| None }
+}
+
+/// Where LLVM puts the values of a signature. They have no names, and `sret` is a parameter.
+pub(crate) fn written_answer(
+    wire_types: &mut Types,
+    target: &Target,
+    wire: &WireSignature,
+    depth: Depth,
+) -> Result<Answer, Box<dyn Error>> {
+    let placement = place(target, wire)?;
+    let mut type_of =
+        |param: &WireParam| wire_types.from_wire(param.role.pointee().unwrap_or(&param.ty));
+    let params = wire.params.iter().map(&mut type_of).collect::<Result<_, _>>()?;
+    let result = wire.result.as_ref().map(type_of).transpose()?;
+    let types = &*wire_types;
+    let (convention, result) = (wire.convention, result.unwrap_or(types.void()));
+    let signature = Signature { convention, ..Signature::new(result, params) };
+    // Only eightbytes are shown of a type that has been lowered.
+    let classify = || Classifier::with_target(types, target).explain(&signature, false);
+    let classes = target.uses_sysv64(convention).then(classify).transpose()?;
+    let no_classes = Reasoning::Rules(Reasons::default());
+
+    let describer = describer(types, target, depth);
+    let mut answer = describer.outline(&placement, wire);
+    let carriers: Vec<_> = wire
+        .result
+        .iter()
+        .map(|wire| Carrier { offset: 0, wire, placed: &placement.result })
+        .collect();
+    let reasoning = classes.as_ref().map_or(&no_classes, |classes| &classes.result);
+    answer.result = describer.value(result, &carriers, reasoning);
+    Describer::demote(&mut answer.result, &placement);
+    give_written_reason(&mut answer.result, None);
+    for (index, (wire, placed)) in wire.params.iter().zip(&placement.params).enumerate() {
+        let reasoning = classes.as_ref().map_or(&no_classes, |classes| &classes.params[index]);
+        let carriers = [Carrier { offset: 0, wire, placed }];
+        let mut value = describer.value(signature.params[index], &carriers, reasoning);
+        match wire.role {
+            Role::Sret { .. } if classes.is_some() => {
+                value.eightbytes = Some(class_names(Classes::MEMORY, value.size));
+            }
+            Role::InAlloca { .. } => {
+                (value.mode, value.slot) = (Mode::Byval, Some(SlotKind::Byval))
+            }
+            _ => {}
+        }
+        let cause = placed.reason.as_ref().filter(|_| value.is_detailed());
+        give_written_reason(&mut value, cause.map(|reason| statement(types, reason)));
+        answer.params.push(value);
+    }
+    Ok(answer)
+}
+
 /// A parameter that has an attribute keeps its written type and mode, though lowering the others
 /// may move it.
 fn keep_written(value: &mut Value, written: &Value, role: &Role) {
@@ -250,14 +315,18 @@ fn keep_written(value: &mut Value, written: &Value, role: &Role) {
         _ => written.clone(),
     };
     kept.pointer = value.pointer.take();
-    kept.pieces.iter_mut().zip(&value.pieces).for_each(|(piece, moved)| piece.stack = moved.stack);
-    give_written_reason(&mut kept);
+    if matches!(role, Role::Byval { .. }) {
+        kept.pieces = std::mem::take(&mut value.pieces);
+    }
+    give_written_reason(&mut kept, None);
     *value = kept;
 }
 
-fn give_written_reason(value: &mut Value) {
+/// `cause` is the back end's reason, as a sentence.
+fn give_written_reason(value: &mut Value, cause: Option<String>) {
     if value.is_detailed() {
         value.why = written_reason(value);
+        value.why.extend(cause.iter().flat_map(|cause| [" ", cause]));
     }
 }
 
@@ -270,13 +339,18 @@ fn written_reason(value: &Value) -> String {
         (Mode::Sret, None, _) => {
             format!("LLVM's result registers cannot hold `{}`, so it comes back {there}.", value.ty)
         }
+        (Mode::Byval, _, 0) => format!("`byval` makes the caller copy it, and pass it {there}."),
         (Mode::Byval, ..) => format!(
             "`byval` makes the caller copy it, so it lies {there} and no pointer is passed."
         ),
-        (Mode::Byref, ..) => format!("`byref` passes it {there}."),
+        (Mode::Byref, Some(SlotKind::Byref), _) => format!("`byref` passes it {there}."),
+        (Mode::Byref, ..) => format!("LLVM copies `{}`, and passes it {there}.", value.ty),
         _ if value.is_void() => "Nothing is returned.".to_owned(),
         (_, _, 0) => "It has no bytes, so LLVM passes nothing.".to_owned(),
         (_, _, 1) => format!("LLVM puts `{}` {there}.", value.wire),
-        _ => format!("LLVM knows nothing of eightbytes and places each part on its own: {there}."),
+        _ if value.eightbytes.is_some() => {
+            format!("LLVM knows nothing of eightbytes and places each part on its own: {there}.")
+        }
+        _ => format!("LLVM places the parts of `{}` {there}.", value.wire),
     }
 }

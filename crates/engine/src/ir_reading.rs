@@ -12,10 +12,14 @@ use crate::settings::Settings;
 
 impl Analysis {
     pub(crate) fn read_ir(&mut self, source: &str, settings: &mut Settings, files: &dyn Files) {
+        let plans = self.given_plans();
         let options = ir::Options {
             target: self.request.target.as_ref().map(|_| settings.target.clone()),
             features: settings.features(),
+            machine: settings.machine.clone(),
             abi_compat: settings.target.abi_compat,
+            compiler: Some(settings.target.compiler),
+            plans: plans.clone().unwrap_or_default(),
             assume: self.request.assume,
             llvm: self.request.llvm,
         };
@@ -23,7 +27,9 @@ impl Analysis {
         settings.retarget(module.target());
         let (reading, reason) = module.reading();
         (self.assumptions.reading, self.assumptions.reading_reason) = (reading, Some(reason));
-        self.diagnostics = module.diagnostics().to_vec();
+        // Without its plans, the module's target may seem unknown.
+        self.diagnostics =
+            plans.map_or_else(|error| vec![error], |_| module.diagnostics().to_vec());
         let functions = module.functions();
         self.listed = (0..functions.len())
             .filter(|&at| functions[at].kind != ir::FunctionKind::Intrinsic)
@@ -54,6 +60,6 @@ impl Analysis {
             self.diagnostics.extend(unit.diagnostics.drain(..).chain(failures).map(moved));
             (unit, prototypes)
         });
-        self.input = Input::Ir(Box::new(IrInput { module, header }));
+        self.input = Input::Ir(Box::new(IrInput::new(module, header)));
     }
 }

@@ -65,7 +65,9 @@ impl Analysis {
         let (indices, prototypes): (Vec<_>, Vec<_>) =
             of_kind(Kind::External).chain(lone).filter_map(prototype).unzip();
         let header = Header { types: &unit.types, prototypes: &prototypes };
-        match ir::declare(&header, unit.types.target(), self.request.stubs, self.request.llvm) {
+        let (target, stubs, llvm) = (unit.types.target(), self.request.stubs, self.request.llvm);
+        let plans = self.given_plans().map_err(|error| vec![error]);
+        match plans.and_then(|plans| ir::declare_with_plans(&header, target, stubs, llvm, plans)) {
             Ok(declared) => {
                 self.renumbered(declared.lowered, Some(declared.naive), &|function, value| {
                     (indices[function], value)

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use eightbyte_abi::{Kind, Names, Target, TypeId, Types, Wire, WireStruct};
+use eightbyte_report::plan::{self, Plans};
 use eightbyte_report::{Diagnostic, Severity};
+use rustc_hash::FxHashMap;
 
 use crate::module::{Options, Reading, read};
-use crate::planner::{Header, Prototype, is_non_trivial};
+use crate::planner::{Header, Prototype, is_non_trivial, symbol};
 use crate::rewrite::{Lowered, lower};
 use crate::slot_at;
 use crate::stubs::{Form, List, Slot, Slots};
@@ -24,12 +26,26 @@ pub struct Declared {
 /// Writes a `declare` for each prototype and, with `stubs`, a caller and a callee.
 ///
 /// # Errors
-/// A prototype passes a type that has no layout.
+/// A prototype passes a type that has no layout, or its stubs would need `inalloca`.
 pub fn declare(
     header: &Header,
     target: &Target,
     stubs: bool,
     llvm: Option<u32>,
+) -> Result<Declared, Vec<Diagnostic>> {
+    declare_with_plans(header, target, stubs, llvm, None)
+}
+
+/// Like [`declare`], with plans that beat the target's. A callee stub has its function's.
+///
+/// # Errors
+/// As for [`declare`], or a plan does not fit.
+pub fn declare_with_plans(
+    header: &Header,
+    target: &Target,
+    stubs: bool,
+    llvm: Option<u32>,
+    mut plans: Option<Plans>,
 ) -> Result<Declared, Vec<Diagnostic>> {
     check_layouts(header)?;
     let mut writer = Writer {
@@ -58,11 +74,13 @@ pub fn declare(
             bound.push(Prototype { symbol, ..prototype.clone() });
         }
     }
+    plans.iter_mut().for_each(|plans| plan_callee_stubs(plans, &bound));
     let naive = writer.finish(target);
     let options = Options {
         target: Some(target.clone()),
         assume: Some(Reading::Naive),
         llvm,
+        plans,
         ..Options::default()
     };
     let header = if stubs { &Header { types: header.types, prototypes: &bound } } else { header };
@@ -73,11 +91,26 @@ pub fn declare(
     let mut module = read(&naive, &options);
     module.is_stubs = true;
     let mut lowered = lower(&module, Some(header)).map_err(unplaced)?;
+    lowered.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Note);
     lowered.diagnostics = unplaced(lowered.diagnostics);
     for mark in &mut lowered.marks {
         mark.function = mark.function.map(|function| owners[function as usize]);
     }
     Ok(Declared { naive, lowered })
+}
+
+/// `bound` has each prototype and then that of its callee stub.
+fn plan_callee_stubs(plans: &mut Plans, bound: &[Prototype]) {
+    let stubs: FxHashMap<_, _> =
+        bound.chunks(2).map(|pair| (symbol(&pair[0].symbol), &pair[1].symbol)).collect();
+    let for_stub = |function: &plan::Function| {
+        let plan = function.plan.as_ref()?;
+        let name = stubs.get(symbol(plan.symbol.as_ref().unwrap_or(&function.name)))?;
+        let plan = Some(plan::Plan { symbol: None, ..plan.clone() });
+        Some(plan::Function { name: (*name).clone(), plan, kind: function.kind })
+    };
+    let added: Vec<_> = plans.functions.iter().filter_map(for_stub).collect();
+    plans.functions.extend(added);
 }
 
 fn check_layouts(Header { types, prototypes }: &Header) -> Result<(), Vec<Diagnostic>> {
@@ -118,15 +151,12 @@ impl Writer<'_> {
         slots.write_head(
             &mut self.functions,
             &name,
-            if has_names { List::Parameters } else { List::Unnamed },
+            if has_names { List::Parameters } else { List::Types },
         );
         self.functions.push('\n');
         self.has_stubs.then(|| {
             let [caller, callee, body] = ["caller", "callee", "body"].map(|role| {
-                unique(
-                    &mut self.symbols,
-                    format!("{}_{role}", prototype.symbol.trim_start_matches('\u{1}')),
-                )
+                unique(&mut self.symbols, format!("{}_{role}", symbol(&prototype.symbol)))
             });
             slots.write_caller(&mut self.functions, &quoted(&caller), &name);
             slots.write_callee(&mut self.functions, &quoted(&callee), &quoted(&body));
@@ -150,7 +180,8 @@ impl Writer<'_> {
                 (Some(index), _) => unique(&mut taken, format!("arg{index}")).into(),
                 (None, _) => unique(&mut taken, "result".to_owned()).into(),
             };
-            Slot { name, form: self.form(ty) }
+            let form = self.form(ty);
+            Slot { name, is_address: form.is_pinned && param.is_some(), form }
         };
 
         Slots {

@@ -9,7 +9,7 @@ pub(crate) const OLDEST_LLVM: u32 = 14;
 /// What llvmlite writes when it is told no target. It may be built on any of the versions.
 pub(crate) const LLVMLITE_TRIPLE: &str = "unknown-unknown-unknown";
 
-/// LLVM 18 added this to the x86 layouts, and adds it to older modules as it reads them.
+/// LLVM added this to several layouts, and adds it to older modules as it reads them.
 const I128: &str = "-i128:128";
 
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +42,16 @@ impl Dialect {
         self.version >= 18
     }
 
-    pub fn aligns_i128_as_c(self) -> bool {
-        self.version >= 18
+    pub fn has_noext(self) -> bool {
+        self.version >= 20
+    }
+
+    /// Whether this version has `i128:128` in a layout that once lacked it.
+    fn has_aligned_i128(self, layout: &str) -> Option<bool> {
+        let is_wasm_or_power = layout.contains("-ni:1:10:20") || layout.contains("-v512:512:512");
+        let since =
+            if layout.contains("-f80:") { Some(18) } else { is_wasm_or_power.then_some(20) };
+        since.map(|since| self.version >= since)
     }
 
     /// Earlier back ends copy the arguments of such a call over the return address.
@@ -53,12 +61,13 @@ impl Dialect {
 
     /// A target's layout as this version has it.
     pub fn own_layout(self, latest: &str) -> String {
-        if self.aligns_i128_as_c() { latest.to_owned() } else { latest.replace(I128, "") }
+        latest.replace(I128, if self.has_aligned_i128(latest) == Some(false) { "" } else { I128 })
     }
 
     /// A module's layout as this version reads it.
     pub fn upgraded_layout(self, written: &str) -> String {
-        let is_upgraded = self.aligns_i128_as_c() && is_old_x86_layout(written);
+        let is_upgraded =
+            self.has_aligned_i128(written) == Some(true) && !written.contains("-i128:");
         [written, if is_upgraded { I128 } else { "" }].concat()
     }
 }

@@ -3,11 +3,13 @@
 //! Attributes say which values are sret, byval, byref or extended. Nothing says which are coerced,
 //! so that is marked only where the text leaves little doubt.
 
+use eightbyte_abi::Convention;
 use eightbyte_report::{Mark, SlotKind, Span, ValueRef};
 
+use crate::calls::Callee;
 use crate::function::FunctionKind;
 use crate::locals::{Local, Locals};
-use crate::module::{Callee, Module, Reading};
+use crate::module::{Module, Reading};
 use crate::operations::{Access, Alloca};
 use crate::rewrite::{Purpose, sorted};
 use crate::scope::Scope;
@@ -32,7 +34,8 @@ pub(crate) fn existing_marks(module: &Module, text: Text) -> Vec<Mark> {
         tools: None,
         // A fragment is most often cut from a compiler's output.
         is_lowered: module.reading().0 != Some(Reading::Naive)
-            || (module.is_fragment && text == Text::Final),
+            || (module.is_fragment && text == Text::Final && !module.is_for_igc()),
+        has_eightbytes: module.target().uses_sysv64(Convention::C),
         is_clang: module.has_ident("clang version"),
         coerced: vec![false; module.tree.operands.len()],
         marks: Vec::new(),
@@ -44,7 +47,7 @@ pub(crate) fn existing_marks(module: &Module, text: Text) -> Vec<Mark> {
         }
     }
     for (call, callee) in module.tree.calls.iter().zip(&module.callees) {
-        if *callee != Callee::NotC {
+        if *callee != Callee::BuiltIn && module.convention(&call.head).is_some() {
             finder.mark_head(&call.head, callee.function(), matches!(callee, Callee::Exact(_)));
         }
     }
@@ -60,6 +63,7 @@ struct Finder<'a> {
     tools: Option<(TypeTable, Scope)>,
     is_lowered: bool,
     is_clang: bool,
+    has_eightbytes: bool,
     /// For each of the tree's operands that is a parameter: is it a piece of something?
     coerced: Vec<bool>,
     marks: Vec<Mark>,
@@ -81,11 +85,13 @@ impl Finder<'_> {
         let types = &self.module.vocabulary.shapes.types;
         match *types.get(ty) {
             Type::Struct { .. } | Type::Array { .. } => true,
+            Type::Int(_) if attributes.has(Flag::NoExt) => true,
             Type::Int(24 | 40 | 48 | 56) => {
                 !attributes.has(Flag::SignExt) && !attributes.has(Flag::ZeroExt)
             }
             // Clang passes a vector this short as a `double` or an `i32`.
-            Type::Vector { length, element, .. } => match types.get(element) {
+            Type::Vector { length, element, .. } if self.has_eightbytes => match types.get(element)
+            {
                 Type::Keyword("float") => length == 2,
                 Type::Keyword("half" | "bfloat") => length <= 4,
                 _ => false,
@@ -118,7 +124,9 @@ impl Finder<'_> {
                 .is_some_and(|param| self.coerced[param as usize]);
             let (kind, value) = match () {
                 () if attributes.has(Flag::Sret) => (SlotKind::Sret, ValueRef::Result),
-                () if attributes.has(Flag::Byval) => (SlotKind::Byval, value),
+                () if attributes.has(Flag::Byval) || attributes.has(Flag::InAlloca) => {
+                    (SlotKind::Byval, value)
+                }
                 () if attributes.has(Flag::Byref) => (SlotKind::Byref, value),
                 () if is_piece
                     || (shows_coercion && self.is_coercion_type(operand.ty, attributes)) =>

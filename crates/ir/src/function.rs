@@ -1,11 +1,12 @@
 //! A function's signature, read both ways: as wire types, and as C types.
 
 use eightbyte_abi::{
-    Extension, Names, Role, Signature, Target, TypeId, Types, WireParam, WireSignature,
+    Convention, Extension, Names, Role, Signature, Target, TypeId, Types, WireParam, WireSignature,
 };
 use eightbyte_report::{Diagnostic, Span};
 
-use crate::module::{Module, Options};
+use crate::calls::convention_of;
+use crate::module::Options;
 use crate::shapes::{Shapes, Unsized};
 use crate::slot_at;
 use crate::syntax::{Attribute, Attributes, Flag, FunctionSyntax, Head, Tree, Ty, name_of};
@@ -38,6 +39,9 @@ pub struct Function {
     pub span: Span,
     pub name_span: Span,
     pub is_definition: bool,
+    /// Its linkage is `internal` or `private`.
+    pub is_local: bool,
+    pub is_variadic: bool,
     pub result_span: Span,
     pub result_type_text: String,
     pub params: Vec<Param>,
@@ -134,6 +138,12 @@ impl Vocabulary {
         for value in Value::all(tree, head) {
             self.c_type(value.ty).ok();
             value.attributes.pointee.map(|pointee| self.shapes.shape(pointee));
+            // Only there does a written `sret` travel otherwise than a pointer in its place would.
+            if value.attributes.has(Flag::Sret)
+                && self.types.target().has_convention(Convention::Fastcall)
+            {
+                value.attributes.pointee.map(|pointee| self.c_type(pointee));
+            }
         }
     }
 
@@ -166,21 +176,23 @@ impl Vocabulary {
         } else if attributes.has(Flag::Byref) {
             Role::Byref { ty, align }
         } else {
-            Role::Other("inalloca".to_owned())
+            Role::InAlloca { ty }
         })
     }
 
     fn wire_param(&self, value: &Value) -> Result<WireParam, Diagnostic> {
         let (ty, _) =
             self.shapes.answer(value.ty).map_err(|cause| self.refusal(value.ty, value, &cause))?;
-        Ok(WireParam {
-            role: self.role(value)?,
-            extension: value.extension(),
-            ..WireParam::plain(ty)
-        })
+        let (extension, attributes) = (value.extension(), value.attributes.on_wire());
+        Ok(WireParam { ty, role: self.role(value)?, extension, attributes })
     }
 
-    fn written(&self, values: &[Value], head: &Head) -> Result<WireSignature, Diagnostic> {
+    pub fn written(
+        &self,
+        text: &str,
+        values: &[Value],
+        head: &Head,
+    ) -> Result<WireSignature, Diagnostic> {
         let result = Some(&values[0]).filter(|result| result.ty != Ty::VOID);
         Ok(WireSignature {
             result: result.map(|result| self.wire_param(result)).transpose()?,
@@ -190,11 +202,11 @@ impl Vocabulary {
                 .collect::<Result<_, _>>()?,
             variadic: head.fixed.is_some(),
             fixed: head.fixed.map_or(values.len() - 1, |fixed| fixed as usize),
-            ..WireSignature::default()
+            convention: convention_of(text, head, self.types.target()).unwrap_or_default(),
         })
     }
 
-    fn naive(&self, values: &[Value], head: &Head) -> Result<Signature, Diagnostic> {
+    fn naive(&self, text: &str, values: &[Value], head: &Head) -> Result<Signature, Diagnostic> {
         let c_type = |value: &Value| match value.takes_no_register() {
             true => Ok(self.types.void()),
             false => self.known_c_type(value),
@@ -202,6 +214,7 @@ impl Vocabulary {
         let (result, params) = (c_type(&values[0])?, values[1..].iter().map(c_type));
         Ok(Signature {
             variadic: head.fixed.is_some(),
+            convention: convention_of(text, head, self.types.target()).unwrap_or_default(),
             ..Signature::new(result, params.collect::<Result<_, _>>()?)
         })
     }
@@ -219,6 +232,8 @@ pub(crate) struct Describer<'a> {
     /// Their processors and features. A symbol indexes `targets`.
     processors: Names,
     targets: Vec<Target>,
+    /// The module's processors are not the target's.
+    pub is_foreign: bool,
 }
 
 impl<'a> Describer<'a> {
@@ -240,6 +255,7 @@ impl<'a> Describer<'a> {
             processors,
             target_indices,
             targets: Vec::new(),
+            is_foreign: false,
         }
     }
 
@@ -250,7 +266,7 @@ impl<'a> Describer<'a> {
         let name = name_of(&text[head.name.range()][1..]).into_owned();
         let kind = match head.convention {
             _ if name.starts_with("llvm.") => FunctionKind::Intrinsic,
-            Some(other) if !Module::is_c_convention(text, head) => {
+            Some(other) if convention_of(text, head, self.vocabulary.types.target()).is_none() => {
                 FunctionKind::OtherConvention(text[other.range()].to_owned())
             }
             _ => FunctionKind::C,
@@ -269,13 +285,16 @@ impl<'a> Describer<'a> {
             span: function.span,
             name_span: head.name,
             is_definition: function.body_start.is_some(),
+            is_local: Attribute::all(text, head.prefix)
+                .any(|a| matches!(a.name, "internal" | "private")),
+            is_variadic: head.fixed.is_some(),
             result_span: head.type_span,
             result_type_text,
             params,
             target: self.targets[target_index as usize].clone(),
             kind,
-            written: self.vocabulary.written(&values, head),
-            naive: self.vocabulary.naive(&values, head),
+            written: self.vocabulary.written(text, &values, head),
+            naive: self.vocabulary.naive(text, &values, head),
             target_index,
         }
     }
@@ -307,12 +326,14 @@ impl<'a> Describer<'a> {
         let index = self.processors.intern(&format!("{} {features}", cpu.unwrap_or_default())).0;
         if index as usize == self.targets.len() {
             let mut target = self.vocabulary.types.target().clone();
-            if let Some(Err(error)) = cpu.map(|cpu| target.set_cpu(cpu)) {
+            if let Some(Err(error)) =
+                cpu.filter(|_| !self.is_foreign).map(|cpu| target.set_cpu(cpu))
+            {
                 let message =
                     format!("{error}, so only \"target-features\" decides the vector registers");
                 self.diagnostics.push(Diagnostic::warning(head.name, message));
             }
-            target.apply_features(features);
+            target.apply_features(if self.is_foreign { "" } else { features });
             self.options.features.iter().for_each(|feature| target.apply_features(feature));
             self.targets.push(target);
         }

@@ -11,11 +11,17 @@
 //! assert!(lowered.text.contains("declare void @f(double, i32)"));
 //! ```
 
+mod applied;
+mod calls;
+mod coverage;
 mod declare;
 mod detect;
 mod dialect;
 mod evidence;
+mod export;
 mod function;
+mod given;
+mod igc;
 pub mod link;
 mod locals;
 mod lowerings;
@@ -25,18 +31,24 @@ mod passing;
 mod planner;
 mod rewrite;
 mod scope;
+mod setup;
 mod shapes;
 mod stubs;
 mod syntax;
 mod translate;
 
-pub use declare::{Declared, declare};
+pub use calls::CallSite;
+pub use declare::{Declared, declare, declare_with_plans};
 pub use detect::{bitcode_error, is_bitcode, looks_like_ir};
 pub use dialect::LATEST_LLVM;
+pub use export::export_plan;
 pub use function::{Function, FunctionKind, Param};
+pub use igc::Verdict;
+pub use lowerings::{Exports, export};
 pub use module::{MAX_INPUT, Module, Options, Reading, read};
 pub use planner::{Header, Planner, Prototype};
-pub use rewrite::{Lowered, as_written, lower, lower_with_plans};
+pub use rewrite::{Lowered, as_written, lower};
+pub use setup::stated_triple;
 
 /// An entry of a table that is indexed by a dense number, and grows as it is asked.
 fn slot_at<T: Default>(table: &mut Vec<T>, index: usize) -> &mut T {

@@ -2,16 +2,19 @@
 
 use std::borrow::Cow;
 
-use eightbyte_abi::{DataLayout, Names, Plan, Target, Types};
+use eightbyte_abi::{Arch, Compiler, Names, Plan, Target, Types, igc};
 pub use eightbyte_report::Reading;
+use eightbyte_report::plan::Plans;
 use eightbyte_report::{Diagnostic, Severity, Span};
 
-use crate::dialect::{Dialect, LLVMLITE_TRIPLE, OLDEST_LLVM};
+use crate::calls::Callee;
+use crate::dialect::{Dialect, OLDEST_LLVM};
 use crate::function::{Describer, Function, FunctionKind, Vocabulary};
 use crate::lowerings::Lowerings;
 use crate::planner::{Header, Planner};
+use crate::setup::{LayoutSource, Setup};
 use crate::shapes::Shapes;
-use crate::syntax::{Head, Setting, Tree, name_of};
+use crate::syntax::{Tree, name_of};
 
 /// The longest input, so that every position in the output fits a [`Span`].
 pub const MAX_INPUT: usize = 1 << 30;
@@ -23,31 +26,15 @@ pub struct Options {
     pub target: Option<Target>,
     /// Such as `+avx`. They apply over the target and over each function's own features.
     pub features: Vec<String>,
+    /// Such as `-mabi=lp64`. They apply to whichever target is chosen.
+    pub machine: Vec<String>,
     pub abi_compat: Option<u32>,
+    pub compiler: Option<Compiler>,
+    /// Plans that beat the target's. With these, a module that has no data layout gains none.
+    pub plans: Option<Plans>,
     pub assume: Option<Reading>,
     /// The major version of the LLVM that will read the output.
     pub llvm: Option<u32>,
-}
-
-/// What a call names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Callee {
-    /// An intrinsic, inline assembly, or anything called by another convention.
-    NotC,
-    /// A function of the call's own type.
-    Exact(u32),
-    /// A function of another type.
-    Mismatched(u32),
-    Indirect,
-}
-
-impl Callee {
-    pub fn function(self) -> Option<u32> {
-        match self {
-            Self::Exact(function) | Self::Mismatched(function) => Some(function),
-            Self::NotC | Self::Indirect => None,
-        }
-    }
 }
 
 /// The result of [`read`].
@@ -65,9 +52,10 @@ pub struct Module {
     /// Stubs are there to show the coercion slots, so none is saved in them. Their memory is C's,
     /// which holds no poison.
     pub(crate) is_stubs: bool,
-    /// Whether the module's own layout is set aside, being for another target.
-    pub(crate) replaces_layout: bool,
-    target: Target,
+    pub(crate) setup: Setup,
+    pub(crate) plans: Option<Plans>,
+    /// By function, on the target `igc`.
+    pub(crate) igc_callees: Vec<igc::Callee>,
     functions: Vec<Function>,
     /// Every global name. The first symbols are the functions', and index `named_functions`.
     globals: Names,
@@ -83,11 +71,14 @@ pub fn read(text: &str, options: &Options) -> Module {
     let mut tree = Tree::parse(text);
     let mut diagnostics: Vec<_> = refusal.into_iter().chain(tree.errors.drain(..)).collect();
     let dialect = Dialect::detect(text, &tree, options.llvm);
-    let chosen = choose_target(text, &tree, options, dialect);
-    let (target, replaces_layout) = chosen.clone().unwrap_or_default();
-    let shapes = Shapes::new(std::mem::take(&mut tree.types), target.data_layout().clone());
-    let mut vocabulary = Vocabulary::new(shapes, Types::new(target.clone()));
+    let chosen = Setup::new(text, &tree, options, dialect);
+    let setup = chosen.clone().unwrap_or_default();
+    let mut shapes =
+        Shapes::new(std::mem::take(&mut tree.types), setup.target.data_layout().clone());
+    shapes.is_guessed = setup.layout == LayoutSource::Nowhere;
+    let mut vocabulary = Vocabulary::new(shapes, Types::new(setup.target.clone()));
     let mut describer = Describer::new(text, &tree, options, &mut vocabulary, &mut diagnostics);
+    describer.is_foreign = setup.is_foreign;
     let mut functions: Vec<_> = tree.functions.iter().map(|f| describer.describe(f)).collect();
     if let Err(error) = chosen {
         functions.iter_mut().for_each(|function| function.refuse(&error));
@@ -107,7 +98,9 @@ pub fn read(text: &str, options: &Options) -> Module {
         globals,
         named_functions,
         has_options: !options.features.is_empty()
+            || !options.machine.is_empty()
             || options.abi_compat.is_some()
+            || options.compiler == Some(Compiler::Gcc)
             || options.target.is_some(),
         callees: Vec::new(),
         is_fragment: false,
@@ -117,12 +110,16 @@ pub fn read(text: &str, options: &Options) -> Module {
         tree,
         dialect,
         vocabulary,
-        replaces_layout,
-        target,
+        setup,
+        plans: options.plans.clone(),
+        igc_callees: Vec::new(),
         functions,
         diagnostics,
     };
-    module.resolve_calls();
+    module.is_fragment = module.resolve_calls() || module.lacks_definitions();
+    if cfg!(not(feature = "lean")) && module.is_for_igc() {
+        module.igc_callees = module.find_igc_callees();
+    }
     module.reading = module.choose_reading(options.assume);
     module.recognise_rust();
     module
@@ -141,49 +138,13 @@ fn refusal(text: &str, options: &Options) -> Option<Diagnostic> {
     }
 }
 
-/// The target with the module's layout, and whether that layout had to be set aside.
-fn choose_target(
-    text: &str,
-    tree: &Tree,
-    options: &Options,
-    dialect: Dialect,
-) -> Result<(Target, bool), Diagnostic> {
-    let is_given =
-        |setting: &Setting| !matches!(&text[setting.value.range()], "" | LLVMLITE_TRIPLE);
-    let own = tree.triple.filter(is_given).map(|triple| {
-        Target::parse(&text[triple.value.range()]).map_err(|error| {
-            let help = "`eightbyte targets` lists the targets, and --target overrides the module's";
-            Diagnostic::error(triple.value, error.to_string()).with_help(help)
-        })
-    });
-    let mut target = match (&options.target, &own) {
-        (Some(target), _) => target.clone(),
-        (None, Some(own)) => own.clone()?,
-        (None, None) => Target::default(),
-    };
-    let is_foreign =
-        own.is_some_and(|own| !own.is_ok_and(|own| own.data_layout() == target.data_layout()));
-    let written = tree.data_layout.filter(|layout| is_given(layout) && !is_foreign);
-    let layout = match written {
-        Some(written) => dialect.upgraded_layout(&text[written.value.range()]),
-        None => dialect.own_layout(target.data_layout().as_str()),
-    };
-    let span = written.map(|written| written.value);
-    target.set_data_layout(
-        DataLayout::parse(&layout).map_err(|e| Diagnostic::new(Severity::Error, span, e))?,
-    );
-    options.features.iter().for_each(|feature| target.apply_features(feature));
-    target.abi_compat = options.abi_compat.or(target.abi_compat);
-    Ok((target, written.is_none()))
-}
-
 impl Module {
     pub fn text(&self) -> &str {
         &self.text
     }
 
     pub fn target(&self) -> &Target {
-        &self.target
+        &self.setup.target
     }
 
     /// Problems with the text and the options. Those of one signature are in its [`Function`].
@@ -237,70 +198,24 @@ impl Module {
         self.function(&self.name_at(token)?)
     }
 
-    /// The function that a token names, unless that is in its head or in a call of its own type.
-    pub(crate) fn address_taken_by(&self, token: Span) -> Option<usize> {
-        let (function, calls) = (self.function_named(token)?, &self.tree.calls);
-        let call = calls.partition_point(|call| call.head.name.start < token.start);
-        let is_called = calls.get(call).is_some_and(|call| call.head.name.start == token.start)
-            && matches!(self.callees[call], Callee::Exact(_));
-        (!is_called && self.tree.functions[function].head.name.start != token.start)
-            .then_some(function)
+    pub(crate) fn has_global(&self, name: &str) -> bool {
+        self.globals.find(name).is_some()
     }
 
-    /// Whether LLVM's own convention for C, with its rules, applies to a function or a call.
-    pub(crate) fn is_c_convention(text: &str, head: &Head) -> bool {
-        head.convention.is_none_or(|convention| &text[convention.range()] == "x86_64_sysvcc")
+    pub(crate) fn is_lowered(&self) -> bool {
+        self.reading.0 == Some(Reading::Lowered)
     }
 
-    fn resolve_calls(&mut self) {
-        let mut has_unknown_callee = false;
-        let callees = self.tree.calls.iter().map(|call| {
-            let (name, spelling) =
-                (self.name_at(call.head.name), &self.text[call.head.name.range()]);
-            let is_intrinsic = name.as_ref().is_some_and(|name| name.starts_with("llvm."));
-            if is_intrinsic || spelling.starts_with("asm") {
-                return Callee::NotC;
-            }
-            let function = self.function_named(call.head.name);
-            has_unknown_callee |=
-                function.is_none() && name.is_some_and(|name| self.globals.find(&name).is_none());
-            self.callee(&call.head, function)
-        });
-        let callees: Vec<_> = callees.collect();
+    pub fn is_for_igc(&self) -> bool {
+        self.target().arch == Arch::Igc
+    }
+
+    /// Whether it refers to an attribute group, a metadata node or a type that it does not have.
+    fn lacks_definitions(&self) -> bool {
         let Tree { seen, groups, defined_nodes, .. } = &self.tree;
-        self.is_fragment = has_unknown_callee
-            || seen.nodes > *defined_nodes
+        seen.nodes > *defined_nodes
             || seen.groups.checked_sub(1).is_some_and(|last| !groups.contains_key(&last))
-            || self.vocabulary.shapes.types.has_undefined_name();
-        for (call, _) in self.tree.calls.iter().zip(&callees).filter(|(_, c)| **c != Callee::NotC) {
-            self.vocabulary.learn(&self.tree, &call.head);
-        }
-        for &(ty, _) in &self.tree.va_args {
-            self.vocabulary.c_type(ty).ok();
-        }
-        self.callees = callees;
-    }
-
-    fn callee(&self, call: &Head, function: Option<usize>) -> Callee {
-        let Some(function) = function.filter(|_| Self::is_c_convention(&self.text, call)) else {
-            return if Self::is_c_convention(&self.text, call) {
-                Callee::Indirect
-            } else {
-                Callee::NotC
-            };
-        };
-        let head = &self.tree.functions[function].head;
-        let types = |head| self.tree.fixed_operands(head).iter().map(|operand| operand.ty);
-        if self.functions[function].kind != FunctionKind::C {
-            Callee::NotC
-        } else if head.result == call.result
-            && head.fixed == call.fixed
-            && types(head).eq(types(call))
-        {
-            Callee::Exact(function as u32)
-        } else {
-            Callee::Mismatched(function as u32)
-        }
+            || self.vocabulary.shapes.types.has_undefined_name()
     }
 
     pub(crate) fn has_ident(&self, compiler: &str) -> bool {
@@ -311,13 +226,17 @@ impl Module {
         let lowered = Some(Reading::Lowered);
         match assumed {
             Some(_) => (assumed, "as requested"),
+            None if self.is_for_igc() => {
+                (Some(Reading::Naive), "`igc` starts from any front end's output")
+            }
             None if self.tree.has_marker => (lowered, "it has the marker that `lower` writes"),
             None if self.has_ident("clang version") => (lowered, "it is clang's output"),
             None if self.has_ident("rustc version") => (lowered, "it is rustc's output"),
             None if !self.is_fragment => {
                 (Some(Reading::Naive), "it names no compiler that lowers calls")
             }
-            None if Lowerings::new(self, None, &[]).0.changes_text() => {
+            None if self.plans.is_some() => (Some(Reading::Naive), "it comes with plans"),
+            None if Lowerings::new(self, None).0.changes_text() => {
                 (None, "it is a fragment, and does not say whether its calls are lowered")
             }
             None => (Some(Reading::Naive), "it is a fragment, and both readings agree"),

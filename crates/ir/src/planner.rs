@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 
 use eightbyte_abi::{
-    Classifier, Extension, Kind, Names, Passing, Plan, Role, Signature, Target, TypeId, Types, Wire,
+    Callee, Classifier, Convention, Extension, FloatAbi, Int, Kind, Names, Passing, Plan, Role,
+    Signature, Target, TypeId, Types, Wire,
 };
 use eightbyte_report::Diagnostic;
 
+use crate::export::written_sret;
 use crate::function::{FunctionKind, Value};
 use crate::module::Module;
 use crate::slot_at;
@@ -40,6 +42,8 @@ pub struct Planner<'a> {
     /// The C type of each named IR type, where the prototypes agree on one. It holds for callbacks
     /// and indirect calls too, or they would not match the functions that they stand in for.
     named: Vec<Option<Option<TypeId>>>,
+    /// Integers of fewer bits than this are extended by their signedness, which IR does not have.
+    signed_below: u32,
 }
 
 /// A function or a call, to be planned.
@@ -47,6 +51,8 @@ pub(crate) struct Subject<'a> {
     /// The result, and then the operands.
     pub values: &'a [Value],
     pub fixed: Option<u32>,
+    /// As it is written.
+    pub convention: Convention,
     /// The function that it is or calls; for an indirect call, the one that it is in.
     pub function: usize,
     /// Whether that function's prototype speaks for it.
@@ -62,6 +68,7 @@ impl<'a> Planner<'a> {
             prototypes: header
                 .map_or(Vec::new(), |header| match_prototypes(module, header.prototypes)),
             named: Vec::new(),
+            signed_below: signed_below(module.types()),
         };
         if header.is_some() {
             (0..module.functions().len()).for_each(|function| planner.learn_names(function));
@@ -105,7 +112,7 @@ impl<'a> Planner<'a> {
     /// A type cannot be passed by value, or the prototype does not fit the function.
     pub fn plan(&mut self, function: usize) -> Result<Plan, Diagnostic> {
         self.module.functions()[function].written.as_ref().map_err(Clone::clone)?;
-        self.with_function(function, Self::plan_subject)
+        self.with_function(function, |this, subject| Ok(this.plan_subject(subject)?.1))
     }
 
     pub(crate) fn has_header(&self) -> bool {
@@ -125,7 +132,8 @@ impl<'a> Planner<'a> {
         self.module.functions()[function].naive.as_ref().map_err(Clone::clone)?;
         let head = &self.module.tree.functions[function].head;
         let values: Vec<_> = Value::all(&self.module.tree, head).collect();
-        work(self, &Subject { values: &values, fixed: head.fixed, function, has_prototype: true })
+        let (fixed, convention) = (head.fixed, self.module.convention(head).unwrap_or_default());
+        work(self, &Subject { values: &values, fixed, convention, function, has_prototype: true })
     }
 
     fn learn_names(&mut self, function: usize) {
@@ -249,13 +257,44 @@ impl<'a> Planner<'a> {
         }
         let result = types.remove(0);
         let fixed = subject.fixed.map_or(types.len(), |fixed| fixed as usize);
-        Ok((
-            Signature { variadic: subject.fixed.is_some(), fixed, ..Signature::new(result, types) },
-            stated,
-        ))
+        let (variadic, convention) = (subject.fixed.is_some(), subject.convention);
+        let mut signature =
+            Signature { variadic, fixed, convention, ..Signature::new(result, types) };
+        if let Some(own) = self.prototype(subject.function).filter(|_| subject.has_prototype) {
+            (signature.regparm, signature.callee) = (own.signature.regparm, own.signature.callee);
+            signature.convention = self.agreed_convention(subject, own.signature.convention)?;
+        }
+        Ok((signature, stated))
     }
 
-    pub(crate) fn plan_subject(&mut self, subject: &Subject) -> Result<Plan, Diagnostic> {
+    /// The header's convention goes where the module has none.
+    fn agreed_convention(
+        &self,
+        subject: &Subject,
+        stated: Convention,
+    ) -> Result<Convention, Diagnostic> {
+        let usual = match self.module.target().float_abi {
+            FloatAbi::Soft => Convention::Aapcs,
+            _ => Convention::AapcsVfp,
+        };
+        match subject.convention {
+            Convention::C => Ok(stated),
+            written if written == stated || (written, stated) == (usual, Convention::C) => {
+                Ok(written)
+            }
+            written => {
+                let function = &self.module.functions()[subject.function];
+                let (name, here, there) = (&function.name, written.keyword(), stated.attribute());
+                let message = format!("`{name}` is `{here}` here, but `{there}` in the header");
+                Err(Diagnostic::error(function.name_span, message))
+            }
+        }
+    }
+
+    pub(crate) fn plan_subject(
+        &mut self,
+        subject: &Subject,
+    ) -> Result<(Signature, Plan), Diagnostic> {
         let (signature, stated) = self.describe(subject)?;
         let own = &self.module.functions()[subject.function].target;
         let target = if subject.has_prototype { self.target(subject.function) } else { own };
@@ -269,16 +308,37 @@ impl<'a> Planner<'a> {
             })
         };
         let mut plan = classify(&signature)?;
+        // Where an sret pointer has rules of its own, the other values are placed around those.
+        if let Some(sret) = written_sret(subject.values)
+            && (plan.params[sret - 1].attributes.in_reg || signature.callee != Callee::Free)
+            && let Some(result) = stated[sret].or_else(|| self.pointee_type(&subject.values[sret]))
+        {
+            let mut returning = Signature { result, ..signature.clone() };
+            returning.params.remove(sret - 1);
+            returning.fixed = returning.fixed.saturating_sub(1);
+            let returning = classify(&returning)?;
+            if matches!(returning.result.passing, Passing::Sret { .. }) {
+                plan.params = returning.params;
+                plan.params.insert(sret - 1, returning.result);
+            }
+        }
         let passings = std::iter::once(&mut plan.result).chain(&mut plan.params);
         for ((planned, value), stated) in passings.zip(subject.values).zip(stated) {
             let passing = &mut planned.passing;
             match stated {
                 Some(result) if value.attributes.has(Flag::Sret) => {
-                    *passing = classify(&Signature::new(result, Vec::new()))?.result.passing;
+                    if !matches!(passing, Passing::Sret { .. }) {
+                        let alone = Signature { params: Vec::new(), fixed: 0, ..signature.clone() };
+                        *passing = classify(&Signature { result, ..alone })?.result.passing;
+                    }
                 }
                 Some(_) => {}
-                None => keep_written_extension(passing, value),
+                None => keep_written_extension(passing, value, self.signed_below),
             }
+            let written = value.attributes.on_wire();
+            planned.attributes.in_reg |= written.in_reg && keeps_in_reg(&planned.passing);
+            planned.attributes.align_stack = planned.attributes.align_stack.or(written.align_stack);
+            let passing = &mut planned.passing;
             // Where the role names a type with no size, the registers are counted rightly already.
             if value.has_role()
                 && let Ok(role) = self.module.vocabulary.role(value)
@@ -287,11 +347,19 @@ impl<'a> Planner<'a> {
                 *passing = written_passing(role, value, stated.map(|_| &*passing))?;
             }
         }
-        Ok(plan)
+        Ok((signature, plan))
+    }
+
+    fn pointee_type(&self, value: &Value) -> Option<TypeId> {
+        let pointee = Value { ty: value.attributes.pointee?, ..*value };
+        self.module.vocabulary.known_c_type(&pointee).ok().filter(|_| !self.has_header())
     }
 
     /// A note for each function that has narrow integers whose extension nothing states.
     pub fn notes(&self) -> Vec<Diagnostic> {
+        if self.module.plans.is_some() {
+            return Vec::new();
+        }
         let functions = self.module.functions().iter().enumerate();
         let unstated =
             functions.filter(|&(i, f)| f.kind == FunctionKind::C && self.prototype(i).is_none());
@@ -301,13 +369,11 @@ impl<'a> Planner<'a> {
                     function.params[param].name.as_ref().map(|name| format!("`%{name}`"))
                 };
                 let head = &self.module.tree.functions[index].head;
-                self.module.unstated_extensions(head, || format!("`{}`", function.name), name)
+                self.unstated_extensions(head, || format!("`{}`", function.name), name)
             })
             .collect()
     }
-}
 
-impl Module {
     /// IR has no signedness, so a narrow integer with no attribute has upper bits that C code
     /// compiled by clang may wrongly rely on.
     pub(crate) fn unstated_extensions(
@@ -316,11 +382,13 @@ impl Module {
         owner: impl FnOnce() -> String,
         param_name: impl Fn(usize) -> Option<String>,
     ) -> Option<Diagnostic> {
-        let types = &self.vocabulary.shapes.types;
-        let mut narrow = Value::all(&self.tree, head)
+        let types = &self.module.vocabulary.shapes.types;
+        let mut narrow = Value::all(&self.module.tree, head)
             .enumerate()
             .filter(|(_, value)| {
-                matches!(types.get(value.ty), Type::Int(2..32)) && value.extension().is_none()
+                matches!(*types.get(value.ty), Type::Int(bits @ 2..) if bits < self.signed_below)
+                    && value.extension().is_none()
+                    && !value.attributes.has(Flag::NoExt)
             })
             .peekable();
         let span = narrow.peek()?.1.span;
@@ -336,6 +404,10 @@ impl Module {
                 .with_help("add `signext` or `zeroext`, or give the C prototype with --header"),
         )
     }
+}
+
+fn keeps_in_reg(passing: &Passing) -> bool {
+    !matches!(passing, Passing::Sret { .. } | Passing::Byval { .. } | Passing::Byref { .. })
 }
 
 pub(crate) fn is_non_trivial(types: &Types, ty: TypeId) -> bool {
@@ -356,16 +428,37 @@ fn match_prototypes<'a>(module: &Module, all: &'a [Prototype]) -> Vec<Option<&'a
     found.map(|symbol| Some(firsts[symbol?.0 as usize])).collect()
 }
 
-/// A leading `\01` only tells LLVM not to decorate the name.
-fn symbol(name: &str) -> &str {
-    name.trim_start_matches('\u{1}')
+/// A name without what LLVM would add by itself: a leading `\01` tells it that this is there.
+pub(crate) fn symbol(name: &str) -> &str {
+    let Some(name) = name.strip_prefix('\u{1}') else { return name };
+    let decorated = name.strip_prefix(['_', '@']).and_then(|name| name.rsplit_once('@'));
+    decorated.filter(|(_, bytes)| bytes.parse::<u32>().is_ok()).map_or(name, |(name, _)| name)
+}
+
+/// The width from which a target extends signed and unsigned integers alike, if at all.
+fn signed_below(types: &Types) -> u32 {
+    let differs = |pair: [Int; 2]| {
+        let signature = Signature::new(types.void(), pair.map(|int| types.int(int)).into());
+        Classifier::new(types).plan(&signature).is_ok_and(|plan| plan.params[0] != plan.params[1])
+    };
+    match (differs([Int::Int, Int::UnsignedInt]), differs([Int::Short, Int::UnsignedShort])) {
+        (true, _) => 64,
+        (_, true) => 32,
+        _ => 0,
+    }
 }
 
 /// With no prototype, only `i1` is known to be unsigned.
-fn keep_written_extension(passing: &mut Passing, value: &Value) {
-    if let Passing::Extend { wire, .. } = passing {
+fn keep_written_extension(passing: &mut Passing, value: &Value, signed_below: u32) {
+    if let Passing::Extend { wire, extension } = passing {
+        let known = match *wire {
+            _ if value.attributes.has(Flag::NoExt) => None,
+            Wire::Int(1) => Some(Extension::Zero),
+            Wire::Int(32) if signed_below <= 32 => Some(*extension),
+            _ => None,
+        };
         let wire = wire.clone();
-        *passing = match value.extension().or((wire == Wire::Int(1)).then_some(Extension::Zero)) {
+        *passing = match value.extension().or(known) {
             Some(extension) => Passing::Extend { wire, extension },
             None => Passing::direct(wire),
         };
@@ -397,20 +490,23 @@ fn is_same_sort(own: &Wire, stated: &Wire) -> bool {
     }
 }
 
-/// The passing that a value's attributes spell out. A prototype's has to agree with it.
+/// The passing that a role spells out.
+pub(crate) fn role_passing(role: Role) -> Passing {
+    match role {
+        Role::Sret { ty, align } => Passing::Sret { ty, align },
+        Role::Byval { ty, align } => Passing::Byval { ty, align },
+        Role::Byref { ty, align } => Passing::Byref { ty, align, in_place: false },
+        Role::Plain | Role::Nest | Role::InAlloca { .. } | Role::Other(_) => Passing::Ignore,
+    }
+}
+
+/// The passing of a value that is written with a role. A prototype's has to agree with it.
 fn written_passing(
     role: Role,
     value: &Value,
     stated: Option<&Passing>,
 ) -> Result<Passing, Diagnostic> {
-    let (passing, name) = match role {
-        Role::Sret { ty, align } => (Passing::Sret { ty, align }, "sret"),
-        Role::Byval { ty, align } => (Passing::Byval { ty, align }, "byval"),
-        Role::Byref { ty, align } => (Passing::Byref { ty, align, in_place: false }, "byref"),
-        Role::Plain | Role::Nest | Role::InAlloca { .. } | Role::Other(_) => {
-            (Passing::Ignore, "inalloca")
-        }
-    };
+    let (name, passing) = (role.typed_attribute().unwrap_or_default(), role_passing(role));
     if stated
         .is_none_or(|stated| std::mem::discriminant(stated) == std::mem::discriminant(&passing))
     {

@@ -27,7 +27,7 @@ pub(crate) struct Shape {
     /// How many scalars and vectors it holds; then the same with each vector's lanes counted.
     pub leaves: u64,
     pub lanes: u64,
-    depth: u32,
+    pub depth: u32,
     pub is_aggregate: bool,
     /// It has no padding.
     pub is_dense: bool,
@@ -58,13 +58,15 @@ pub(crate) type Unsized = Arc<str>;
 pub(crate) struct Shapes {
     pub types: TypeTable,
     pub layout: DataLayout,
+    /// The output will have no data layout, so new code must not rest on this one's sizes.
+    pub is_guessed: bool,
     known: Vec<Option<Result<(Wire, Shape), Unsized>>>,
     texts: Vec<String>,
 }
 
 impl Shapes {
     pub fn new(types: TypeTable, layout: DataLayout) -> Self {
-        Self { types, layout, known: Vec::new(), texts: Vec::new() }
+        Self { types, layout, is_guessed: false, known: Vec::new(), texts: Vec::new() }
     }
 
     #[inline]
@@ -238,13 +240,15 @@ impl Shapes {
         self.types.intern(Type::Array { length, element: Ty::BYTE })
     }
 
+    pub fn is_int(&self, ty: Ty) -> bool {
+        matches!(self.types.get(ty), Type::Int(_))
+    }
+
     /// `i8` for `i1`, and so on. Other types are unchanged.
-    pub fn whole_bytes(&mut self, ty: Ty) -> Ty {
-        match *self.types.get(ty) {
-            Type::Int(bits) if bits % 8 != 0 => {
-                self.types.intern(Type::Int(bits.next_multiple_of(8)))
-            }
-            _ => ty,
+    pub fn whole_bytes(&mut self, shape: Shape) -> Ty {
+        match shape.has_odd_int && !shape.is_aggregate {
+            true => self.types.intern(Type::Int(shape.store_size as u32 * 8)),
+            false => shape.ty,
         }
     }
 

@@ -18,7 +18,8 @@ pub(crate) struct Form {
     pub align: u64,
     /// How the value is widened to be stored, if it is.
     pub widening: &'static str,
-    /// It is a class that may not be copied, so its address is all that is ever handed on.
+    /// It is a class that may not be copied, so a parameter's address is all that is handed on.
+    /// The rewriter has a result built in place.
     pub is_pinned: bool,
 }
 
@@ -26,11 +27,13 @@ pub(crate) struct Form {
 pub(crate) struct Slot<'a> {
     pub name: Cow<'a, str>,
     pub form: Rc<Form>,
+    /// It is a parameter whose address stands for it.
+    pub is_address: bool,
 }
 
 impl Slot<'_> {
     fn local(&self, suffix: &str) -> String {
-        let suffix = if self.form.is_pinned { "" } else { suffix };
+        let suffix = if self.is_address { "" } else { suffix };
         format!("%{}", quoted(&[&self.name, suffix].concat()))
     }
 
@@ -67,37 +70,27 @@ pub(crate) struct Slots<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum List {
     Types,
-    Unnamed,
     Parameters,
     Arguments,
 }
 
 impl<'a> Slots<'a> {
-    fn returned(&self) -> Option<&Slot<'a>> {
-        self.result.as_ref().filter(|result| !result.form.is_pinned)
-    }
-
     fn passed(&self) -> impl Iterator<Item = &Slot<'a>> {
-        self.params.iter().filter(|param| !param.form.is_pinned)
+        self.params.iter().filter(|param| !param.is_address)
     }
 
     fn result_type(&self) -> &str {
-        self.returned().map_or("void", |result| &result.form.ty)
+        self.result.as_ref().map_or("void", |result| &result.form.ty)
     }
 
     fn write_operands(&self, out: &mut String, list: List) {
-        let sret = self.result.as_ref().filter(|result| result.form.is_pinned);
         let mut separator = "";
         out.push('(');
-        for slot in sret.into_iter().chain(&self.params) {
-            let Form { ty, pointer, align, is_pinned, .. } = &*slot.form;
+        for slot in &self.params {
             out.push_str(separator);
-            out.push_str(if *is_pinned { pointer } else { ty });
-            if sret.is_some() && separator.is_empty() && list != List::Types {
-                let _ = write!(out, " sret({ty}) align {align}");
-            }
+            out.push_str(if slot.is_address { &slot.form.pointer } else { &slot.form.ty });
             match list {
-                List::Types | List::Unnamed => {}
+                List::Types => {}
                 List::Parameters => out.extend([" %", &quoted(&slot.name)]),
                 List::Arguments => out.extend([" ", &slot.local(".value")]),
             }
@@ -137,7 +130,7 @@ impl<'a> Slots<'a> {
         out.push_str(" {\n");
         self.passed().for_each(|param| param.load(out, ""));
         let assignment =
-            self.returned().map_or(String::new(), |result| result.local(".value") + " = ");
+            self.result.as_ref().map_or(String::new(), |result| result.local(".value") + " = ");
         let _ = write!(out, "  {assignment}call {} ", self.result_type());
         if self.is_variadic {
             self.write_operands(out, List::Types);
@@ -146,7 +139,7 @@ impl<'a> Slots<'a> {
         out.extend(["@", function]);
         self.write_operands(out, List::Arguments);
         out.push('\n');
-        self.returned().into_iter().for_each(|result| result.store(out, ".value", ""));
+        self.result.iter().for_each(|result| result.store(out, ".value", ""));
         out.push_str("  ret void\n}\n");
     }
 
@@ -154,15 +147,17 @@ impl<'a> Slots<'a> {
         out.push_str("\ndefine ");
         self.write_head(out, symbol, List::Parameters);
         out.push_str(" {\n");
-        for slot in self.returned().into_iter().chain(self.passed()) {
+        for slot in self.result.iter().chain(self.passed()) {
             let (name, Form { stored, align, .. }) = (slot.local(".addr"), &*slot.form);
             let _ = writeln!(out, "  {name} = alloca {stored}, align {align}");
         }
         self.passed().for_each(|param| param.store(out, "", ".addr"));
         let _ = writeln!(out, "  call void @{body}({})", self.addresses(".addr"));
-        self.returned().into_iter().for_each(|result| result.load(out, ".addr"));
-        let value =
-            self.returned().map_or(String::new(), |result| format!(" {}", result.local(".value")));
+        self.result.iter().for_each(|result| result.load(out, ".addr"));
+        let value = self
+            .result
+            .as_ref()
+            .map_or(String::new(), |result| format!(" {}", result.local(".value")));
         let _ = writeln!(out, "  ret {}{value}\n}}", self.result_type());
         // Weak, so that the module links as it is and a real body takes this one's place.
         let _ =

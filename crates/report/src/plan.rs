@@ -24,6 +24,9 @@ pub struct Plans {
     #[serde(deserialize_with = "by_name_or_listed")]
     pub functions: Vec<Function>,
     pub calls: Vec<Call>,
+    /// They come from a report, and so may be for more than this module has.
+    #[serde(skip)]
+    pub is_exported: bool,
 }
 
 /// What becomes of the functions and calls that have no plan.
@@ -32,6 +35,14 @@ pub struct Plans {
 pub enum Others {
     Lower,
     Keep,
+}
+
+/// What tells a file of plans from a report, and either from a later one.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(expecting = "an object")]
+pub struct Versions {
+    pub version: Option<u32>,
+    pub schema: Option<u32>,
 }
 
 /// What matters to plans in the output of `explain --format json`.
@@ -218,7 +229,7 @@ impl Value {
             ("flatten", self.flatten.is_some(), &[Direct]),
             ("parts", !self.parts.is_empty(), &[Direct, Expand]),
             ("extension", self.extension.is_some(), &[Extend]),
-            ("size", self.size.is_some(), &[Direct, Expand, Sret, Byval, Byref]),
+            ("size", self.size.is_some(), &[Direct, Extend, Expand, Sret, Byval, Byref]),
             ("align", self.align.is_some(), &[Sret, Byval, Byref]),
             ("addrspace", self.addrspace.is_some(), &[Sret, Byval, Byref]),
             ("attribute", self.attribute, &[Byref]),

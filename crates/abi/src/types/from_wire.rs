@@ -21,17 +21,9 @@ impl Types {
             Wire::Int(16) => Kind::Int(Int::Short),
             Wire::Int(32) => Kind::Int(Int::Int),
             Wire::Int(64) => Kind::Int(Int::LongLong),
-            Wire::Int(128) => Kind::Int(Int::Int128),
+            Wire::Int(128) if self.target().has_int128() => Kind::Int(Int::Int128),
             &Wire::Int(bits) => Kind::BitInt { bits, signed: true },
-            Wire::Float(format) => Kind::Float(match format {
-                FloatFormat::Half => Float::Float16,
-                FloatFormat::BFloat => Float::BFloat16,
-                FloatFormat::Single => Float::Float,
-                FloatFormat::Double => Float::Double,
-                FloatFormat::X87 => Float::Float80,
-                FloatFormat::Quad => Float::Float128,
-                FloatFormat::DoubleDouble => return Err(LayoutError::NotC),
-            }),
+            &Wire::Float(format) => Kind::Float(self.float_of(format).ok_or(LayoutError::NotC)?),
             &Wire::Pointer { address_space } => {
                 Kind::Pointer { pointee: self.void(), address_space }
             }
@@ -52,6 +44,21 @@ impl Types {
         self.layout(inner)?;
         let name = Some(self.names.intern(&wire.to_string()));
         Ok(self.intern(Kind::Alias { name, inner, align: None }))
+    }
+
+    fn float_of(&self, format: FloatFormat) -> Option<Float> {
+        let target = self.target();
+        Some(match format {
+            FloatFormat::Half => Float::Float16,
+            FloatFormat::BFloat => Float::BFloat16,
+            FloatFormat::Single => Float::Float,
+            FloatFormat::Double => Float::Double,
+            FloatFormat::X87 if target.is_x86() => Float::Float80,
+            FloatFormat::Quad if target.is_x86() => Float::Float128,
+            _ if format == target.long_double => Float::LongDouble,
+            FloatFormat::Quad => Float::Float128,
+            FloatFormat::X87 | FloatFormat::DoubleDouble => return None,
+        })
     }
 
     fn struct_from_wire(

@@ -1,9 +1,17 @@
 //! Lowers, verifies, builds and runs.
 
 use eightbyte_conformance::tools::Scratch;
+use eightbyte_engine::Analysis;
 use eightbyte_ir::{Header, Lowered, Options, lower, read};
+use eightbyte_report::{File, Request};
 
 pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
+
+/// What `lower` writes at the top of a module that has neither.
+pub const SETTINGS: &str = "\
+target datalayout = \"e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128\"
+target triple = \"x86_64-unknown-linux-gnu\"
+";
 
 /// Lowers a module, and checks what must hold of every result.
 pub fn lowered_with(text: &str, options: &Options, header: Option<&Header>) -> String {
@@ -19,6 +27,21 @@ pub fn lowered_with(text: &str, options: &Options, header: Option<&Header>) -> S
 
 pub fn lowered(text: &str) -> String {
     lowered_with(text, &Options::default(), None)
+}
+
+pub fn request(name: &str, source: &str) -> Request {
+    Request { source: source.to_owned(), name: Some(name.to_owned()), ..Request::default() }
+}
+
+pub fn lowered_on_request(request: Request) -> String {
+    let (lowering, diagnostics) = Analysis::new(request).lower();
+    lowering.unwrap_or_else(|| panic!("{diagnostics:?}")).text
+}
+
+/// Lowers a module with a file of plans.
+pub fn planned(text: &str, plans: &str) -> String {
+    let plan = Some(File { name: "plans.json".to_owned(), text: plans.to_owned() });
+    lowered_on_request(Request { plan, ..request("input.ll", text) })
 }
 
 fn check_bookkeeping(input: &str, lowered: &Lowered) {

@@ -8,7 +8,6 @@ use crate::function::Value;
 use crate::passing::{Lowering, Passing};
 use crate::planner::Subject;
 use crate::syntax::{Call, Flag, Head, Ty, Type};
-use crate::translate::Translator;
 
 impl Worker<'_> {
     /// LLVM places a call's vectors by the caller's features, whatever the callee has.
@@ -49,6 +48,44 @@ impl Worker<'_> {
         );
         Err(Diagnostic::error(value.span, message)
             .with_help("give both the same \"target-features\""))
+    }
+
+    /// Its arguments would have to be built in the argument area, in an order that IR does not tell.
+    pub(super) fn check_argument_block(
+        &mut self,
+        head: &Head,
+        function: Option<usize>,
+        id: Option<Id>,
+    ) {
+        if id.is_some_and(|id| self.out.get(id).argument_block.is_some()) {
+            let name = function.map_or("this call".to_owned(), |function| {
+                format!("`{}`", self.module.functions()[function].name)
+            });
+            let message = format!(
+                "{name} has its arguments in an `inalloca` block, which can only be declared"
+            );
+            let help = "pass the class that is non-trivial for calls by pointer or by reference";
+            self.out.diagnostics.push(Diagnostic::error(head.name, message).with_help(help));
+        }
+    }
+
+    pub(super) fn warn_of_old_i128(&mut self, lowering: &Lowering, values: &[Value]) {
+        let holds_i128 =
+            |passing: &Passing| passing.moved().is_some_and(|moved| moved.value.has_i128);
+        let types = self.module.types();
+        if let Some(index) = lowering.values().position(holds_i128)
+            && types.target().has_int128()
+            && !self.module.is_for_igc()
+            && let Ok(abi::Layout { align, .. }) = types.layout(types.int(abi::Int::Int128))
+            && self.shapes.layout.align(&abi::Wire::Int(128)) < align
+        {
+            let message =
+                "this data layout aligns `i128` to 8 bytes, and C aligns `__int128` to 16";
+            let help = "for a later LLVM say so with --llvm, else pad the struct as C does and give --header";
+            self.out
+                .diagnostics
+                .push(Diagnostic::warning(values[index].span, message).with_help(help));
+        }
     }
 
     /// Some intrinsics call a function that they are given, with operands that they are given.
@@ -92,8 +129,6 @@ impl Worker<'_> {
             Passing::Extend(extension) => Some(extension),
             _ => Value::all(tree, head).next().and_then(|result| result.extension()),
         };
-        let is_alike =
-            |(a, b): (&Passing, &Passing)| a == b || !(a.changes_type() || b.changes_type());
         let refusal = |cause: &str| {
             Err(Diagnostic::error(
                 call.keyword,
@@ -101,7 +136,7 @@ impl Worker<'_> {
             ))
         };
         if own.params.len() != theirs.params.len()
-            || !own.values().zip(theirs.values()).all(is_alike)
+            || !own.agrees_with(theirs)
             || result_extension(own, &tree.functions[caller].head)
                 != result_extension(theirs, &call.head)
         {
@@ -119,8 +154,11 @@ impl Worker<'_> {
     /// LLVM's `va_arg` knows scalars only, and fetches them from where it would put them itself.
     pub(super) fn check_va_arg(&mut self, function: usize, value: Value) -> Result<(), Diagnostic> {
         let values = [Value { ty: Ty::VOID, ..value }, value];
-        let subject = Subject { values: &values, fixed: Some(0), function, has_prototype: false };
-        let plan = self.planner.plan_subject(&subject)?;
+        let head = &self.module.tree.functions[function].head;
+        let convention = self.module.convention(head).unwrap_or_default();
+        let subject =
+            Subject { values: &values, fixed: Some(0), convention, function, has_prototype: false };
+        let (_, plan) = self.planner.plan_subject(&subject)?;
         let is_aggregate =
             matches!(self.shapes.types.body(value.ty), Type::Struct { .. } | Type::Array { .. });
         if !is_aggregate
@@ -128,15 +166,9 @@ impl Worker<'_> {
                 plan.params[0].passing,
                 abi::Passing::Direct { .. } | abi::Passing::Extend { .. }
             )
+            && !self.translator(false).lowering(&plan, &values, &values)?.changes_type()
         {
-            let mut translator = Translator {
-                shapes: &mut self.shapes,
-                dialect: self.module.dialect,
-                overrides: false,
-            };
-            if !translator.lowering(&plan, &values, &values)?.changes_type() {
-                return Ok(());
-            }
+            return Ok(());
         }
         let message =
             format!("`va_arg` cannot fetch `{}` from where C puts it", self.shapes.text(value.ty));

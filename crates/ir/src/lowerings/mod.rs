@@ -1,52 +1,64 @@
 //! Plans every function and call of a module, and refuses what cannot be lowered rightly.
 
 mod checks;
+mod exports;
+mod given;
 mod reach;
 
-use eightbyte_abi::{Plan, TypeId, Wire};
+use eightbyte_abi::{Callee as Member, Convention, TypeId, igc};
 use eightbyte_report::Diagnostic;
+use eightbyte_report::plan::Plan;
 use rustc_hash::FxHashMap;
 
+pub use self::exports::{Exports, export};
+use self::given::GivenPlans;
+use crate::calls::Callee;
 use crate::function::{FunctionKind, Value};
-use crate::module::{Callee, Module};
+use crate::given::Recipient;
+use crate::module::Module;
 use crate::passing::{Lowering, Passing};
-use crate::planner::{Header, Planner, Prototype, Subject};
+use crate::planner::{Header, Planner, Subject};
 use crate::shapes::Shapes;
-use crate::slot_at;
 use crate::syntax::{Attributes, Call, Head, Tail, Ty};
 use crate::translate::Translator;
+
+/// The lean build has neither plans from a file nor `igc`.
+const HAS_OTHER_SOURCES: bool = cfg!(not(feature = "lean"));
 
 /// A lowering that has been worked out: an index into [`Lowerings::distinct`].
 type Id = u32;
 
 /// What a lowering depends on. Most functions and calls repeat one.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Key {
+struct Key<'a> {
     values: Vec<(Ty, Attributes)>,
     fixed: Option<u32>,
+    keyword: &'a str,
     basis: Basis,
-    /// The result and the parameters of a prototype.
+    /// The result and the parameters of a prototype, and the rest of its signature.
     stated: Vec<TypeId>,
+    traits: (bool, Convention, Option<u8>, Member),
+    /// The given plan for the arguments after an ellipsis.
+    ellipsis: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// Where a lowering comes from.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 enum Basis {
+    /// It stays as it is written.
+    #[default]
+    Kept,
     /// The types alone, on the target with this index.
     Types(u32),
-    /// A prototype that is variadic or not, on the target with this index or else the header's.
-    Prototype(bool, Option<u32>),
-    /// The given plan of this function.
+    /// A prototype, on the target with this index or else the header's.
+    Prototype(Option<u32>),
+    /// The given plan with this index.
     Given(usize),
+    Igc(igc::Callee),
     /// The lowering of the function that is called.
     Callee(Id),
     /// This lowering by types, and the functions that an indirect call may reach.
     Reach(Id),
-}
-
-impl Default for Basis {
-    fn default() -> Self {
-        Self::Types(0)
-    }
 }
 
 pub(crate) struct Lowerings {
@@ -59,30 +71,13 @@ pub(crate) struct Lowerings {
 
 impl Lowerings {
     /// Also gives the module's shapes, with those of the wire types.
-    pub fn new(
-        module: &Module,
-        header: Option<&Header>,
-        plans: &[(usize, Plan)],
-    ) -> (Self, Shapes) {
-        let mut given = Vec::new();
-        plans.iter().for_each(|(function, plan)| *slot_at(&mut given, *function) = Some(plan));
-        let mut worker = Worker {
-            module,
-            planner: Planner::new(module, header),
-            shapes: module.vocabulary.shapes.clone(),
-            given,
-            known: FxHashMap::default(),
-            key: Key::default(),
-            by_type: None,
-            out: Self {
-                diagnostics: Vec::new(),
-                distinct: Vec::new(),
-                functions: Vec::with_capacity(module.functions().len()),
-                calls: vec![None; module.callees.len()],
-            },
-        };
+    pub fn new(module: &Module, header: Option<&Header>) -> (Self, Shapes) {
+        let mut worker = Worker::new(module, header);
         (0..module.functions().len()).for_each(|function| worker.function(function));
         (0..module.functions().len()).for_each(|function| worker.body(function));
+        if HAS_OTHER_SOURCES {
+            worker.report_unused_plans();
+        }
         worker.out.diagnostics.extend(worker.planner.notes());
         (worker.out, worker.shapes)
     }
@@ -115,144 +110,263 @@ struct Worker<'a> {
     module: &'a Module,
     planner: Planner<'a>,
     shapes: Shapes,
-    /// By function.
-    given: Vec<Option<&'a Plan>>,
-    known: FxHashMap<Key, Id>,
+    given: GivenPlans<'a>,
+    /// Whether a function with no given plan stays as it is written.
+    keeps_others: bool,
+    known: FxHashMap<Key<'a>, Id>,
     /// Reused, so that a lowering that is known costs no allocation.
-    key: Key,
+    key: Key<'a>,
     /// By function type: its functions, and whether the address of each is taken.
     by_type: Option<Vec<Vec<(usize, bool)>>>,
+    /// If they are wanted, the plan that led to each lowering.
+    exported: Option<Vec<Plan>>,
     out: Lowerings,
 }
 
+/// A function or a call that is being lowered.
+#[derive(Clone, Copy)]
+struct Item<'a> {
+    head: &'a Head,
+    /// The function that `head` is or calls exactly, or else the one that it is in.
+    function: usize,
+    is_exact: bool,
+    /// The given plan for the arguments after its ellipsis.
+    ellipsis: Option<usize>,
+}
+
 impl<'a> Worker<'a> {
+    fn new(module: &'a Module, header: Option<&Header<'a>>) -> Self {
+        let mut worker = Self {
+            module,
+            planner: Planner::new(module, header),
+            shapes: module.vocabulary.shapes.clone(),
+            given: GivenPlans::default(),
+            keeps_others: module.setup.keeps_others || module.is_lowered(),
+            known: FxHashMap::default(),
+            key: Key::default(),
+            by_type: None,
+            exported: None,
+            out: Lowerings {
+                diagnostics: Vec::new(),
+                distinct: Vec::new(),
+                functions: Vec::with_capacity(module.functions().len()),
+                calls: vec![None; module.callees.len()],
+            },
+        };
+        if let Some(plans) = module.plans.as_ref().filter(|_| HAS_OTHER_SOURCES) {
+            worker.match_plans(plans);
+        }
+        worker
+    }
+
     fn report<T>(&mut self, outcome: Result<T, Diagnostic>) -> Option<T> {
         outcome.map_err(|error| self.out.diagnostics.push(error)).ok()
     }
 
-    fn function(&mut self, index: usize) {
-        let (function, head) =
-            (&self.module.functions()[index], &self.module.tree.functions[index].head);
-        let basis = match (self.given(index), self.planner.prototype(index)) {
-            (Some(_), _) => Basis::Given(index),
-            (_, Some(Prototype { signature, target, .. })) => Basis::Prototype(
-                signature.variadic,
-                target.is_none().then_some(function.target_index),
-            ),
-            _ => Basis::Types(function.target_index),
-        };
-        let lowered = (function.kind == FunctionKind::C).then(|| self.lowering(head, basis, index));
+    fn translator(&mut self, overrides: bool) -> Translator<'_> {
+        Translator { shapes: &mut self.shapes, dialect: self.module.dialect, overrides }
+    }
+
+    fn function(&mut self, function: usize) {
+        let head = &self.module.tree.functions[function].head;
+        let item = Item { head, function, is_exact: true, ellipsis: None };
+        let is_intrinsic = self.module.functions()[function].kind == FunctionKind::Intrinsic;
+        let lowered = (!is_intrinsic).then(|| self.lowering(item, self.basis(function)));
         let id = lowered.and_then(|outcome| self.report(outcome));
         self.out.functions.push(id);
     }
 
-    fn given(&self, function: usize) -> Option<&'a Plan> {
-        self.given.get(function).copied().flatten()
+    fn basis(&self, function: usize) -> Basis {
+        self.given.of(function).map_or_else(|| self.target_basis(function), Basis::Given)
     }
 
-    /// Whether the header or a given plan decides a function's lowering.
-    fn is_stated(&self, function: usize) -> bool {
-        self.given(function).is_some() || self.planner.prototype(function).is_some()
-    }
-
-    /// `function` is the one that `head` is or calls exactly, or else the one that it is in.
-    fn lowering(&mut self, head: &Head, basis: Basis, function: usize) -> Result<Id, Diagnostic> {
-        let tree = &self.module.tree;
-        self.key.values.clear();
-        self.key.values.extend(Value::all(tree, head).map(|value| (value.ty, value.attributes)));
-        (self.key.fixed, self.key.basis) = (head.fixed, basis);
-        self.key.stated.clear();
-        if let (Basis::Prototype(..), Some(own)) = (basis, self.planner.prototype(function)) {
-            self.key.stated.push(own.signature.result);
-            self.key.stated.extend_from_slice(&own.signature.params);
+    /// What lowers a function if no plan is given for it.
+    fn target_basis(&self, index: usize) -> Basis {
+        let function = &self.module.functions()[index];
+        match (self.module.igc_callees.get(index), self.planner.prototype(index)) {
+            _ if self.keeps_others => Basis::Kept,
+            (Some(&callee), _) => Basis::Igc(callee),
+            _ if function.kind != FunctionKind::C => Basis::Kept,
+            (_, Some(own)) => {
+                Basis::Prototype(own.target.is_none().then_some(function.target_index))
+            }
+            _ => Basis::Types(function.target_index),
         }
+    }
+
+    /// What lowers a call by its own types, if no plan is given for it.
+    fn call_basis(&self, head: &Head, caller: usize, callee: Option<usize>) -> Basis {
+        let functions = self.module.functions();
+        match callee {
+            _ if self.keeps_others => Basis::Kept,
+            _ if self.module.is_for_igc() => Basis::Igc(
+                callee
+                    .and_then(|f| self.module.igc_callees.get(f).copied())
+                    .unwrap_or(igc::Callee::StackCall),
+            ),
+            Some(callee) if functions[callee].kind != FunctionKind::C => Basis::Kept,
+            _ if self.module.convention(head).is_none() => Basis::Kept,
+            _ => Basis::Types(functions[caller].target_index),
+        }
+    }
+
+    fn lowering(&mut self, item: Item<'a>, basis: Basis) -> Result<Id, Diagnostic> {
+        self.set_key(item, basis);
         if let Some(&known) = self.known.get(&self.key) {
             return Ok(known);
         }
+        let (tree, head) = (&self.module.tree, item.head);
         let written: Vec<_> = Value::all(tree, head).collect();
         let mut values = written.clone();
-        let is_exact = !matches!(basis, Basis::Types(_));
-        if is_exact {
+        if item.is_exact {
             // LLVM takes a direct call's missing attributes from the callee.
-            let declared = Value::all(tree, &tree.functions[function].head);
+            let declared = Value::all(tree, &tree.functions[item.function].head);
             values
                 .iter_mut()
                 .zip(declared)
                 .for_each(|(value, own)| value.attributes = own.attributes);
         }
-        if let (Basis::Callee(own), None) = (basis, head.fixed)
-            && values.iter().zip(&written).all(|(a, b)| a.attributes == b.attributes)
-        {
-            self.known.insert(self.key.clone(), own);
-            return Ok(own);
+        let is_as_declared = head.fixed.is_none()
+            && self.key.keyword == self.module.keyword(&tree.functions[item.function].head)
+            && values.iter().zip(&written).all(|(a, b)| a.attributes == b.attributes);
+        let id = match basis {
+            Basis::Callee(own) if is_as_declared => own,
+            Basis::Callee(_) => {
+                self.work_out(item, self.basis(item.function), &values, &written)?
+            }
+            _ => self.work_out(item, basis, &values, &written)?,
+        };
+        self.known.insert(self.key.clone(), id);
+        Ok(id)
+    }
+
+    fn set_key(&mut self, item: Item<'a>, basis: Basis) {
+        let (module, key) = (self.module, &mut self.key);
+        key.values.clear();
+        key.values.extend(Value::all(&module.tree, item.head).map(|v| (v.ty, v.attributes)));
+        (key.fixed, key.keyword) = (item.head.fixed, module.keyword(item.head));
+        (key.basis, key.ellipsis, key.traits) = (basis, item.ellipsis, Default::default());
+        key.stated.clear();
+        if let (Basis::Prototype(_), Some(own)) = (basis, self.planner.prototype(item.function)) {
+            let own = &own.signature;
+            key.stated.push(own.result);
+            key.stated.extend_from_slice(&own.params);
+            key.traits = (own.variadic, own.convention, own.regparm, own.callee);
         }
-        let subject =
-            Subject { values: &values, fixed: head.fixed, function, has_prototype: is_exact };
-        let plan = self.plan(&subject)?;
-        let overrides = is_exact && self.is_stated(function);
-        let mut translator =
-            Translator { shapes: &mut self.shapes, dialect: self.module.dialect, overrides };
-        let mut lowering = translator.lowering(&plan, &values, &written)?;
-        if let Passing::Moved(result) = &mut lowering.result {
-            result.is_pinned = is_exact && self.planner.has_non_trivial_result(function);
+    }
+
+    /// `values` have the attributes that hold, and `written` those that stand in the text.
+    fn work_out(
+        &mut self,
+        item: Item<'a>,
+        basis: Basis,
+        values: &[Value],
+        written: &[Value],
+    ) -> Result<Id, Diagnostic> {
+        let name = self.describe(item);
+        let fixed = item.head.fixed.map(|fixed| fixed as usize);
+        let to = Recipient { values, written, fixed, name: &name, span: item.head.name };
+        let (mut lowering, mut plan) = self.by_basis(item, basis, &to)?;
+        if HAS_OTHER_SOURCES && let Some(named) = fixed.filter(|&named| named + 1 < values.len()) {
+            self.plan_ellipsis(item, basis, &to, named, (&mut lowering, plan.as_mut()))?;
         }
-        checks::check_written_sret(&lowering, &written)?;
-        self.warn_of_old_i128(&lowering, &written);
+        let keyword = Some(self.module.keyword(item.head)).filter(|word| !word.is_empty());
+        lowering.convention.take_if(|new| new == keyword.unwrap_or("ccc"));
+        checks::check_written_sret(&lowering, written)?;
+        self.warn_of_old_i128(&lowering, written);
+        self.exported.iter_mut().for_each(|plans| plans.push(plan.take().unwrap_or_default()));
         let changes_text = lowering.changes_text();
         self.out.distinct.push((lowering, changes_text));
-        self.known.insert(self.key.clone(), self.out.distinct.len() as Id - 1);
         Ok(self.out.distinct.len() as Id - 1)
     }
 
-    fn plan(&mut self, subject: &Subject) -> Result<Plan, Diagnostic> {
-        let Some(given) = self.given(subject.function).filter(|_| subject.has_prototype) else {
-            return self.planner.plan_subject(subject);
-        };
-        let named = subject.fixed.map_or(subject.values.len() - 1, |fixed| fixed as usize);
-        if given.params.len() != named {
-            let message = format!(
-                "the plan has {} parameters, and this function {named}",
-                given.params.len()
-            );
-            return Err(Diagnostic::error(
-                self.module.functions()[subject.function].name_span,
-                message,
-            ));
+    /// What messages about plans call an item.
+    fn describe(&self, item: Item) -> String {
+        match item.is_exact {
+            _ if self.module.plans.is_none() && !self.module.is_for_igc() => String::new(),
+            true => format!("`{}`", self.module.functions()[item.function].name),
+            false => "this call".to_owned(),
         }
-        let mut plan = given.clone();
-        if subject.values.len() > named + 1 {
-            plan.params.extend(self.planner.plan_subject(subject)?.params.drain(named..));
-        }
-        Ok(plan)
     }
 
-    fn warn_of_old_i128(&mut self, lowering: &Lowering, values: &[Value]) {
-        let holds_i128 =
-            |passing: &Passing| passing.moved().is_some_and(|moved| moved.value.has_i128);
-        if let Some(index) = lowering.values().position(holds_i128)
-            && self.shapes.layout.align(&Wire::Int(128)) < 16
-        {
-            let message =
-                "this data layout aligns `i128` to 8 bytes, and C aligns `__int128` to 16";
-            let help = "for LLVM 18 or later say so with --llvm, else pad the struct as C does and give --header";
-            self.out
-                .diagnostics
-                .push(Diagnostic::warning(values[index].span, message).with_help(help));
+    /// Also gives the plan, if plans are being exported.
+    fn by_basis(
+        &mut self,
+        item: Item<'a>,
+        basis: Basis,
+        to: &Recipient,
+    ) -> Result<(Lowering, Option<Plan>), Diagnostic> {
+        let wants_plan = self.exported.is_some();
+        let (lowering, plan) = match basis {
+            Basis::Types(_) | Basis::Prototype(_) => return self.by_convention(item, to),
+            Basis::Given(index) if HAS_OTHER_SOURCES => {
+                let plan = self.given.plan(index);
+                (self.translator(true).given(plan, to)?, wants_plan.then(|| plan.clone()))
+            }
+            Basis::Igc(callee) if HAS_OTHER_SOURCES => {
+                let named = &to.values[..to.fixed.map_or(to.values.len(), |fixed| fixed + 1)];
+                let plan = self.module.igc_plan(callee, named)?;
+                let mut lowering = self.translator(false).given(&plan, to)?;
+                // The plan repeats the attributes of the callee, which a call need not have.
+                lowering.extras.clear();
+                for passing in lowering.params.iter_mut().chain([&mut lowering.result]) {
+                    if matches!(passing, Passing::Extend(_)) {
+                        *passing = Passing::AsWritten;
+                    }
+                }
+                (lowering, wants_plan.then(|| self.completed(plan, to)))
+            }
+            _ => {
+                (Lowering::as_written(to.values.len() - 1), wants_plan.then(|| self.kept_plan(to)))
+            }
+        };
+        Ok((lowering, plan))
+    }
+
+    fn by_convention(
+        &mut self,
+        item: Item<'a>,
+        to: &Recipient,
+    ) -> Result<(Lowering, Option<Plan>), Diagnostic> {
+        let Item { head, function, is_exact, .. } = item;
+        let convention = self.module.convention(head).unwrap_or_default();
+        let (values, fixed) = (to.values, head.fixed);
+        let subject = Subject { values, fixed, convention, function, has_prototype: is_exact };
+        let (signature, plan) = self.planner.plan_subject(&subject)?;
+        let overrides = is_exact && self.planner.prototype(function).is_some();
+        let mut lowering = self.translator(overrides).lowering(&plan, values, to.written)?;
+        lowering.convention.take_if(|_| head.convention.is_some());
+        if let Passing::Moved(result) = &mut lowering.result {
+            result.is_pinned = is_exact && self.planner.has_non_trivial_result(function);
         }
+        let exported =
+            self.exported.is_some().then(|| self.export(&signature, &plan, &lowering, to));
+        Ok((lowering, exported))
     }
 
     fn body(&mut self, function: usize) {
         let tree = &self.module.tree;
         let syntax = &tree.functions[function];
+        if syntax.body_start.is_some() {
+            self.check_argument_block(&syntax.head, Some(function), self.out.functions[function]);
+        }
         for (index, call) in (syntax.calls.start as usize..).zip(tree.calls(syntax)) {
-            let outcome = self.call(function, call, self.module.callees[index]);
+            let callee = self.module.callees[index];
+            let outcome = self.call(function, call, callee);
             self.out.calls[index] = self.report(outcome).flatten();
+            self.check_argument_block(
+                &call.head,
+                callee.function().map(|f| f as usize),
+                self.out.calls[index],
+            );
             if call.tail == Tail::Must {
                 let outcome = self.check_musttail(function, call, self.out.calls[index]);
                 self.report(outcome);
             }
         }
-        for &(ty, span) in tree.va_args(syntax) {
+        let is_by_convention =
+            matches!(self.call_basis(&syntax.head, function, None), Basis::Types(_));
+        for &(ty, span) in tree.va_args(syntax).iter().filter(|_| is_by_convention) {
             let outcome =
                 self.check_va_arg(function, Value { ty, attributes: Attributes::default(), span });
             self.report(outcome);
@@ -262,25 +376,33 @@ impl<'a> Worker<'a> {
     fn call(
         &mut self,
         caller: usize,
-        call: &Call,
+        call: &'a Call,
         callee: Callee,
     ) -> Result<Option<Id>, Diagnostic> {
-        let head = &call.head;
-        match callee {
-            Callee::NotC => self.check_wrapped_call(head).map(|()| None),
-            Callee::Exact(callee) => {
-                let Some(own) = self.out.functions[callee as usize] else { return Ok(None) };
-                let id = self.lowering(head, Basis::Callee(own), callee as usize)?;
-                self.check_vector_registers(caller, callee as usize, head, id)?;
+        let (head, named) = (&call.head, callee.function().map(|callee| callee as usize));
+        match (callee, named) {
+            (Callee::BuiltIn, _) => self.check_wrapped_call(head).map(|()| None),
+            (Callee::Exact(_), Some(function)) => {
+                let Some(own) = self.out.functions[function] else { return Ok(None) };
+                let ellipsis = head.fixed.and_then(|_| self.plan_of_call(head, caller, named));
+                let item = Item { head, function, is_exact: true, ellipsis };
+                let id = self.lowering(item, Basis::Callee(own))?;
+                if matches!(self.basis(function), Basis::Types(_) | Basis::Prototype(_)) {
+                    self.check_vector_registers(caller, function, head, id)?;
+                }
                 Ok(Some(id))
             }
-            Callee::Mismatched(_) | Callee::Indirect => {
-                let basis = Basis::Types(self.module.functions()[caller].target_index);
-                let id = self.lowering(head, basis, caller)?;
+            _ => {
+                let item = Item { head, function: caller, is_exact: false, ellipsis: None };
+                if let Some(plan) = self.plan_of_call(head, caller, named) {
+                    return self.lowering(item, Basis::Given(plan)).map(Some);
+                }
+                let basis = self.call_basis(head, caller, named);
+                let id = self.lowering(item, basis)?;
                 let reached = self.reach(head, id)?;
-                if reached == id {
+                if reached == id && matches!(basis, Basis::Types(_)) {
                     let note =
-                        self.module.unstated_extensions(head, || "this call".to_owned(), |_| None);
+                        self.planner.unstated_extensions(head, || "this call".to_owned(), |_| None);
                     self.out.diagnostics.extend(note);
                 }
                 Ok(Some(reached))

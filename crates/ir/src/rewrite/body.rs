@@ -11,20 +11,23 @@ use super::names::Names;
 use super::strategy::{Decision, Home, Site, Step, Strategist, Strategy};
 use super::text::{Text, text};
 use crate::locals::{Definition, Local, Locals};
-use crate::passing::{Lowering, Moved, Passing, Route};
+use crate::passing::{Lowering, Moved, Passing, Piece, Pointer};
+use crate::shapes::Leaf;
 use crate::slot_at;
-use crate::syntax::{Attribute, Instruction, Opcode, span};
+use crate::syntax::{Attribute, Instruction, Opcode, Ty, span};
 
 pub(super) struct Body<'j, 'a> {
     pub builder: Builder<'j, 'a>,
     pub locals: &'j Locals<'j>,
     pub names: Names<'j>,
     pub strategy: Strategy<'a>,
-    function: usize,
-    own: Option<&'a Lowering>,
+    pub function: usize,
+    pub own: Option<&'a Lowering>,
     sites: &'j [Site<'a>],
     /// The names of the function's wire parameters.
-    wires: Wires,
+    pub wires: Wires,
+    /// The wire result of a `musttail` call, until the `ret` that follows takes it.
+    pub tail_result: Option<Text>,
     /// The slots that have been made, by local.
     slots: Vec<Option<Place>>,
 }
@@ -48,8 +51,19 @@ impl<'j, 'a> Body<'j, 'a> {
             location: Span::default(),
         };
         let (names, wires, slots) = (Names::new(locals), Wires::new(), Vec::new());
-        let mut body =
-            Self { builder, locals, names, strategy, function, own, sites, wires, slots };
+        let tail_result = None;
+        let mut body = Self {
+            builder,
+            locals,
+            names,
+            strategy,
+            function,
+            own,
+            sites,
+            wires,
+            tail_result,
+            slots,
+        };
         body.remove_values();
         body.names.renumber();
         body
@@ -62,7 +76,10 @@ impl<'j, 'a> Body<'j, 'a> {
             .filter_map(|site| Some((self.locals.result(site.at)?, &site.lowering.result)));
         for (local, _) in params.chain(results).filter(|(_, passing)| **passing == Passing::Ignore)
         {
-            names.replace(local, "poison".into());
+            // A promoted result's pointer lives on, as the address of a slot.
+            if local != 0 || self.own.is_none_or(|own| own.result.promoted().is_none()) {
+                names.replace(local, "poison".into());
+            }
             names.remove(local);
         }
         for (local, decision) in self.strategy.values.iter().enumerate() {
@@ -89,6 +106,7 @@ impl<'j, 'a> Body<'j, 'a> {
         if let Some(own) = self.own {
             self.name_wires(own);
             self.builder.job.rewrite_head(head, own, side, &self.wires);
+            self.receive_converted(own);
             self.receive_params(own);
         }
         let prologue = std::mem::replace(&mut self.builder.lines, Lines::new());
@@ -115,9 +133,10 @@ impl<'j, 'a> Body<'j, 'a> {
             }
         }
         for param in 0..own.params.len() {
-            self.strategy.values[param]
-                .into_iter()
-                .for_each(|decision| self.name_param(param, decision));
+            match self.strategy.values[param] {
+                Some(decision) => self.name_param(param, decision),
+                None => self.name_converted(param, own),
+            }
         }
     }
 
@@ -168,13 +187,21 @@ impl<'j, 'a> Body<'j, 'a> {
 
     /// Stores the pieces that a parameter or a call's result arrives in.
     fn store_pieces(&mut self, place: &Place, local: Local, moved: &Moved) {
+        if self.wires.of(local).is_empty() {
+            return self.store_returned(place, self.names.defined(local), moved);
+        }
         for (index, piece) in moved.pieces().iter().enumerate() {
-            let wire = self
-                .wires
-                .of(local)
-                .get(index)
-                .map_or_else(|| self.names.defined(local), |wire| wire.1);
-            self.builder.store(place, piece.offset, piece.shape.ty, wire);
+            let (place, offset) = self.builder.piece(place, moved, index);
+            self.builder.store(&place, offset, piece.shape, self.wires.of(local)[index].1);
+        }
+    }
+
+    /// Stores the pieces in a call's wire result.
+    pub fn store_returned(&mut self, place: &Place, wire: Text, moved: &Moved) {
+        for (index, piece) in moved.pieces().iter().enumerate() {
+            let value = (moved.bundle())
+                .map_or(wire, |bundle| self.builder.extract(bundle, wire, &format!(", {index}")));
+            self.builder.store(place, piece.offset, piece.shape, value);
         }
     }
 
@@ -213,7 +240,7 @@ impl<'j, 'a> Body<'j, 'a> {
         }
     }
 
-    fn own_purpose(&self, kind: SlotKind, value: ValueRef) -> Purpose {
+    pub fn own_purpose(&self, kind: SlotKind, value: ValueRef) -> Purpose {
         Purpose { kind, function: Some(self.function as u32), value }
     }
 
@@ -253,7 +280,7 @@ impl<'j, 'a> Body<'j, 'a> {
             pointer: self.operand(access.pointer),
             pointer_type: access.pointer_type,
             size: moved.value.store_size,
-            align: access.align.unwrap_or(moved.value.align),
+            align: access.align.unwrap_or(moved.unstated_align()),
         })
     }
 
@@ -266,10 +293,9 @@ impl<'j, 'a> Body<'j, 'a> {
                 (self.own?.params.get(index)?, self.wires.of(index).first()?.1)
             }
         };
-        let &Moved { route: Route::Pointer { pointee }, size, align, .. } = passing.moved()? else {
-            return None;
-        };
-        Some(Place { pointer, pointer_type: self.builder.job.pointer_to(pointee, 0), size, align })
+        let moved @ &Moved { size, align, .. } = passing.moved()?;
+        let pointer_type = self.builder.job.pointer_type(moved.pointer()?);
+        Some(Place { pointer, pointer_type, size, align })
     }
 
     /// Where a value's bytes are.
@@ -311,7 +337,7 @@ impl<'j, 'a> Body<'j, 'a> {
     /// Puts an operand's bytes in `place`.
     fn fill(&mut self, place: &Place, operand: Span, moved: &Moved) {
         match self.home_of(operand) {
-            Some(home) => self.builder.copy(place, &home, moved.value.store_size),
+            Some(home) => self.builder.copy(place, &home, moved.value),
             None => self.builder.spill(place, moved.value, self.operand(operand), poison_in(moved)),
         }
     }
@@ -327,8 +353,8 @@ impl<'j, 'a> Body<'j, 'a> {
     pub fn readable(&mut self, operand: Span, moved: &Moved) -> Place {
         let home = self.home_of(operand).filter(|home| {
             let space = self.builder.job.shapes.types.address_space(home.pointer_type);
-            home.size >= moved.size
-                && (!moved.is_indirect() || (home.align >= moved.align && space == 0))
+            let suits = |route: Pointer| home.align >= moved.align && space == route.address_space;
+            moved.fits_in(home.size) && moved.pointer().is_none_or(suits)
         });
         home.unwrap_or_else(|| self.copy_of(operand, moved))
     }
@@ -342,9 +368,10 @@ impl<'j, 'a> Body<'j, 'a> {
             }
             _ => Poison::Harmless,
         };
-        for (piece, index) in moved.pieces().iter().zip(0..) {
-            let name = self.builder.fresh(".", Some(index));
-            self.builder.reload(name, &place, piece.offset, piece.shape, poison);
+        for (index, piece) in moved.pieces().iter().enumerate() {
+            let name = self.builder.fresh(".", Some(index as u64));
+            let (place, offset) = self.builder.piece(&place, moved, index);
+            self.builder.reload(name, &place, offset, piece.shape, poison);
             take(name);
         }
     }
@@ -375,7 +402,7 @@ impl<'j, 'a> Body<'j, 'a> {
             let (snapshot, source) = (self.home(local)?, self.accessed(at, moved)?);
             self.locate(instruction);
             self.serve_local(local, moved);
-            self.builder.copy(&snapshot, &source, moved.value.store_size);
+            self.builder.copy(&snapshot, &source, moved.value);
             self.flush_before(instruction);
         }
         (!is_kept).then_some(())
@@ -388,7 +415,7 @@ impl<'j, 'a> Body<'j, 'a> {
         self.locate(instruction);
         self.serve_local(local, moved);
         match self.home(local) {
-            Some(home) => self.builder.copy(&destination, &home, moved.value.store_size),
+            Some(home) => self.builder.copy(&destination, &home, moved.value),
             None => self.store_pieces(&destination, local, moved),
         }
         self.flush_before(instruction);
@@ -396,20 +423,24 @@ impl<'j, 'a> Body<'j, 'a> {
     }
 
     fn rewrite_ret(&mut self, value: Span, instruction: &Instruction) {
-        let Some(moved) = self.own.and_then(|own| own.result.moved()) else {
+        let result = self.own.map(|own| &own.result);
+        let Some((result, kind)) = result.and_then(|result| Some((result, result.kind()?))) else {
             return self.builder.job.replace(instruction.operands(), text!["ret void"]);
         };
-        let purpose = self.own_purpose(moved.kind, ValueRef::Result);
+        let purpose = self.own_purpose(kind, ValueRef::Result);
         self.locate(instruction);
         self.name_after(value, "result");
         self.builder.purpose = purpose;
-        let wire = self.return_value(value, moved);
+        let (ty, wire) = match result.moved() {
+            Some(moved) => (moved.returned(), self.return_value(value, moved)),
+            None => self.return_converted(value, result),
+        };
         self.flush_before(instruction);
         let job = &mut *self.builder.job;
         job.replace(instruction.operands(), text!["ret "]);
-        match moved.pieces().first() {
-            Some(piece) => job.push_wire(text![piece.shape.ty, " ", wire], purpose),
-            None => job.push_wire(text!["void"], purpose),
+        match ty {
+            Ty::VOID => job.push_wire(text![ty], purpose),
+            _ => job.push_wire(text![ty, " ", wire], purpose),
         }
     }
 
@@ -427,6 +458,17 @@ impl<'j, 'a> Body<'j, 'a> {
                 self.refuse_copy(value, help);
             }
             self.fill(&result, value, moved);
+        } else if let Some(bundle) = moved.bundle() {
+            let mut loaded = Vec::new();
+            self.load_pieces(value, moved, &mut |piece| loaded.push(piece));
+            let field = |(index, piece): (usize, &Piece)| Leaf {
+                path: format!(", {index}"),
+                offset: piece.offset,
+                shape: piece.shape,
+            };
+            let fields: Vec<_> = moved.pieces().iter().enumerate().map(field).collect();
+            wire = self.builder.fresh(".wire", None);
+            self.builder.assemble(wire, bundle, &fields, &mut |_, index| loaded[index]);
         } else {
             self.load_pieces(value, moved, &mut |piece| wire = piece);
         }
@@ -435,7 +477,7 @@ impl<'j, 'a> Body<'j, 'a> {
 }
 
 fn poison_in(moved: &Moved) -> Poison {
-    if moved.merges_members() { Poison::ToFreeze } else { Poison::Harmless }
+    if moved.merges_members { Poison::ToFreeze } else { Poison::Harmless }
 }
 
 pub(super) fn slot_suffix(moved: &Moved) -> &'static str {

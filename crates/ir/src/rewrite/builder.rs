@@ -6,7 +6,7 @@ use eightbyte_report::Span;
 use super::Job;
 use super::editor::{Lines, Purpose};
 use super::text::{Text, text};
-use crate::passing::{Moved, Route};
+use crate::passing::{Moved, Piece};
 use crate::shapes::{Leaf, Shape};
 use crate::syntax::{Ty, Type};
 
@@ -81,16 +81,60 @@ impl Builder<'_, '_> {
     /// A slot in the entry block, as large and as aligned as both the value and its route.
     pub fn slot(&mut self, suffix: &str, moved: &Moved) -> Place {
         let (size, align) = (moved.size.max(moved.value.size), moved.align.max(moved.value.align));
-        let ty = match (&moved.route, moved.pieces()) {
+        let ty = match (&moved.by_type, moved.pointer(), moved.pieces()) {
+            (Some(by_type), ..) => by_type.slot,
             _ if moved.value.size == size => moved.value.ty,
-            (Route::Pointer { pointee }, _) => *pointee,
-            (_, [piece]) if piece.shape.size == size => piece.shape.ty,
+            (_, Some(pointer), _) => pointer.pointee,
+            (.., [piece]) if piece.shape.size == size => piece.shape.ty,
             _ => self.job.shapes.bytes(size),
         };
-        let pointer = self.fresh(suffix, None);
-        self.job.spell(&mut self.allocas.text, text![pointer, " = alloca ", ty, ", align ", align]);
+        let name = self.fresh(suffix, None);
+        self.allocate(name, ty, size, align)
+    }
+
+    pub fn allocate(&mut self, pointer: Text, ty: Ty, size: u64, align: u64) -> Place {
+        let (space, line) = (self.job.shapes.layout.stack_address_space, &mut self.allocas.text);
+        self.job.spell(line, text![pointer, " = alloca ", ty, ", align ", align]);
+        if space != 0 {
+            self.job.spell(line, text![", addrspace(", u64::from(space), ")"]);
+        }
         self.allocas.end_line(self.purpose);
-        Place { pointer, pointer_type: self.job.pointer_to(ty, 0), size, align }
+        Place { pointer, pointer_type: self.job.pointer_to(ty, space), size, align }
+    }
+
+    /// A member of the aggregate at `start`, by the aggregate's type and the member's indices.
+    pub fn member(&mut self, place: &Place, start: u64, of: Ty, leaf: &Leaf) -> Place {
+        let (ty, base) = self.address(place, start, of);
+        let pointer = self.fresh(".field", None);
+        let step = text![pointer, " = getelementptr inbounds ", of, ", ", ty, " ", base, ", i32 0"];
+        self.emit_at_path(step, &leaf.path.replace(", ", ", i32 "));
+        let is_unknown = self.job.shapes.is_guessed && leaf.offset != 0;
+        let space = self.job.shapes.types.address_space(ty);
+        Place {
+            pointer,
+            pointer_type: self.job.pointer_to(leaf.shape.ty, space),
+            size: leaf.shape.store_size,
+            align: if is_unknown { 1 } else { place.align_at(start + leaf.offset) },
+        }
+    }
+
+    /// The same as a place and an offset, which needs no instruction where offsets are known.
+    fn locate(&mut self, place: &Place, start: u64, of: Ty, leaf: &Leaf) -> (Place, u64) {
+        match self.job.shapes.is_guessed {
+            true => (self.member(place, start, of, leaf), 0),
+            false => (*place, start + leaf.offset),
+        }
+    }
+
+    /// Where one of a value's pieces lies in its memory.
+    pub fn piece(&mut self, place: &Place, moved: &Moved, index: usize) -> (Place, u64) {
+        let Piece { offset, shape } = moved.pieces()[index];
+        let Some((of, start, paths)) = moved.by_type.as_ref().and_then(|by| by.members.as_ref())
+        else {
+            return (*place, offset);
+        };
+        let leaf = Leaf { path: paths[index].clone(), offset: offset - start, shape };
+        self.locate(place, *start, *of, &leaf)
     }
 
     /// The type of a pointer to the `pointee` at `offset`, and the pointer.
@@ -112,23 +156,56 @@ impl Builder<'_, '_> {
 
     /// Stores a value. An integer such as `i1` is widened first: LangRef leaves its other bits
     /// unspecified, and C does not.
-    pub fn store(&mut self, place: &Place, offset: u64, ty: Ty, mut value: Text) {
-        let stored = self.job.shapes.whole_bytes(ty);
-        if stored != ty {
-            value = self.define(".wide", text!["zext ", ty, " ", value, " to ", stored]);
+    pub fn store(&mut self, place: &Place, offset: u64, shape: Shape, mut value: Text) {
+        let stored = self.job.shapes.whole_bytes(shape);
+        if stored != shape.ty {
+            value = self.define(".wide", text!["zext ", shape.ty, " ", value, " to ", stored]);
         }
-        let ((to, at), align) = (self.address(place, offset, stored), place.align_at(offset));
-        self.emit(text!["store ", stored, " ", value, ", ", to, " ", at, ", align ", align]);
+        self.store_exactly(place, offset, stored, value);
+    }
+
+    pub fn store_exactly(&mut self, place: &Place, offset: u64, ty: Ty, value: Text) {
+        let ((to, at), align) = (self.address(place, offset, ty), place.align_at(offset));
+        self.emit(text!["store ", ty, " ", value, ", ", to, " ", at, ", align ", align]);
     }
 
     /// The inverse of `store`.
-    fn load(&mut self, name: Text, place: &Place, offset: u64, ty: Ty) {
-        let stored = self.job.shapes.whole_bytes(ty);
-        let ((from, at), align) = (self.address(place, offset, stored), place.align_at(offset));
-        let loaded = if stored == ty { name } else { self.fresh(".wide", None) };
-        self.emit(text![loaded, " = load ", stored, ", ", from, " ", at, ", align ", align]);
-        if stored != ty {
-            self.emit(text![name, " = trunc ", stored, " ", loaded, " to ", ty]);
+    fn load(&mut self, name: Text, place: &Place, offset: u64, shape: Shape) {
+        let stored = self.job.shapes.whole_bytes(shape);
+        let loaded = if stored == shape.ty { name } else { self.fresh(".wide", None) };
+        self.load_exactly(loaded, place, offset, stored);
+        if stored != shape.ty {
+            self.emit(text![name, " = trunc ", stored, " ", loaded, " to ", shape.ty]);
+        }
+    }
+
+    pub fn load_exactly(&mut self, name: Text, place: &Place, offset: u64, ty: Ty) {
+        let ((from, at), align) = (self.address(place, offset, ty), place.align_at(offset));
+        self.emit(text![name, " = load ", ty, ", ", from, " ", at, ", align ", align]);
+    }
+
+    /// Takes a member out of an aggregate value.
+    pub fn extract(&mut self, of: Ty, value: Text, path: &str) -> Text {
+        let member = self.fresh(".member", None);
+        self.emit_at_path(text![member, " = extractvalue ", of, " ", value], path);
+        member
+    }
+
+    /// Builds an aggregate value from its members, which `member` makes one at a time.
+    pub fn assemble(
+        &mut self,
+        name: Text,
+        of: Ty,
+        leaves: &[Leaf],
+        member: &mut dyn FnMut(&mut Self, usize) -> Text,
+    ) {
+        let mut partial = Text::Word("undef");
+        for (index, leaf) in leaves.iter().enumerate() {
+            let (member, ty) = (member(self, index), leaf.shape.ty);
+            let next = if index + 1 == leaves.len() { name } else { self.fresh(".part", None) };
+            let insert = text![next, " = insertvalue ", of, " ", partial, ", ", ty, " ", member];
+            self.emit_at_path(insert, &leaf.path);
+            partial = next;
         }
     }
 
@@ -136,7 +213,7 @@ impl Builder<'_, '_> {
     pub fn spill(&mut self, place: &Place, shape: Shape, value: Text, poison: Poison) {
         let freezes = match self.job.constant(value) {
             Some("zeroinitializer") if shape.size > MAX_STORED_ZEROS => {
-                return self.clear(place, shape.store_size);
+                return self.clear(place, shape);
             }
             // An unwritten slot is undef, which does not spread as poison does.
             Some("undef" | "poison") => return,
@@ -144,20 +221,20 @@ impl Builder<'_, '_> {
             Some(constant) => constant.contains("poison") || constant.contains('('),
             None => true,
         } && poison == Poison::ToFreeze;
-        let store = |this: &mut Self, offset, ty, mut value| {
+        let store = |this: &mut Self, place: &Place, offset, shape: Shape, mut value| {
             if freezes {
-                value = this.define(".frozen", text!["freeze ", ty, " ", value]);
+                value = this.define(".frozen", text!["freeze ", shape.ty, " ", value]);
             }
-            this.store(place, offset, ty, value);
+            this.store(place, offset, shape, value);
         };
         // The optimiser sees through a frozen member, but not through a frozen aggregate.
         if !(shape.is_separable() && (shape.has_odd_int || freezes)) {
-            return store(self, 0, shape.ty, value);
+            return store(self, place, 0, shape, value);
         }
-        for Leaf { path, offset, shape: leaf } in self.job.shapes.leaves(shape) {
-            let member = self.fresh(".member", None);
-            self.emit_at_path(text![member, " = extractvalue ", shape.ty, " ", value], &path);
-            store(self, offset, leaf.ty, member);
+        for leaf in self.job.shapes.leaves(shape) {
+            let member = self.extract(shape.ty, value, &leaf.path);
+            let (place, offset) = self.locate(place, 0, shape.ty, &leaf);
+            store(self, &place, offset, leaf.shape, member);
         }
     }
 
@@ -171,29 +248,23 @@ impl Builder<'_, '_> {
     pub fn reload(&mut self, name: Text, place: &Place, at: u64, shape: Shape, poison: Poison) {
         let freezes = poison == Poison::ToFreeze;
         if shape.is_separable() && (shape.has_odd_int || freezes) {
-            let (mut partial, leaves) = (Text::Word("undef"), self.job.shapes.leaves(shape));
-            for (index, Leaf { path, offset, shape: leaf }) in leaves.iter().enumerate() {
-                let member = self.fresh(".member", None);
-                self.reload(member, place, at + offset, *leaf, poison);
-                let next = if index + 1 == leaves.len() { name } else { self.fresh(".part", None) };
-                let (ty, inner) = (shape.ty, leaf.ty);
-                let insert = " = insertvalue ";
-                self.emit_at_path(
-                    text![next, insert, ty, " ", partial, ", ", inner, " ", member],
-                    path,
-                );
-                partial = next;
-            }
+            let leaves = self.job.shapes.leaves(shape);
+            self.assemble(name, shape.ty, &leaves, &mut |this, index| {
+                let member = this.fresh(".member", None);
+                let (place, offset) = this.locate(place, at, shape.ty, &leaves[index]);
+                this.reload(member, &place, offset, leaves[index].shape, poison);
+                member
+            });
         } else if freezes && self.can_merge(shape) {
             // Poison stays in its own lane of a vector, and the back end still makes one load.
             let lanes =
                 Type::Vector { scalable: false, length: shape.store_size, element: Ty::BYTE };
             let (lanes, bytes) = (self.job.shapes.types.intern(lanes), self.fresh(".bytes", None));
-            self.load(bytes, place, at, lanes);
+            self.load_exactly(bytes, place, at, lanes);
             let frozen = self.define(".frozen", text!["freeze ", lanes, " ", bytes]);
             self.emit(text![name, " = bitcast ", lanes, " ", frozen, " to ", shape.ty]);
         } else {
-            self.load(name, place, at, shape.ty);
+            self.load(name, place, at, shape);
         }
     }
 
@@ -204,17 +275,30 @@ impl Builder<'_, '_> {
         is_number && piece.store_size > 1 && !piece.has_odd_int
     }
 
-    pub fn copy(&mut self, to: &Place, from: &Place, size: u64) {
+    pub fn copy(&mut self, to: &Place, from: &Place, value: Shape) {
         let (to_type, to_pointer) = self.address(to, 0, Ty::BYTE);
         let (ty, pointer) = self.address(from, 0, Ty::BYTE);
         self.start_transfer([to_type, ty], to.align, to_pointer);
-        self.emit(text![ty, " align ", from.align, " ", pointer, ", i64 ", size, ", i1 false)"]);
+        self.job.spell(&mut self.lines.text, text![ty, " align ", from.align, " ", pointer]);
+        self.end_transfer(value);
     }
 
-    fn clear(&mut self, place: &Place, size: u64) {
+    fn clear(&mut self, place: &Place, value: Shape) {
         let (ty, pointer) = self.address(place, 0, Ty::BYTE);
         self.start_transfer([ty, Ty::BYTE], place.align, pointer);
-        self.emit(text!["i8 0, i64 ", size, ", i1 false)"]);
+        self.lines.text.push_str("i8 0");
+        self.end_transfer(value);
+    }
+
+    /// With no data layout, a type's size is where the second of an array of them would start.
+    fn end_transfer(&mut self, value: Shape) {
+        if !self.job.shapes.is_guessed {
+            return self.emit(text![", i64 ", value.store_size, ", i1 false)"]);
+        }
+        let (ty, pointer) = (value.ty, self.job.pointer_to(value.ty, 0));
+        let size = text![", i64 ptrtoint (", pointer, " getelementptr (", ty, ", ", pointer];
+        self.job.spell(&mut self.lines.text, size);
+        self.emit(text![" null, i32 1) to i64), i1 false)"]);
     }
 
     /// Writes a call of `memcpy` or `memset` as far as its second argument.

@@ -9,7 +9,7 @@ use super::head::{Side, Wires};
 use super::strategy::{Decision, Home, Site};
 use super::text::{Text, text};
 use crate::locals::Local;
-use crate::passing::{Lowering, Moved, Passing, Route};
+use crate::passing::{Lowering, Moved, Passing};
 use crate::syntax::{Attribute, Instruction, Opcode, Tail, span};
 
 /// Attachments that describe the result.
@@ -53,18 +53,25 @@ impl<'a> Body<'_, 'a> {
         }
         if let Some((local, decision)) = decided {
             self.receive_result(site, local, &decision);
+        } else {
+            self.receive_converted_result(site);
         }
     }
 
     fn pointer(&mut self, place: &Place, moved: &Moved) -> Text {
-        let Route::Pointer { pointee } = moved.route else { return Text::NONE };
-        self.builder.address(place, 0, pointee).1
+        let Some(route) = moved.pointer() else { return Text::NONE };
+        let (ty, pointer) = self.builder.address(place, 0, route.pointee);
+        if self.builder.job.shapes.types.address_space(ty) == route.address_space {
+            return pointer;
+        }
+        let wanted = self.builder.job.pointer_type(route);
+        self.builder.define(".cast", text!["addrspacecast ", ty, " ", pointer, " to ", wanted])
     }
 
-    fn serve_argument(&mut self, site: &Site, index: usize, value: Span, moved: &Moved) {
+    fn serve_argument(&mut self, site: &Site, index: usize, value: Span, kind: SlotKind) {
         self.name_after(value, "arg");
         let value = ValueRef::Param(index as u32);
-        self.builder.purpose = Purpose { kind: moved.kind, function: site.callee, value };
+        self.builder.purpose = Purpose { kind, function: site.callee, value };
     }
 
     fn pass_arguments(&mut self, site: &Site) -> Vec<(usize, Text)> {
@@ -73,8 +80,12 @@ impl<'a> Body<'_, 'a> {
         let mut handed_on = Vec::new();
         for (index, (argument, passing)) in arguments.iter().zip(&site.lowering.params).enumerate()
         {
-            let (Some(moved), value) = (passing.moved(), argument.value()) else { continue };
-            self.serve_argument(site, index, value, moved);
+            let (Some(kind), value) = (passing.kind(), argument.value()) else { continue };
+            self.serve_argument(site, index, value, kind);
+            let Some(moved) = passing.moved() else {
+                wires.push((index, self.convert(self.operand(value), passing)));
+                continue;
+            };
             if !moved.is_indirect() {
                 self.load_pieces(value, moved, &mut |piece| wires.push((index, piece)));
             } else if site.call.tail == Tail::Must {
@@ -96,10 +107,10 @@ impl<'a> Body<'_, 'a> {
         // but only once all of them have been read.
         for (wire, value, moved, copy) in handed_on {
             let index = wires[wire].0;
-            self.serve_argument(site, index, value, moved);
+            self.serve_argument(site, index, value, moved.kind);
             let Some(own) = self.incoming(ValueRef::Param(index as u32)) else { continue };
             if let Some(copy) = copy {
-                self.builder.copy(&own, &copy, moved.value.store_size);
+                self.builder.copy(&own, &copy, moved.value);
             }
             wires[wire].1 = self.pointer(&own, moved);
         }
@@ -185,6 +196,21 @@ impl<'a> Body<'_, 'a> {
             matches!(decision.home, Home::Slot) && (decision.is_kept || !moved.is_indirect());
         let Some(home) = has_code.then(|| self.home(local)).flatten() else { return };
         self.serve_local(local, moved);
+        self.after_call(site, &mut |this| {
+            let name = this.names.defined(local);
+            if !moved.is_indirect() {
+                let wire = if decision.is_kept { this.rename_call(instruction) } else { name };
+                this.store_returned(&home, wire, moved);
+            }
+            if decision.is_kept {
+                this.builder.reload(name, &home, 0, moved.value, Poison::Harmless);
+            }
+        });
+    }
+
+    /// Puts what `write` emits where the call has returned.
+    pub fn after_call(&mut self, site: &Site, write: &mut dyn FnMut(&mut Self)) {
+        let instruction = &self.locals.instructions[site.at];
         // The result exists on the normal edge only, whose block may have other predecessors.
         let mut normal = None;
         if instruction.opcode == Opcode::Invoke {
@@ -192,14 +218,7 @@ impl<'a> Body<'_, 'a> {
             normal = self.names.split_normal_edge(site.at, edge);
             self.builder.label(edge);
         }
-        let name = self.names.defined(local);
-        if let Some(piece) = moved.pieces().first() {
-            let wire = if decision.is_kept { self.rename_call(instruction) } else { name };
-            self.builder.store(&home, piece.offset, piece.shape.ty, wire);
-        }
-        if decision.is_kept {
-            self.builder.reload(name, &home, 0, moved.value, Poison::Harmless);
-        }
+        write(self);
         if let Some(normal) = normal {
             self.builder.emit(text!["br label ", normal]);
         }
@@ -208,7 +227,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The rebuilt value takes the call's name, so that its uses stay as they are.
-    fn rename_call(&mut self, instruction: &Instruction) -> Text {
+    pub fn rename_call(&mut self, instruction: &Instruction) -> Text {
         let wire = self.builder.fresh(".wire", None);
         self.builder
             .job

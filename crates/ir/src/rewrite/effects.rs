@@ -38,6 +38,8 @@ struct Change<'a> {
     lowering: Option<&'a Lowering>,
     /// A pointer that was inside an aggregate is now an argument.
     has_pointer_piece: bool,
+    /// A pointer that was an argument is now inside something else.
+    hides_pointer: bool,
     /// The widest vector among the pieces of the function and of its calls, in bits.
     vector_width: u64,
 }
@@ -53,6 +55,9 @@ impl Change<'_> {
         let lowering = self.lowering?;
         let is_indirect = lowering.has_indirect();
         match attribute.name {
+            "memory" | "argmemonly" | "inaccessiblemem_or_argmemonly" if self.hides_pointer => {
+                Some(String::new())
+            }
             "memory" if is_indirect || self.has_pointer_piece => {
                 widen_argument_memory(attribute.argument, is_indirect)
             }
@@ -85,6 +90,8 @@ fn is_fragile(attribute: &Attribute) -> bool {
             | "writeonly"
             | "speculatable"
             | "inaccessiblememonly"
+            | "argmemonly"
+            | "inaccessiblemem_or_argmemonly"
             | "allocsize"
             | VECTOR_WIDTH
     )
@@ -129,12 +136,15 @@ impl Job<'_> {
         let type_of = |piece: &Piece| self.shapes.types.get(piece.shape.ty);
         let mut params = lowering.iter().flat_map(|own| &own.params).flat_map(Passing::pieces);
         let has_pointer_piece = params.any(|piece| matches!(type_of(piece), Type::Pointer { .. }));
+        let mut moved = lowering.iter().flat_map(|own| &own.params).filter_map(Passing::moved);
+        let hides_pointer = moved
+            .any(|moved| matches!(self.shapes.types.get(moved.value.ty), Type::Pointer { .. }));
         let all = sites.iter().map(|site| site.lowering).chain(lowering).flat_map(Lowering::values);
         let vectors = all
             .flat_map(Passing::pieces)
             .filter(|piece| matches!(type_of(piece), Type::Vector { .. }));
         let vector_width = vectors.map(|piece| piece.shape.size * 8).max().unwrap_or(0);
-        let change = Change { lowering, has_pointer_piece, vector_width };
+        let change = Change { lowering, has_pointer_piece, hides_pointer, vector_width };
         self.adjust_list(head.suffix, &change);
         if let Side::Definition(function) | Side::Declaration(function) = side {
             self.adjust_list(head.prefix, &change);

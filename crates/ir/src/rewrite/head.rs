@@ -1,17 +1,22 @@
 //! Rewrites a signature where it is written: in a definition, a declaration or a call.
 
-use eightbyte_abi::Extension;
-use eightbyte_report::{SlotKind, Span, ValueRef};
+use eightbyte_abi::Attributes;
+use eightbyte_report::{SlotKind, ValueRef};
 
 use super::Job;
 use super::editor::Purpose;
 use super::text::{Text, text};
-use crate::passing::{Lowering, Moved, Passing, Route};
-use crate::syntax::{Attribute, Cursor, Head, Kind, Operand, Ty, Type, name_of, number_of, span};
+use crate::passing::{Lowering, Passing};
+use crate::syntax::{Attribute, Head, Kind, Ty, Type, is_convention, name_of, number_of};
 
 /// Words before a result type that describe the old type, fast-math flags included.
 const RESULT_FACTS: &str = "noundef signext zeroext noext range nofpclass align nonnull noalias \
     dereferenceable dereferenceable_or_null fast nnan ninf nsz arcp contract afn reassoc";
+
+/// Words that stand before the calling convention.
+const BEFORE_CONVENTION: &str = "private internal available_externally linkonce weak common \
+    appending extern_weak linkonce_odr weak_odr external dso_local dso_preemptable default hidden \
+    protected dllimport dllexport fast nnan ninf nsz arcp contract afn reassoc";
 
 #[derive(Clone, Copy)]
 pub(super) enum Side {
@@ -22,7 +27,7 @@ pub(super) enum Side {
 }
 
 impl Side {
-    fn purpose(self, kind: SlotKind, value: ValueRef) -> Purpose {
+    pub fn purpose(self, kind: SlotKind, value: ValueRef) -> Purpose {
         let function = match self {
             Self::Definition(function) | Self::Declaration(function) => Some(function),
             Self::Call(callee) => callee,
@@ -69,9 +74,9 @@ impl Job<'_> {
             names.push((name, param.value()));
         }
         for (param, (passing, &(name, written))) in lowering.params.iter().zip(&names).enumerate() {
-            for index in 0..passing.moved().map_or(0, |_| passing.wire_count()) {
+            for index in 0..passing.kind().map_or(0, |_| passing.wire_count()) {
                 let wire = match name {
-                    Some(_) if passing.is_indirect() => Text::Source(written),
+                    Some(_) if passing.pieces().is_empty() => Text::Source(written),
                     Some(name) => Text::Local(self.scope.fresh(name, ".", Some(index as u64))),
                     None => Text::NONE,
                 };
@@ -86,6 +91,9 @@ impl Job<'_> {
     }
 
     pub fn rewrite_head(&mut self, head: &Head, lowering: &Lowering, side: Side, wires: &Wires) {
+        if let Some(keyword) = &lowering.convention {
+            self.write_convention(head, keyword);
+        }
         self.rewrite_result(head, lowering, side);
         self.rewrite_operands(head, lowering, side, wires);
         if !matches!(side, Side::Definition(_)) {
@@ -93,16 +101,35 @@ impl Job<'_> {
         }
     }
 
-    fn rewrite_result(&mut self, head: &Head, lowering: &Lowering, side: Side) {
-        let (extension, kind) = match &lowering.result {
-            Passing::Extend(extension) => (Some(*extension), SlotKind::Extension),
-            Passing::Moved(Moved { route: Route::Pieces { extension, .. }, kind, .. }) => {
-                (*extension, *kind)
+    fn write_convention(&mut self, head: &Head, keyword: &str) {
+        let mut position = head.prefix.start;
+        for Attribute { name, kind, span, .. } in Attribute::all(self.text, head.prefix) {
+            if is_convention(name) {
+                self.editor.edit(span).push(keyword);
+                return;
             }
-            _ => (None, SlotKind::Sret),
-        };
-        let position = self.drop_result_facts(head, &lowering.result);
-        if let Some(extension) = extension {
+            if kind == Kind::Metadata || BEFORE_CONVENTION.split(' ').any(|word| word == name) {
+                position = span.end;
+            }
+        }
+        let touches_word = !self.text[position as usize..].starts_with(char::is_whitespace);
+        self.editor.insert(position).push(" ").push(keyword).push(if touches_word {
+            " "
+        } else {
+            ""
+        });
+    }
+
+    fn rewrite_result(&mut self, head: &Head, lowering: &Lowering, side: Side) {
+        let is_void = self.wire_result(head, lowering) == Ty::VOID;
+        let new = if is_void { Attributes::default() } else { lowering.extras(0).attributes };
+        let position = self.drop_result_facts(head, &lowering.result, new);
+        for word in
+            [new.in_reg.then_some("inreg "), new.no_ext.then_some("noext ")].iter().flatten()
+        {
+            self.editor.insert(position).push(word);
+        }
+        if let Some(extension) = lowering.result.extension() {
             let purpose = side.purpose(SlotKind::Extension, ValueRef::Result);
             self.editor.insert(position);
             self.push_wire(text![extension.attribute()], purpose);
@@ -119,11 +146,9 @@ impl Job<'_> {
         let touches_word =
             !self.text[..head.type_span.start as usize].ends_with(char::is_whitespace);
         self.editor.edit(head.type_span).push(if touches_word { " " } else { "" });
-        match lowering.result {
-            Passing::Moved(_) => {
-                self.push_wire(text![result], side.purpose(kind, ValueRef::Result))
-            }
-            _ => self.push(text![result]),
+        match lowering.result.kind() {
+            Some(kind) => self.push_wire(text![result], side.purpose(kind, ValueRef::Result)),
+            None => self.push(text![result]),
         }
         if head.spells_function_type {
             let (ty, written) =
@@ -133,9 +158,9 @@ impl Job<'_> {
     }
 
     /// Drops what no longer holds, and gives the place for a new attribute.
-    fn drop_result_facts(&mut self, head: &Head, result: &Passing) -> u32 {
+    fn drop_result_facts(&mut self, head: &Head, result: &Passing, new: Attributes) -> u32 {
         let mut position = head.type_span.start;
-        if *result == Passing::AsWritten {
+        if *result == Passing::AsWritten && new == Attributes::default() {
             return position;
         }
         let is_void = result.wire_count() == 0 || result.is_indirect();
@@ -143,7 +168,12 @@ impl Job<'_> {
             let name = attribute.name;
             let is_false = match result {
                 Passing::Moved(moved) if name == "noundef" && !is_void => !moved.keeps_noundef(),
+                _ if name == "inreg" && new.in_reg => true,
+                Passing::AsWritten => false,
                 Passing::Extend(_) => is_extension(name),
+                Passing::Widened(_) => {
+                    name == "range" || (is_extension(name) && result.extension().is_some())
+                }
                 _ if name == "inreg" || attribute.kind == Kind::String => is_void,
                 _ => RESULT_FACTS.split(' ').any(|fact| fact == name),
             };
@@ -156,150 +186,38 @@ impl Job<'_> {
         position
     }
 
-    fn rewrite_operands(&mut self, head: &Head, lowering: &Lowering, side: Side, wires: &Wires) {
-        let operands = self.tree.operands(head);
-        let survives = |passing: &Passing| *passing != Passing::Ignore;
-        if let Some(moved) = lowering.result.moved().filter(|moved| moved.is_indirect()) {
-            let mut list = Cursor::new(self.text, head.name.end);
-            list.bump();
-            let has_ellipsis = self.text[..head.list_end as usize - 1].trim_end().ends_with("...");
-            self.editor.insert(list.token.start);
-            let start = self.editor.buffer.len();
-            self.push_operand(moved, 0, Span::default(), side, wires.result);
-            self.editor.mark_since(start, side.purpose(moved.kind, ValueRef::Result));
-            self.editor.push(if has_ellipsis || lowering.params.iter().any(survives) {
-                ", "
-            } else {
-                ""
-            });
-        }
-        let first_survivor = lowering.params.iter().position(survives).unwrap_or(operands.len());
-        for (index, (operand, passing)) in operands.iter().zip(&lowering.params).enumerate() {
-            let value = ValueRef::Param(index as u32);
-            match passing {
-                Passing::Ignore if index < first_survivor => {
-                    let mut after = Cursor::new(self.text, operand.span().end);
-                    after.eat(b',');
-                    self.editor.edit(span(operand.span().start, after.token.start));
-                }
-                Passing::Ignore => {
-                    self.editor.edit(span(operands[index - 1].span().end, operand.span().end));
-                }
-                Passing::Moved(moved) => {
-                    self.replace_operand(operand, moved, side, value, wires.of(index));
-                }
-                Passing::AsWritten => self.keep_operand(operand, lowering, None),
-                Passing::Extend(extension) => {
-                    let purpose = side.purpose(SlotKind::Extension, value);
-                    self.keep_operand(operand, lowering, Some((*extension, purpose)));
-                }
-            }
-        }
-    }
-
-    fn keep_operand(
-        &mut self,
-        operand: &Operand,
-        lowering: &Lowering,
-        new: Option<(Extension, Purpose)>,
-    ) {
-        if new.is_none() && !lowering.result.changes_type() {
-            return;
-        }
-        for Attribute { name, span, .. } in Attribute::all(self.text, operand.attribute_span()) {
-            if (name == "returned" && lowering.result.changes_type())
-                || (new.is_some() && is_extension(name))
-            {
-                self.editor.remove_word(span);
-            }
-        }
-        if let Some((extension, purpose)) = new {
-            self.editor.insert(operand.attribute_span().end).push(" ");
-            self.push_wire(text![extension.attribute()], purpose);
-        }
-    }
-
-    fn replace_operand(
-        &mut self,
-        operand: &Operand,
-        moved: &Moved,
-        side: Side,
-        value: ValueRef,
-        wires: &[(usize, Text)],
-    ) {
-        self.editor.edit(operand.span());
-        for (index, &(_, name)) in wires.iter().enumerate() {
-            let start = self.editor.push(if index == 0 { "" } else { ", " }).buffer.len();
-            self.push_operand(moved, index, operand.attribute_span(), side, name);
-            self.editor.mark_since(start, side.purpose(moved.kind, value));
-        }
-    }
-
-    /// One wire operand, with those of the written attributes that hold whatever the type.
-    fn push_operand(&mut self, moved: &Moved, index: usize, written: Span, side: Side, name: Text) {
-        let ty = match &moved.route {
-            Route::Pieces { pieces, .. } => pieces[index].shape.ty,
-            Route::Pointer { pointee } => self.pointer_to(*pointee, 0),
-        };
-        self.push(text![ty]);
-        for attribute in Attribute::all(self.text, written) {
-            let survives = match attribute.name {
-                "noundef" => moved.keeps_noundef(),
-                "inreg" => !moved.is_indirect(),
-                name => name == "alignstack" || attribute.kind == Kind::String,
-            };
-            if survives {
-                self.push(text![" ", Text::Source(attribute.span)]);
-            }
-        }
-        match (&moved.route, moved.kind) {
-            (Route::Pieces { extension: Some(extension), .. }, _) => {
-                self.push(text![" ", extension.attribute()])
-            }
-            (&Route::Pointer { pointee }, SlotKind::Sret) => {
-                let promises = match (self.dialect.has_writable(), side) {
-                    (true, Side::Definition(_)) => " dead_on_unwind noalias writable",
-                    (true, _) => " dead_on_unwind writable",
-                    (false, Side::Definition(_)) => " noalias",
-                    (false, _) => "",
-                };
-                self.push(text![promises, " sret(", pointee, ") align ", moved.align]);
-            }
-            (&Route::Pointer { pointee }, SlotKind::Byval) => {
-                self.push(text![" byval(", pointee, ") align ", moved.align])
-            }
-            _ => {}
-        }
-        if name != Text::NONE {
-            self.push(text![" ", name]);
-        }
-    }
-
     fn wire_result(&self, head: &Head, lowering: &Lowering) -> Ty {
         match &lowering.result {
-            Passing::AsWritten | Passing::Extend(_) => head.result,
             Passing::Ignore => Ty::VOID,
-            Passing::Moved(moved) => {
-                moved.pieces().first().map_or(Ty::VOID, |piece| piece.shape.ty)
-            }
+            Passing::Moved(moved) => moved.returned(),
+            other => other.converted().map_or(head.result, |(ty, _)| ty),
+        }
+    }
+
+    /// The type of one of the wire operands that a value becomes.
+    pub fn wire_type(&mut self, written: Ty, passing: &Passing, index: usize) -> Ty {
+        match passing.moved().map(|moved| (moved.pointer(), moved.pieces())) {
+            Some((Some(pointer), _)) => self.pointer_type(pointer),
+            Some((None, pieces)) => pieces[index].shape.ty,
+            None => passing.converted().map_or(written, |(ty, _)| ty),
         }
     }
 
     /// The type of the rewritten function, or the function type of the rewritten call.
     pub fn wire_function_type(&mut self, head: &Head, lowering: &Lowering) -> Ty {
-        let sret = lowering.result.is_indirect().then_some((Ty::VOID, &lowering.result));
-        let fixed = self.tree.fixed_operands(head).iter().map(|operand| operand.ty);
         let mut params = Vec::new();
-        for (ty, passing) in sret.into_iter().chain(fixed.zip(&lowering.params)) {
-            match passing {
-                Passing::AsWritten | Passing::Extend(_) => params.push(ty),
-                Passing::Ignore => {}
-                Passing::Moved(Moved { route: Route::Pointer { pointee }, .. }) => {
-                    params.push(self.pointer_to(*pointee, 0));
-                }
-                Passing::Moved(moved) => params.extend(moved.pieces().iter().map(|p| p.shape.ty)),
-            }
+        let fixed = self.tree.fixed_operands(head).iter().zip(&lowering.params);
+        for (param, (operand, passing)) in fixed.enumerate() {
+            let padding = lowering.extras(param + 1).padding;
+            params.extend(padding.map(|_| self.shapes.types.intern(Type::Int(32))));
+            params
+                .extend((0..passing.wire_count()).map(|i| self.wire_type(operand.ty, passing, i)));
         }
+        if lowering.result.is_indirect() {
+            let sret = self.wire_type(Ty::VOID, &lowering.result, 0);
+            params.insert(usize::from(lowering.sret_after_this), sret);
+        }
+        params.extend(lowering.argument_block.map(|block| self.pointer_to(block, 0)));
         let (result, variadic) = (self.wire_result(head, lowering), head.fixed.is_some());
         self.shapes.types.intern(Type::Function { result, params: params.into(), variadic })
     }
@@ -313,6 +231,6 @@ impl Job<'_> {
     }
 }
 
-fn is_extension(attribute: &str) -> bool {
+pub(super) fn is_extension(attribute: &str) -> bool {
     matches!(attribute, "signext" | "zeroext" | "noext")
 }

@@ -9,18 +9,19 @@ mod body;
 mod builder;
 mod call;
 mod constants;
+mod convert;
 mod editor;
 mod effects;
 mod flow;
 mod head;
 mod names;
+mod operands;
 mod preamble;
 mod strategy;
 mod text;
 
 use std::ops::Range;
 
-use eightbyte_abi::Plan;
 use eightbyte_report::{Diagnostic, Mark, Severity, Span};
 use memchr::memmem;
 
@@ -30,11 +31,13 @@ use self::editor::{Editor, Output};
 pub(crate) use self::editor::{Purpose, sorted};
 use self::effects::NewGroups;
 use self::strategy::Site;
+use crate::calls::Callee;
 use crate::dialect::Dialect;
 use crate::evidence::{Text, existing_marks};
 use crate::locals::Locals;
 use crate::lowerings::Lowerings;
-use crate::module::{Callee, Module, Reading};
+use crate::module::{Module, Reading};
+use crate::passing::Pointer;
 use crate::planner::Header;
 use crate::scope::Scope;
 use crate::shapes::Shapes;
@@ -61,21 +64,12 @@ pub struct Lowered {
 /// # Errors
 /// Every reason why the module cannot be lowered rightly, those from reading it included.
 pub fn lower(module: &Module, header: Option<&Header>) -> Result<Lowered, Vec<Diagnostic>> {
-    lower_with_plans(module, header, &[])
-}
-
-/// Like [`lower`], but with the given plans for some of [`Module::functions`] and their direct calls.
-///
-/// # Errors
-/// As for [`lower`], or a plan does not fit its function.
-pub fn lower_with_plans(
-    module: &Module,
-    header: Option<&Header>,
-    plans: &[(usize, Plan)],
-) -> Result<Lowered, Vec<Diagnostic>> {
     refuse_on_errors(module.diagnostics())?;
     match module.reading() {
-        (Some(Reading::Naive), _) => rewrite(module, header, plans),
+        (Some(Reading::Naive), _) => rewrite(module, header),
+        (Some(Reading::Lowered), reason) if module.plans.is_some() => {
+            leave_unplanned(module, &reason)
+        }
         (Some(Reading::Lowered), _) => Ok(as_written(module)),
         (None, _) => {
             let message =
@@ -102,12 +96,23 @@ fn refuse_on_errors(diagnostics: &[Diagnostic]) -> Result<(), Vec<Diagnostic>> {
     if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
-fn rewrite(
-    module: &Module,
-    header: Option<&Header>,
-    plans: &[(usize, Plan)],
-) -> Result<Lowered, Vec<Diagnostic>> {
-    let (lowerings, shapes) = Lowerings::new(module, header, plans);
+/// Plans are for naive IR. On a module that is lowered already they may only describe it, or have
+/// been applied to it.
+fn leave_unplanned(module: &Module, reason: &str) -> Result<Lowered, Vec<Diagnostic>> {
+    let (lowerings, _) = Lowerings::new(module, None);
+    if !lowerings.changes_text() && refuse_on_errors(&lowerings.diagnostics).is_ok() {
+        return Ok(as_written(module));
+    }
+    let severity = if module.tree.has_marker { Severity::Warning } else { Severity::Error };
+    let message = format!("the plans are not applied: the module is lowered already ({reason})");
+    let help = "to apply them to its signatures as they stand, give --assume naive";
+    let diagnostics = vec![Diagnostic::new(severity, None, message).with_help(help)];
+    refuse_on_errors(&diagnostics)?;
+    Ok(Lowered { diagnostics, ..as_written(module) })
+}
+
+fn rewrite(module: &Module, header: Option<&Header>) -> Result<Lowered, Vec<Diagnostic>> {
+    let (lowerings, shapes) = Lowerings::new(module, header);
     refuse_on_errors(&lowerings.diagnostics)?;
     let changes_calls = lowerings.changes_text();
     if module.is_fragment && !changes_calls {
@@ -119,9 +124,9 @@ fn rewrite(
         job.rewrite_functions();
     }
     // With no marker, a later `lower` comes to the same plans unless it is told less than this one.
-    job.write_additions(
-        changes_calls || header.is_some() || module.has_options || !plans.is_empty(),
-    );
+    // What `igc` has rewritten, it leaves as it is.
+    let is_told = header.is_some() || module.has_options || module.plans.is_some();
+    job.write_additions((changes_calls || is_told) && !module.is_for_igc());
     refuse_on_errors(&job.errors)?;
     let Output { text, marks, changes } = job.editor.finish().ok_or_else(|| {
         vec![Diagnostic::new(Severity::Error, None, "the rewritten module is larger than 4 GiB")]
@@ -242,6 +247,10 @@ impl<'a> Job<'a> {
                         && callee()
                             .is_some_and(|f| has(&self.tree.functions[f].head, "returns_twice")))
             })
+    }
+
+    fn pointer_type(&mut self, pointer: Pointer) -> Ty {
+        self.pointer_to(pointer.pointee, pointer.address_space)
     }
 
     fn pointer_to(&mut self, pointee: Ty, address_space: u32) -> Ty {

@@ -3,6 +3,7 @@
 use super::Job;
 use super::builder::Intrinsic;
 use super::text::{Text, text};
+use crate::setup::LayoutSource;
 use crate::syntax::{Tree, span};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -18,24 +19,21 @@ impl Job<'_> {
         if start > 0 {
             self.editor.edit(span(0, start));
         }
-        let is_other_triple = tree.triple.is_none_or(|own| {
-            let own = eightbyte_abi::Target::parse(&self.text[own.value.range()]);
-            !own.is_ok_and(|own| own.triple() == target.triple())
-        });
+        let setup = &self.module.setup;
+        let states_layout = setup.layout == LayoutSource::Target;
         let settings = [
-            (
-                "datalayout",
-                tree.data_layout,
-                self.module.replaces_layout,
-                target.data_layout().as_str(),
-            ),
-            ("triple", tree.triple, is_other_triple, target.triple()),
+            ("datalayout", tree.data_layout, states_layout, target.data_layout().as_str()),
+            ("triple", tree.triple, setup.states_triple, target.triple()),
         ];
+        if let (Some(flag), Some(name)) = (setup.abi_flag, target.abi_name)
+            && self.text[flag.range()] != *name
+        {
+            self.editor.edit(flag).push(name);
+        }
         let mut missing = String::new();
-        for (name, written, is_replaced, value) in settings {
+        for (name, written, _, value) in settings.into_iter().filter(|setting| setting.2) {
             match written {
-                Some(written) if is_replaced => drop(self.editor.edit(written.value).push(value)),
-                Some(_) => {}
+                Some(written) => drop(self.editor.edit(written.value).push(value)),
                 None => missing.push_str(&format!("target {name} = \"{value}\"{newline}")),
             }
         }
@@ -63,6 +61,19 @@ impl Job<'_> {
         top
     }
 
+    /// Where a target has several ABIs, the back end must be told the one that was followed.
+    fn state_abi(&self, metadata: &mut String) {
+        let (node, newline) =
+            (self.tree.defined_nodes.max(self.tree.seen.nodes), self.editor.newline);
+        if let (Some(name), None) = (self.module.target().abi_name, self.module.setup.abi_flag) {
+            // LLVM joins named lists that have the same name.
+            metadata.push_str(&format!(
+                "!llvm.module.flags = !{{!{node}}}{newline}\
+                 !{node} = !{{i32 1, !\"target-abi\", !\"{name}\"}}{newline}"
+            ));
+        }
+    }
+
     /// Adds the intrinsics, the attribute groups and the marker.
     pub fn write_additions(&mut self, needs_marker: bool) {
         let newline = self.editor.newline;
@@ -76,6 +87,9 @@ impl Job<'_> {
             }
         }
         self.groups.definitions.iter().for_each(|group| sections[1].extend([group, newline]));
+        if needs_marker && self.module.plans.is_none() {
+            self.state_abi(&mut sections[2]);
+        }
         if needs_marker && !self.tree.has_marker {
             sections[2].extend([Tree::MARKER, " = !{}", newline]);
         }

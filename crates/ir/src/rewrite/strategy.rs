@@ -11,7 +11,7 @@ use super::Job;
 use super::flow::Flow;
 use crate::locals::{Local, Locals, Use};
 use crate::operations::{Access, Alloca, returned};
-use crate::passing::{Lowering, Moved, Passing, Route};
+use crate::passing::{Lowering, Moved, Passing};
 use crate::shapes::Shape;
 use crate::syntax::{Call, Opcode, Tail};
 
@@ -183,23 +183,30 @@ impl<'j, 'a> Strategist<'j, 'a> {
     }
 
     /// The entry block's `alloca` that an operand names, with its type's shape and its alignment.
-    fn alloca(&mut self, pointer: Span) -> Option<(Local, Shape, u64)> {
+    fn alloca(&mut self, pointer: Span) -> Option<(Local, Shape, Option<u64>)> {
         let local = self.locals.named_by(pointer)?;
         let at = self.locals.defined_by(local, Opcode::Alloca)?;
         let instruction = self.flow.is_in_entry_block(at).then(|| &self.locals.instructions[at])?;
         let alloca = Alloca::parse(self.job.text, &mut self.job.shapes.types, instruction)?;
         let shape = self.job.shapes.shape(alloca.ty).ok()?;
-        Some((local, shape, alloca.align.unwrap_or(shape.align)))
+        Some((local, shape, alloca.align))
     }
 
     /// The `alloca` at `pointer`, if the memory that `moved` points to could take its place.
     fn replaceable_alloca(&mut self, pointer: Span, moved: &Moved) -> Option<Local> {
-        let (local, shape, align) = moved.is_indirect().then(|| self.alloca(pointer))??;
-        let has_same_type = moved.route == Route::Pointer { pointee: shape.ty };
+        let route = moved.pointer().filter(|route| route.address_space == 0)?;
+        let (local, shape, align) = self.alloca(pointer)?;
+        let needs_same_type = self.job.dialect.has_typed_pointers || moved.by_type.is_some();
         let fits = shape.size <= moved.size
-            && align <= moved.align
-            && (has_same_type || !self.job.dialect.has_typed_pointers);
+            && align.unwrap_or(shape.align) <= moved.align
+            && (route.pointee == shape.ty || !needs_same_type)
+            && self.is_stored_as_c(moved);
         (fits && self.may_share_memory && !self.flow.usage(local).is_pinned).then_some(local)
+    }
+
+    /// With the high end first, C and LLVM put an integer such as `i65` in different bytes.
+    fn is_stored_as_c(&self, moved: &Moved) -> bool {
+        !self.job.shapes.layout.big_endian || moved.value.is_aggregate || !moved.value.has_odd_int
     }
 
     /// Lifetime markers go too: LLVM allows them on an `alloca` only.
@@ -271,7 +278,7 @@ impl<'j, 'a> Strategist<'j, 'a> {
                 is_kept |= self.consumers[each.index].is_none();
             }
         }
-        let pieces_fit = !moved.is_indirect() && moved.size <= moved.value.store_size;
+        let pieces_fit = !moved.is_indirect() && moved.fits_in(moved.value.store_size);
         let home = match (is_used, is_only_stored && pieces_fit && !self.job.module.is_stubs) {
             (false, _) => Home::Nowhere,
             (true, true) => Home::Pieces,
@@ -311,9 +318,14 @@ impl<'j, 'a> Strategist<'j, 'a> {
     /// The frame is left if the call unwinds, so a half-built value is never seen.
     fn is_destination(&mut self, site: &Site, only: &Use, moved: &Moved) -> Option<bool> {
         let store = self.store_of(only).filter(|_| moved.is_indirect() && self.may_share_memory)?;
+        // Whoever calls a stub provides the memory that such a class is built in.
+        if moved.is_pinned && self.job.module.is_stubs {
+            return Some(true);
+        }
         let root = self.flow.root(self.locals.named_by(store.pointer)?)?;
         let fits = self.best_alignment(store, moved) >= moved.align
-            && moved.size <= moved.value.store_size
+            && moved.fits_in(moved.value.store_size)
+            && self.is_stored_as_c(moved)
             && self.job.shapes.types.address_space(store.pointer_type) == 0;
         Some(fits && self.flow.is_private_at(root, site.at) && !self.is_read_byval(site, root))
     }
@@ -322,11 +334,13 @@ impl<'j, 'a> Strategist<'j, 'a> {
     fn best_alignment(&mut self, access: Access, moved: &Moved) -> u64 {
         let known = self.locals.named_by(access.pointer).and_then(|local| {
             if self.facts[local].align.is_none() {
-                self.facts[local].align = self.alloca(access.pointer).map(|(.., align)| align);
+                let natural = |shape: Shape| moved.by_type.is_none().then_some(shape.align);
+                let alloca = self.alloca(access.pointer);
+                self.facts[local].align = alloca.and_then(|(_, ty, align)| align.or(natural(ty)));
             }
             self.facts[local].align
         });
-        access.align.unwrap_or(moved.value.align).max(known.unwrap_or(1))
+        access.align.unwrap_or(moved.unstated_align()).max(known.unwrap_or(1))
     }
 
     /// Makes an access say so.
@@ -372,7 +386,7 @@ impl<'j, 'a> Strategist<'j, 'a> {
             };
             first = Some(moved);
             is_fresh &= self.flow.is_unwritten_between(at, each.at);
-            merges |= moved.merges_members();
+            merges |= moved.merges_members;
         }
         let (moved, load) = (first?, self.access(at)?);
         let may_hold_poison = merges && !self.job.module.is_stubs && !self.is_only_relayed(&load);
@@ -394,7 +408,9 @@ impl<'j, 'a> Strategist<'j, 'a> {
 
     /// SROA cannot remove an `alloca` that is written as `i1` and read as bytes.
     fn suits_bytes(&mut self, access: &Access, moved: &Moved) -> bool {
-        !moved.value.has_odd_int
+        // With no data layout, only an aggregate is known to fill what its type's size says.
+        let is_unsized = moved.by_type.is_some() && !moved.value.is_aggregate;
+        (!moved.value.has_odd_int && !is_unsized)
             || (moved.value.is_aggregate
                 && (moved.is_indirect() || !self.is_local(access) || self.is_only_relayed(access)))
     }

@@ -20,6 +20,8 @@ pub(crate) enum Flag {
     /// `swiftself`, `swiftasync` or `swifterror`.
     Swift,
     NoUndef,
+    InReg,
+    NoExt,
 }
 
 impl Flag {
@@ -32,6 +34,8 @@ impl Flag {
             "inalloca" | "preallocated" => Self::InAlloca,
             "signext" => Self::SignExt,
             "zeroext" => Self::ZeroExt,
+            "inreg" => Self::InReg,
+            "noext" => Self::NoExt,
             "nest" => Self::Nest,
             "swiftself" | "swiftasync" | "swifterror" => Self::Swift,
             _ => return None,
@@ -46,6 +50,7 @@ pub(crate) struct Attributes {
     /// The `T` of `sret(T)`, `byval(T)` and their kin.
     pub pointee: Option<Ty>,
     align_log2: Option<u8>,
+    align_stack_log2: Option<u8>,
 }
 
 impl Attributes {
@@ -55,6 +60,14 @@ impl Attributes {
 
     pub fn align(self) -> Option<u64> {
         self.align_log2.map(|log2| 1 << log2)
+    }
+
+    pub fn on_wire(self) -> eightbyte_abi::Attributes {
+        eightbyte_abi::Attributes {
+            in_reg: self.has(Flag::InReg),
+            no_ext: self.has(Flag::NoExt),
+            align_stack: self.align_stack_log2.map(|log2| 1 << log2),
+        }
     }
 
     /// Reads one attribute, known or not, into the set.
@@ -76,7 +89,12 @@ impl Attributes {
             self.align_log2 = Some(align.ilog2() as u8);
             if in_parentheses { cursor.expect(b')') } else { Ok(()) }
         } else {
-            Attribute::parse(cursor).map(drop)
+            let Attribute { name, argument, .. } = Attribute::parse(cursor)?;
+            if name == "alignstack" {
+                let align = argument.trim().parse().ok().and_then(u32::checked_ilog2);
+                self.align_stack_log2 = align.map(|log2| log2 as u8);
+            }
+            Ok(())
         }
     }
 }

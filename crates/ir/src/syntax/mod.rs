@@ -21,5 +21,5 @@ pub(crate) use lexer::{
 };
 pub(crate) use module::{FunctionSyntax, Setting, Tree};
 pub(crate) use opcode::Opcode;
-pub(crate) use signature::{Call, Head, Operand, Tail};
+pub(crate) use signature::{Call, Head, Operand, Tail, is_convention};
 pub(crate) use types::{Ty, Type, TypeTable, is_type_word};

@@ -276,7 +276,7 @@ impl Parser<'_> {
     }
 }
 
-fn is_convention(word: &str) -> bool {
+pub(crate) fn is_convention(word: &str) -> bool {
     word.ends_with("cc")
         || word.strip_prefix("cc").is_some_and(|rest| super::number_of(rest).is_some())
         || matches!(word, "intel_ocl_bi" | "hhvm_ccc")

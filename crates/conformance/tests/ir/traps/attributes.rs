@@ -1,7 +1,5 @@
 //! Promises that new pointers and new types would make false.
 
-use eightbyte_abi::{Passing, Wire};
-
 use super::{check, lowered_by_plan};
 use crate::support::{Llvm, lowered};
 
@@ -112,11 +110,6 @@ fn padding_is_not_noundef() {
 
 #[test]
 fn returned_goes_with_the_result() {
-    let params = vec![Passing::direct(Wire::Int(32))];
-    Llvm(22).verify(&lowered_by_plan(
-        "declare i32 @f(i32 returned)",
-        &["f"],
-        Passing::Ignore,
-        params,
-    ));
+    let plan = r#"{ "result": "ignore" }"#;
+    Llvm(22).verify(&lowered_by_plan("declare i32 @f(i32 returned)", &["f"], plan));
 }

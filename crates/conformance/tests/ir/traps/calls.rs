@@ -1,6 +1,5 @@
 //! Which calls are lowered, and by which plan.
 
-use eightbyte_abi::{Passing, Wire};
 use eightbyte_conformance::tools::clang_ir;
 use eightbyte_ir::{Options, Reading, lower, read};
 
@@ -17,13 +16,12 @@ fn expand_ignore_and_an_offset_run() {
       %r = call { i64, i64 } @f({ i1, double, i16 } %c, i32 %unused, { i64, i64 } %b)
       ret { i64, i64 } %r
     }";
-    let high = Passing::Direct { wire: Wire::Int(64), offset: 8, flatten: true };
-    let members = vec![(0, Wire::Int(1)), (8, Wire::DOUBLE), (16, Wire::Int(16))];
-    let params = vec![Passing::Expand { members }, Passing::Ignore, high.clone()];
+    let plan = r#"{ "result": { "type": "i64", "offset": 8 },
+        "params": ["expand", "ignore", { "type": "i64", "offset": 8 }] }"#;
     let c =
         "long f(char a, double b, short c, long d) { show(a & 1); show(b); show(c); return d + 1; }
         long g(char, double, short, long); int main() { show(g(1, 2, 3, 4)); }";
-    check_output(Llvm(22), &lowered_by_plan(ir, &["f", "g"], high, params), c, "1 2 4 5");
+    check_output(Llvm(22), &lowered_by_plan(ir, &["f", "g"], plan), c, "1 2 4 5");
 }
 
 #[test]

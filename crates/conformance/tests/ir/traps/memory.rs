@@ -1,7 +1,5 @@
 //! Which memory a value may share, and which bytes have to survive.
 
-use eightbyte_abi::{Passing, Wire};
-
 use super::{PRELUDE, check, check_output, lowered_by_plan};
 use crate::support::{Llvm, definition, lowered};
 
@@ -240,8 +238,7 @@ fn a_byref_callee_gets_a_copy() {
       call void @show(i64 %a)
       ret i32 0
     }";
-    let byref = Passing::Byref { ty: Wire::array(3, Wire::Int(64)), align: 8, in_place: false };
-    let module = lowered_by_plan(ir, &["scribble", "own"], Passing::Ignore, vec![byref]);
+    let module = lowered_by_plan(ir, &["scribble", "own"], r#"{ "params": ["byref"] }"#);
     check_output(
         Llvm(22),
         &module,

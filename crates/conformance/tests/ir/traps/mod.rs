@@ -5,11 +5,9 @@ mod calls;
 mod memory;
 mod names;
 
-use eightbyte_abi::{Passing, Plan};
 use eightbyte_conformance::tools::Scratch;
-use eightbyte_ir::{Options, lower_with_plans, read};
 
-use crate::support::{LEVELS, Llvm, THROWER, gcc, lowered};
+use crate::support::{LEVELS, Llvm, SETTINGS, THROWER, gcc, lowered, planned};
 
 const PRELUDE: &str = "\
 %Big = type { i64, i64, i64 }
@@ -44,11 +42,9 @@ fn check(ir: &str, c: &str, expected: &str) -> String {
     module
 }
 
-fn lowered_by_plan(ir: &str, functions: &[&str], result: Passing, params: Vec<Passing>) -> String {
-    let module = read(&[PRELUDE, ir].concat(), &Options::default());
-    let plan = Plan::new(result.into(), params.into_iter().map(Into::into).collect());
-    let index =
-        |name: &&str| module.functions().iter().position(|f| f.name == *name).expect("a function");
-    let plans: Vec<_> = functions.iter().map(|name| (index(name), plan.clone())).collect();
-    lower_with_plans(&module, None, &plans).expect("the plan fits").text
+/// Lowers with one plan for each of these functions.
+fn lowered_by_plan(ir: &str, functions: &[&str], plan: &str) -> String {
+    let plans: Vec<_> = functions.iter().map(|name| format!("\"{name}\": {plan}")).collect();
+    let plans = format!("{{ \"version\": 1, \"functions\": {{ {} }} }}", plans.join(", "));
+    planned(&[SETTINGS, PRELUDE, ir].concat(), &plans)
 }
