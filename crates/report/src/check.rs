@@ -154,6 +154,15 @@ impl Role {
 }
 
 impl Check {
+    /// The target, the options and the compiler, in words.
+    pub fn assumed(&self) -> String {
+        let options: String = self.options.iter().flat_map(|option| [" ", option]).collect();
+        format!(
+            "For {}{options}: prototypes as {} lowers them, modules as written",
+            self.target, self.compiler
+        )
+    }
+
     /// The symbols, the gravest first.
     pub fn by_gravity(&self) -> impl Iterator<Item = &Symbol> {
         let order = [Agreement::Mismatch, Agreement::Undecided, Agreement::Agree].into_iter();

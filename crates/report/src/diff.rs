@@ -165,6 +165,17 @@ impl Version {
     }
 }
 
+impl Verdict {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Unchanged => "No change",
+            Self::Compatible => "Compatible",
+            Self::Undecided => "Undecided",
+            Self::Breaking => "Breaking change",
+        }
+    }
+}
+
 impl Subject {
     /// A word for what is not an ordinary function.
     pub fn remark(self) -> Option<&'static str> {

@@ -1,0 +1,173 @@
+//! The places where the inputs give a symbol a signature.
+
+use eightbyte_abi::{Convention, Target, WireSignature};
+use eightbyte_c::{Kind, Unit};
+use eightbyte_ir::{FunctionKind, Module};
+use eightbyte_report::check::{Role, WasmModule};
+use eightbyte_report::{Span, WasmType};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::written::{plain_symbol, spell};
+
+/// An IR function or call.
+pub(super) struct Written<'a> {
+    pub wire: Result<WireSignature, String>,
+    /// A convention whose registers are not modelled.
+    pub unmodelled: Option<String>,
+    /// With the features of the function that it is, or that it stands in.
+    pub target: &'a Target,
+    pub names: Vec<Option<String>>,
+    /// A call through a declaration that has no prototype.
+    pub is_unprototyped_call: bool,
+    pub is_rustc: bool,
+}
+
+pub(super) enum Form<'a> {
+    /// An index into the unit's functions.
+    C(&'a Unit, usize),
+    Ir(Box<Written<'a>>),
+    Wasm(&'a WasmType),
+}
+
+pub(super) struct Mention<'a> {
+    pub input: usize,
+    /// What the linker matches.
+    pub symbol: String,
+    /// No other input can refer to it.
+    pub is_local: bool,
+    pub name: String,
+    pub role: Role,
+    pub span: Option<Span>,
+    pub form: Form<'a>,
+}
+
+/// A function goes by its `import_name` or `export_name` if that is among `wasm_names`.
+pub(super) fn of_header<'a>(
+    input: usize,
+    unit: &'a Unit,
+    listed: &[usize],
+    wasm_names: &FxHashSet<&str>,
+) -> Vec<Mention<'a>> {
+    let external = listed.iter().filter(|&&index| unit.functions[index].kind == Kind::External);
+    let mention = |&index: &usize| {
+        let function = &unit.functions[index];
+        let renamed = function.wasm_name.clone().filter(|name| wasm_names.contains(name.as_str()));
+        Mention {
+            input,
+            symbol: renamed
+                .unwrap_or_else(|| plain_symbol(&function.ir_symbol(), unit.types.target())),
+            is_local: false,
+            name: function.name.clone(),
+            role: Role::Prototype,
+            span: Some(function.span),
+            form: Form::C(unit, index),
+        }
+    };
+    external.map(mention).collect()
+}
+
+pub(super) fn of_wasm(input: usize, module: &WasmModule) -> Vec<Mention<'_>> {
+    let mentions = module.functions.iter().map(|function| Mention {
+        input,
+        symbol: function.name.clone(),
+        is_local: false,
+        name: function.name.clone(),
+        role: function.role(),
+        span: None,
+        form: Form::Wasm(&function.ty),
+    });
+    mentions.collect()
+}
+
+/// Each function, and each call that differs from the earlier ones.
+pub(super) fn of_module(input: usize, module: &Module) -> Vec<Mention<'_>> {
+    let is_rustc = is_rustc(module);
+    let mention = |name: &str, is_local, role, span, written| Mention {
+        input,
+        symbol: plain_symbol(name, module.target()),
+        is_local,
+        name: plain_symbol(name, module.target()).replace('\u{1}', ""),
+        role,
+        span: Some(span),
+        form: Form::Ir(Box::new(written)),
+    };
+    let functions = module.functions().iter().filter(|own| own.kind != FunctionKind::Intrinsic);
+    let mut mentions = Vec::new();
+    for function in functions.clone() {
+        let is_named = |name: &String| !name.bytes().all(|byte| byte.is_ascii_digit());
+        let written = Written {
+            wire: function.written.clone().map_err(|error| error.message),
+            unmodelled: match &function.kind {
+                FunctionKind::OtherConvention(name) => Some(name.clone()),
+                _ => None,
+            },
+            target: &function.target,
+            names: function
+                .params
+                .iter()
+                .map(|param| param.name.clone().filter(is_named))
+                .collect(),
+            is_unprototyped_call: false,
+            is_rustc,
+        };
+        let role = if function.is_definition { Role::Definition } else { Role::Declaration };
+        mentions.push(mention(
+            &function.name,
+            function.is_local,
+            role,
+            function.name_span,
+            written,
+        ));
+    }
+
+    let declared: FxHashMap<_, _> = functions.map(|own| (own.name.as_str(), own)).collect();
+    let mut seen: FxHashMap<String, Vec<&Target>> = FxHashMap::default();
+    for call in module.call_sites() {
+        let callee = declared.get(call.callee.as_str());
+        let is_unprototyped = callee.is_some_and(|own| {
+            !own.is_definition && own.written.as_ref().is_ok_and(has_no_prototype)
+        });
+        let mut wire = call.written.map_err(|error| error.message);
+        if let (Ok(wire), false) = (&mut wire, is_unprototyped) {
+            wire.params.truncate(wire.fixed);
+        }
+        let target = &module.functions()[call.caller].target;
+        let is_modelled = |keyword: &String| {
+            Convention::from_keyword(keyword).is_some_and(|own| target.has_convention(own))
+        };
+        let unmodelled = call.convention.filter(|keyword| !is_modelled(keyword));
+        let key = wire
+            .as_ref()
+            .map_or(call.callee.clone(), |wire| spell(&call.callee, wire, unmodelled.as_deref()));
+        let targets = seen.entry(key).or_default();
+        if !targets.contains(&target) {
+            targets.push(target);
+            let written = Written {
+                wire,
+                unmodelled,
+                target,
+                names: Vec::new(),
+                is_unprototyped_call: is_unprototyped,
+                is_rustc,
+            };
+            mentions.push(mention(
+                &call.callee,
+                callee.is_some_and(|own| own.is_local),
+                Role::Call,
+                call.span,
+                written,
+            ));
+        }
+    }
+    mentions
+}
+
+/// Clang declares C's `f()` as `f(...)`.
+pub(super) fn has_no_prototype(wire: &WireSignature) -> bool {
+    wire.variadic
+        && wire.params.iter().all(|param| matches!(param.role, eightbyte_abi::Role::Sret { .. }))
+}
+
+pub(super) fn is_rustc(module: &Module) -> bool {
+    module.text().contains("!\"rustc version")
+}

@@ -1,0 +1,182 @@
+//! The pairs of types that two versions of an interface lead to, and what differs in each.
+//!
+//! Each pair is compared once, one level deep, and the verdicts then flow back along the edges. So
+//! recursive types end, the stack stays flat, and the time is linear in the number of pairs.
+
+use eightbyte_abi::{Classifier, TypeId};
+use eightbyte_report::diff::Verdict;
+use rustc_hash::FxHashMap;
+
+use super::edits::{Edits, Spans};
+use super::side::Side;
+
+/// Two rings of records of coprime lengths pair each with each. Real headers stay near one pair
+/// for each type.
+const PAIRS_PER_TYPE: usize = 16;
+const SPARE_PAIRS: usize = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Pair {
+    Types([TypeId; 2]),
+    /// Indices into each unit's enums.
+    Enums([usize; 2]),
+}
+
+/// One difference, as a clause.
+pub(super) struct Finding {
+    pub verdict: Verdict,
+    pub text: String,
+    /// The member or parameter that it is about.
+    pub spans: Spans,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Hold {
+    ByValue,
+    BehindPointer,
+}
+
+pub(super) struct Edge {
+    pub to: usize,
+    /// The member or parameter that leads there.
+    pub step: String,
+    pub hold: Hold,
+}
+
+/// What one level of comparison gives.
+#[derive(Default)]
+pub(super) struct Level {
+    pub findings: Vec<Finding>,
+    pub edges: Vec<Edge>,
+}
+
+impl Level {
+    pub(super) fn find(&mut self, verdict: Verdict, spans: Spans, text: String) {
+        self.findings.push(Finding { verdict, text, spans });
+    }
+
+    pub(super) fn verdict(&self) -> Verdict {
+        self.findings.iter().map(|finding| finding.verdict).max().unwrap_or_default()
+    }
+}
+
+pub(super) struct Node {
+    pub pair: Pair,
+    pub level: Level,
+    /// Where the types are defined, if they are records or enums.
+    pub definition: Spans,
+    /// The member or parameter that first led here.
+    pub mention: Spans,
+    /// Its own declaration changed, as opposed to something that it holds.
+    pub is_edited: bool,
+
+    /// The gravest difference here or beyond.
+    pub verdict: Verdict,
+    /// The nearest node that has such a difference.
+    pub culprit: usize,
+    /// The edge towards it.
+    pub onward: Option<usize>,
+    /// It, or something that it holds by value, was edited or differs.
+    pub is_touched: bool,
+}
+
+pub(super) struct Graph<'a> {
+    pub sides: [&'a Side<'a>; 2],
+    pub edits: &'a Edits<'a>,
+    pub classifiers: [Classifier<'a>; 2],
+    pub nodes: Vec<Node>,
+    ids: FxHashMap<Pair, usize>,
+    expanded: usize,
+}
+
+impl<'a> Graph<'a> {
+    pub(super) fn new(sides: [&'a Side<'a>; 2], edits: &'a Edits<'a>) -> Self {
+        let classifiers = sides.map(|side| Classifier::new(&side.types));
+        Self {
+            sides,
+            edits,
+            classifiers,
+            nodes: Vec::new(),
+            ids: FxHashMap::default(),
+            expanded: 0,
+        }
+    }
+
+    /// The pair's node, which [`Self::expand`] will fill.
+    pub(super) fn node(&mut self, pair: Pair, mention: Spans) -> usize {
+        *self.ids.entry(pair).or_insert_with(|| {
+            self.nodes.push(Node {
+                pair,
+                level: Level::default(),
+                definition: [None; 2],
+                mention,
+                is_edited: false,
+                verdict: Verdict::Unchanged,
+                culprit: self.nodes.len(),
+                onward: None,
+                is_touched: false,
+            });
+            self.nodes.len() - 1
+        })
+    }
+
+    /// Compares every pair that has come up, and those that they lead to.
+    pub(super) fn expand(&mut self) {
+        let sizes = self.sides.map(|side| side.types.records().len() + side.entries.len());
+        let limit = SPARE_PAIRS + PAIRS_PER_TYPE * (sizes[0] + sizes[1]);
+        while let Some(&Node { pair, mention, .. }) = self.nodes.get(self.expanded) {
+            let mut level = Level::default();
+            let definition = [0, 1].map(|at| self.sides[at].definition(pair, at));
+            let mut is_edited = self.edits.differ(definition);
+            match pair {
+                _ if self.expanded > limit => {
+                    let text = format!("the comparison stops after {limit} pairs of types");
+                    level.find(Verdict::Undecided, mention, text);
+                }
+                Pair::Types(types) => is_edited |= self.compare_pair(&mut level, types, mention),
+                Pair::Enums(enums) => self.compare_enums(&mut level, enums),
+            }
+            let node = &mut self.nodes[self.expanded];
+            (node.level, node.definition, node.is_edited) = (level, definition, is_edited);
+            self.expanded += 1;
+        }
+    }
+
+    /// Gives each node its verdict and its culprit, once all pairs have been compared.
+    pub(super) fn settle(&mut self) {
+        let mut sources = vec![Vec::new(); self.nodes.len()];
+        for (from, node) in self.nodes.iter().enumerate() {
+            for (index, edge) in node.level.edges.iter().enumerate() {
+                sources[edge.to].push((from, index, edge.hold));
+            }
+        }
+        for verdict in [Verdict::Breaking, Verdict::Undecided, Verdict::Compatible] {
+            let is_open = |node: &Node| node.verdict == Verdict::Unchanged;
+            let mut queue = self.select(|node| is_open(node) && node.level.verdict() == verdict);
+            queue.iter().for_each(|&at| self.nodes[at].verdict = verdict);
+            let mut next = 0;
+            while let Some(&at) = queue.get(next) {
+                let culprit = self.nodes[at].culprit;
+                for &(from, edge, _) in &sources[at] {
+                    let node = &mut self.nodes[from];
+                    if is_open(node) {
+                        (node.verdict, node.culprit, node.onward) = (verdict, culprit, Some(edge));
+                        queue.push(from);
+                    }
+                }
+                next += 1;
+            }
+        }
+        let mut waiting = self.select(|node| node.is_edited || !node.level.findings.is_empty());
+        while let Some(at) = waiting.pop() {
+            if !std::mem::replace(&mut self.nodes[at].is_touched, true) {
+                let holders = sources[at].iter().filter(|source| source.2 == Hold::ByValue);
+                waiting.extend(holders.map(|source| source.0));
+            }
+        }
+    }
+
+    fn select(&self, wanted: impl Fn(&Node) -> bool) -> Vec<usize> {
+        (0..self.nodes.len()).filter(|&at| wanted(&self.nodes[at])).collect()
+    }
+}

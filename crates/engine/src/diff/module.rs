@@ -1,0 +1,123 @@
+//! An IR module as an interface: the functions that other modules can see.
+
+use eightbyte_abi::{Role, Signature, Types, WireParam};
+use eightbyte_ir::{Function, FunctionKind, Module};
+use eightbyte_report::diff::Subject;
+use eightbyte_report::{Answer, Diagnostic, Reading, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::side::{Call, Content, Entry};
+use crate::check::written::{head_line, plain_symbol, unplaced};
+
+pub(super) fn entries<'a>(
+    module: &'a Module,
+    types: &mut Types,
+    answers: Vec<(usize, Result<Answer, Diagnostic>)>,
+) -> Vec<Entry<'a>> {
+    let called: FxHashSet<_> = module.call_sites().map(|call| call.callee).collect();
+    let is_compiled = module.reading().0 == Some(Reading::Lowered)
+        && module.functions().iter().any(|function| function.is_definition);
+    let entry = |(index, answer): (usize, _)| {
+        let function = &module.functions()[index];
+        // A module of bare declarations stands for a header. Other declarations are imports.
+        let is_exported = match function.is_definition {
+            true => !is_discardable(module, function),
+            false => !is_compiled && !called.contains(&function.name),
+        };
+        (!function.is_local).then(|| Entry {
+            index,
+            name: &function.name,
+            symbol: plain_symbol(&function.name, module.target()),
+            subject: Subject::Function,
+            is_exported,
+            span: function.span,
+            content: match call(module, types, function, answer) {
+                Ok(call) => Content::Call(Box::new(call)),
+                Err(cause) => Content::Unread(cause),
+            },
+        })
+    };
+    answers.into_iter().filter_map(entry).collect()
+}
+
+/// Each module that uses such a definition has a copy of its own.
+fn is_discardable(module: &Module, function: &Function) -> bool {
+    let before = Span { end: function.result_span.start, ..function.span };
+    let mut words = module.text()[before.range()].split_whitespace();
+    words.any(|word| word.starts_with("linkonce") || word == "available_externally")
+}
+
+fn call(
+    module: &Module,
+    types: &mut Types,
+    function: &Function,
+    answer: Result<Answer, Diagnostic>,
+) -> Result<Call, String> {
+    let wire = function.written.as_ref().map_err(|error| error.message.clone())?;
+    let void = types.void();
+    let mut type_of = |param: &WireParam| {
+        types
+            .from_wire(param.role.pointee().unwrap_or(&param.ty))
+            .map_err(|error| error.to_string())
+    };
+    let mut values =
+        vec![(wire.result.as_ref().map_or(Ok(void), &mut type_of)?, function.result_span)];
+    for (param, written) in wire.params.iter().zip(&function.params) {
+        let value = (type_of(param)?, written.span);
+        match param.role {
+            Role::Sret { .. } => values[0] = value,
+            _ => values.push(value),
+        }
+    }
+    let mut answer = match (answer, &function.kind) {
+        (Err(_), FunctionKind::OtherConvention(name)) => {
+            Answer { prototype: head_line(module.text(), function.span), ..unplaced(wire, name) }
+        }
+        (answer, _) => answer.map_err(|error| error.message)?,
+    };
+    // A number is no name: it counts from the first parameter.
+    for value in &mut answer.params {
+        value.name.take_if(|name| name.bytes().all(|byte| byte.is_ascii_digit()));
+    }
+    let (types, spans): (Vec<_>, _) = values.into_iter().unzip();
+    let signature = Signature::new(types[0], types[1..].to_vec());
+    Ok(Call { signature: Signature { variadic: wire.variadic, ..signature }, answer, spans })
+}
+
+/// The definition of a named type.
+pub(super) struct Named<'a> {
+    pub name: &'a str,
+    pub spans: [Span; 2],
+}
+
+/// The named types that both modules define, and define differently.
+pub(super) fn changed_types<'a>([old, new]: [&'a str; 2]) -> Vec<Named<'a>> {
+    let before: FxHashMap<_, _> = definitions(old).map(|own| (own.0, own)).collect();
+    let changed = definitions(new).filter_map(|(name, body, span)| {
+        let &(_, old_body, old_span) = before.get(name)?;
+        (!shape(body).eq(shape(old_body))).then_some(Named { name, spans: [old_span, span] })
+    });
+    changed.collect()
+}
+
+/// Each name with its body and its line.
+fn definitions(text: &str) -> impl Iterator<Item = (&str, &str, Span)> {
+    let mut next = 0;
+    text.split_inclusive(['\r', '\n']).filter_map(move |line| {
+        let start = next;
+        next += line.len() as u32;
+        let line = Some(line.trim_start_matches([' ', '\t', '\u{feff}']))
+            .filter(|line| line.starts_with('%'))?;
+        let (name, body) = line.split(';').next()?.split_once(" = type ")?;
+        Some((name.trim(), body, Span { file: 0, start, end: next }))
+    })
+}
+
+/// A body without its spacing and the names of other types, which have definitions of their own.
+fn shape(body: &str) -> impl Iterator<Item = char> {
+    let mut is_in_name = false;
+    body.chars().filter(move |&character| {
+        is_in_name = character == '%' || is_in_name && !",*}]>)".contains(character);
+        !is_in_name && !character.is_whitespace()
+    })
+}
