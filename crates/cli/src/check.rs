@@ -1,14 +1,87 @@
-//! `eightbyte check`.
+//! `eightbyte check`, and `explain` on WebAssembly.
 
-use crate::Outcome;
-use crate::args::Input;
+use std::path::{Path, PathBuf};
+
+use eightbyte_engine::check::{check_with, wasm_report};
+use eightbyte_engine::{Analysis, render};
+use eightbyte_report::Request;
+use eightbyte_report::check::{Agreement, CheckInput, CheckRequest, WasmModule};
+
+use crate::args::{Explain, Input, ReportFormat};
+use crate::diff::{Format, Output};
+use crate::disk::{self, Disk};
+use crate::share::{Includes, Workspace};
+use crate::{Outcome, messages};
 
 #[derive(clap::Args)]
 pub struct Check {
+    /// Headers, .ll files and .wasm files; - for standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// A target triple [default: the modules' own, else x86_64-unknown-linux-gnu]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
+    #[command(flatten)]
+    output: Output,
     #[command(flatten)]
     pub input: Input,
 }
 
-pub fn run(_: Check) -> Result<Outcome, String> {
-    Err("`check` is not offered yet".to_owned())
+/// A file as text or, if it is WebAssembly, as its functions.
+pub fn read(path: &Path) -> Result<CheckInput, String> {
+    let (name, bytes) = disk::read_bytes(path)?;
+    if eightbyte_inspect::is_wasm(&bytes) || path.extension().is_some_and(|ending| ending == "wasm")
+    {
+        let module =
+            eightbyte_inspect::inspect(&bytes).map_err(|cause| format!("{name}: {cause}"))?;
+        return Ok(CheckInput { name, text: String::new(), wasm: Some(module) });
+    }
+    let disk::Text { name, text, .. } = disk::decode(name, &bytes)?;
+    Ok(CheckInput { name, text, wasm: None })
+}
+
+pub fn run(args: Check) -> Result<Outcome, String> {
+    let mut settings = Request { target: args.target, ..args.input.request()? };
+    let mut inputs = args.files.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
+    inputs.extend(settings.header.take().map(|own| CheckInput {
+        name: own.name,
+        text: own.text,
+        wasm: None,
+    }));
+    let request = CheckRequest { inputs, settings };
+    let mut workspace =
+        args.output.site.as_deref().map(|site| Workspace::of_check(site, &request)).transpose()?;
+
+    let read = |request| Analysis::with_files(request, &Disk);
+    let (check, errors) = check_with(request, &read, &mut |analysis, found| {
+        messages::print(analysis, found);
+        workspace.iter_mut().for_each(|workspace| workspace.include(Includes::Own, analysis));
+    });
+    messages::print_from(&|_| None, &errors);
+
+    let link = workspace.map(Workspace::link);
+    match args.output.format {
+        Format::Text => crate::output(None, &render::review::check(&check, crate::is_coloured())),
+        Format::Json => crate::print(|out| crate::write_json(out, &[&check])),
+        Format::Markdown => crate::output(None, &render::markdown::check(&check, link.as_deref())),
+    }?;
+    Ok(match check.verdict {
+        Agreement::Agree => Outcome::Fine,
+        Agreement::Undecided => Outcome::InputHasErrors,
+        Agreement::Mismatch => Outcome::Incompatible,
+    })
+}
+
+/// Lists a module's signatures.
+pub fn explain_wasm(module: &WasmModule, args: &Explain) -> Result<Outcome, String> {
+    if matches!(args.format, ReportFormat::Html | ReportFormat::Svg) {
+        return Err("a .wasm file has nothing to draw; use text, json or markdown".to_owned());
+    }
+    if let Some(other) = args.target.iter().find(|target| !target.starts_with("wasm32")) {
+        return Err(format!("a .wasm file cannot be read for {other}"));
+    }
+    let report = wasm_report(module, args.function.as_deref());
+    let has_errors = messages::print_from(&|_| None, &report.diagnostics);
+    crate::print(|out| crate::write_reports(out, &[report], args.format))?;
+    Ok(if has_errors { Outcome::InputHasErrors } else { Outcome::Fine })
 }
