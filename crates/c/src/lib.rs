@@ -30,6 +30,7 @@ mod vocabulary;
 
 use eightbyte_abi::Target;
 pub use options::{Dialect, Edition, Files, MacroOption, NoFiles, Options, Standard};
+pub use platform::Platform;
 pub use unit::{EnumDecl, Function, Kind, Param, RecordDecl, Source, Unit, Variable};
 
 /// Reads `text`, the contents of the file `name`, as clang would for `target`.

@@ -1,6 +1,6 @@
 //! The C libraries and processors that the built-in headers tell apart.
 
-use eightbyte_abi::{Arch, Env, Os, Target};
+use eightbyte_abi::{Arch, Env, Os, Simd, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Platform {
@@ -8,6 +8,8 @@ pub struct Platform {
     library: char,
     arch: Arch,
     pointer_size: u64,
+    /// Arithmetic on floats is done in the x87 format.
+    is_x87: bool,
 }
 
 impl Platform {
@@ -30,14 +32,15 @@ impl Platform {
             (Os::Emscripten, _) => 'e',
             (Os::None, _) => '*',
         };
-        Self { library, arch: target.arch, pointer_size: target.pointer_size }
+        let is_x87 = target.arch == Arch::X86 && target.simd() == Simd::None;
+        Self { library, arch: target.arch, pointer_size: target.pointer_size, is_x87 }
     }
 
     /// Whether a column of platforms, as `builtin/types.txt` explains them, has this one.
     pub fn is_among(self, column: &str) -> bool {
         let (libraries, processors) = column.split_once('/').unwrap_or((column, ""));
         let width = if self.pointer_size == 8 { "64" } else { "32" };
-        let fits = |name: &str| name == width || name == self.arch_names()[0];
+        let fits = |name: &str| name == width || name == self.arch_names()[0] || name == "x87" && self.is_x87;
         libraries.contains([self.library, '*'])
             && (processors.is_empty() || processors.split(',').any(fits))
     }

@@ -20,6 +20,9 @@ use crate::settings::{self, Settings, refusal};
 /// The longest input, in bytes.
 pub const MAX_SOURCE: usize = 1 << 29;
 
+/// The [`Span::file`] of a request's plans.
+pub(crate) const PLAN_FILE: u32 = u32::MAX;
+
 pub(crate) enum Input {
     C(Box<Unit>),
     Ir(Box<IrInput>),
@@ -100,7 +103,8 @@ impl Analysis {
         {
             return Err(ir::bitcode_error());
         }
-        let mut settings = Settings::new(&self.request)?;
+        let stated = (self.assumptions.language == Language::Llvm).then(|| ir::stated_triple(&source)).flatten();
+        let mut settings = Settings::new(&self.request, stated)?;
         match self.assumptions.language {
             _ if cfg!(feature = "lean") && self.is_beyond_lean_for(&settings.target) => {}
             Language::C | Language::Cxx if settings.target.arch == Arch::Igc => {
@@ -182,6 +186,7 @@ impl Analysis {
     /// The name and text of the file that a [`Span`] points into.
     pub fn source(&self, file: u32) -> Option<(&str, &str)> {
         let (unit, file) = match &self.input {
+            _ if file == PLAN_FILE => return self.request.plan.as_ref().map(|plan| (&*plan.name, &*plan.text)),
             Input::C(unit) => (&**unit, file),
             Input::Ir(input) if file == 0 => return Some((self.name(), input.module.text())),
             Input::Ir(input) => (&input.header.as_ref()?.0, file - 1),
@@ -303,6 +308,7 @@ impl Analysis {
             assumptions: self.assumptions.clone(),
             diagnostics: self.locate(self.diagnostics_with(further)),
             functions: answers.into_iter().zip(indices.iter().copied()).map(function).collect(),
+            calls: self.call_plans(),
             types: self.records(&indices),
         }
     }

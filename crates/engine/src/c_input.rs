@@ -2,8 +2,9 @@
 
 use eightbyte_abi::{Classifier, Signature, Target, TypeId, Types};
 use eightbyte_c::{Function, Kind, Unit};
-use eightbyte_ir::Prototype;
-use eightbyte_report::{Answer, Diagnostic, Field, FunctionKind, Record, Value};
+use eightbyte_ir::{Prototype, export_plan};
+use eightbyte_report::plan::Plan;
+use eightbyte_report::{Answer, Base, Diagnostic, Field, FunctionKind, Record, Value};
 
 use crate::advice::advise;
 use crate::describe::{Depth, Describer};
@@ -98,6 +99,8 @@ fn answer(
     answer.symbol = Some(&function.symbol)
         .filter(|&symbol| function.kind == Kind::External && *symbol != function.name)
         .cloned();
+    let symbol = Some(function.ir_symbol()).filter(|symbol| *symbol != function.name);
+    answer.plan = Some(Plan { symbol, ..export_plan(types, signature, &explanation.plan) });
     answer.prototype = spell_prototype(types, signature, &answer);
     if let Some(rival) = rival {
         rival.dispute(&describer, signature, &explanation, &mut answer);
@@ -153,10 +156,12 @@ pub(crate) fn record(types: &Types, ty: TypeId) -> Option<Record> {
         bit_offset: field.bit_width.map(|_| bits),
         bit_width: field.bit_width,
     };
+    let base = |is_virtual| move |(id, offset)| Base { ty: types.spell(types.record(id).ty), offset, is_virtual };
     Some(Record {
         name: types.spell(ty),
         size: body.layout.size,
         align: types.record(id).typedef_align.unwrap_or(body.layout.align),
         fields: body.fields().map(field).collect(),
+        bases: (body.bases().map(base(false)).chain(body.virtual_bases.iter().copied().map(base(true)))).collect(),
     })
 }

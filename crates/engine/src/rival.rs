@@ -49,6 +49,9 @@ impl<'a> Rival<'a> {
 pub(crate) fn reads_otherwise(types: &Types) -> bool {
     let is_odd_atomic = |kind| match kind {
         Kind::Atomic(value) => !types.size(value).is_power_of_two() && types.size(value) < 16,
+        Kind::Array { element, .. } => {
+            matches!(types.plain_kind(element), Kind::Atomic(value) if types.natural_align(value) < types.size(value))
+        }
         _ => false,
     };
     let classes =

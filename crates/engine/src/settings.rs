@@ -73,8 +73,10 @@ fn is_neutral(option: &str) -> bool {
 }
 
 impl Settings {
-    pub(crate) fn new(request: &Request) -> Result<Self, Diagnostic> {
-        let target = request.target.as_deref().map_or(Ok(Target::default()), Target::parse);
+    /// `stated` is a module's own triple. Its reader reports one that is not supported.
+    pub(crate) fn new(request: &Request, stated: Option<&str>) -> Result<Self, Diagnostic> {
+        let own = || Ok(stated.and_then(|triple| Target::parse(triple).ok()).unwrap_or_default());
+        let target = request.target.as_deref().map_or_else(own, Target::parse);
         let mut settings = Self {
             target: target.map_err(target_refusal)?,
             c: eightbyte_c::Options { calls: request.calls.clone(), ..Default::default() },

@@ -14,6 +14,9 @@ pub struct Report {
     pub assumptions: Assumptions,
     pub diagnostics: Vec<Message>,
     pub functions: Vec<Function>,
+    /// For IR: the plans of its indirect and variadic calls.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<crate::plan::Call>,
     pub types: Vec<Record>,
 }
 
@@ -68,6 +71,20 @@ pub struct Record {
     pub size: u64,
     pub align: u64,
     pub fields: Vec<Field>,
+    /// For a class: its direct bases, and then all its virtual ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bases: Vec<Base>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Base {
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// In a complete object.
+    pub offset: u64,
+    #[serde(rename = "virtual", skip_serializing_if = "is_default")]
+    pub is_virtual: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

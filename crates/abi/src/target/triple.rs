@@ -129,7 +129,9 @@ fn env(arch: Arch, os: Os, part: Option<&str>) -> Option<Env> {
 /// The parts as LLVM normalises them: with a vendor, and with its own names for systems.
 fn normalised(triple: &str) -> Option<Vec<&str>> {
     let mut parts: Vec<_> = triple.split('-').collect();
-    if !VENDORS.contains(parts.get(1)?) {
+    if parts.len() == 1 {
+        parts.extend(["unknown"; 2]);
+    } else if !VENDORS.contains(&parts[1]) {
         parts.insert(1, "unknown");
     }
     match parts[2..] {

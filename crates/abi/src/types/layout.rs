@@ -45,7 +45,7 @@ impl Types {
     pub fn natural_align(&self, ty: TypeId) -> u64 {
         match self.plain_kind(ty) {
             Kind::Array { element, .. } | Kind::Matrix { element, .. } => {
-                self.natural_align(element)
+                self.natural_align(self.as_element(element))
             }
             _ => self.layout(self.plain(ty)).map_or(1, |layout| layout.align),
         }
@@ -93,7 +93,7 @@ impl Types {
                 padded(repeated(self.layout(element)?, u64::from(rows) * u64::from(columns))?)
             }
             Kind::Array { element, length: Length::Fixed(length) } => {
-                let array = repeated(self.layout(element)?, length)?;
+                let array = repeated(self.layout(self.as_element(element))?, length)?;
                 if target.is_msvc() && target.pointer_size == 4 { array } else { padded(array) }
             }
             Kind::Enum { underlying, align, .. } => {
@@ -111,6 +111,14 @@ impl Types {
         };
         let size = bytes.next_power_of_two();
         Ok(Layout { size, align: size.min(self.target.widest_vector_align()) })
+    }
+
+    /// GCC aligns an array of atomic values like one of plain values.
+    fn as_element(&self, ty: TypeId) -> TypeId {
+        match self.plain_kind(ty) {
+            Kind::Atomic(value) if self.target.compiler == Compiler::Gcc => value,
+            _ => ty,
+        }
     }
 
     /// Clang pads a value for the atomic instructions; GCC aligns only one that already suits them.

@@ -4,6 +4,7 @@ pub mod figure;
 mod html;
 pub mod markdown;
 pub mod review;
+pub mod sheet;
 mod text;
 
 pub use eightbyte_report::picture::svg;
