@@ -5,7 +5,7 @@
 
 use crate::{
     Extension, FloatFormat, Holding, Location, Piece, Reason, Rule, Target, Unplaceable, Wire,
-    WireParam,
+    WireParam, WireSignature,
 };
 
 /// A naive `[100000 x i8]` has a part for each element, and nobody wants to see them.
@@ -125,6 +125,19 @@ pub(crate) fn check_area(size: u64) -> Result<(), Unplaceable> {
         return Err(Unplaceable(format!("the arguments take more than 2^{most} bytes")));
     }
     Ok(())
+}
+
+/// How many parameters are named, for a convention that treats the others differently.
+pub(crate) fn named(target: &Target, signature: &WireSignature) -> Result<usize, Unplaceable> {
+    let count = signature.params.len();
+    let named = if signature.variadic { signature.fixed.min(count) } else { count };
+    let is_empty = |param: &&WireParam| target.data_layout().store_size(&param.ty) == 0;
+    match signature.params[..named].iter().find(is_empty) {
+        Some(WireParam { ty, .. }) if named < count => Err(Unplaceable(format!(
+            "after the empty `{ty}`, LLVM's caller takes an argument for the ellipsis for a named one"
+        ))),
+        _ => Ok(named),
+    }
 }
 
 pub(crate) fn not_c(attribute: &str) -> Unplaceable {

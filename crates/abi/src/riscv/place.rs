@@ -88,8 +88,9 @@ pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
             placement.result.reason = Some(DEMOTED.with(&[]));
         }
     }
+    let named = legalize::named(target, signature)?;
     for (index, param) in signature.params.iter().enumerate() {
-        frame.is_unnamed = signature.variadic && index >= signature.fixed;
+        frame.is_unnamed = index >= named;
         placement.params.push(frame.argument(param)?);
     }
     placement.stack_size = frame.stack;
@@ -152,8 +153,7 @@ impl Frame<'_> {
     ) -> Result<(), Unplaceable> {
         let (first, xlen) = (&parts[0], self.variant.xlen);
         let layout = self.target.data_layout().layout(first.leaf);
-        let is_pair = layout.size == 2 * xlen && layout.align == 2 * xlen;
-        if self.is_unnamed && is_pair && self.variant.aligns_pairs() && self.integers % 2 == 1 {
+        if self.is_unnamed && self.integers % 2 == 1 && self.starts_even(param, first) {
             self.integers += 1;
             self.reason = Some(self.variant.rules().even_pair.with(&[]));
         }
@@ -175,6 +175,17 @@ impl Frame<'_> {
             _ => parts.iter().for_each(|part| self.part(part, pieces)),
         }
         Ok(())
+    }
+
+    /// Whether a leaf of an argument for the ellipsis takes an aligned pair of registers.
+    fn starts_even(&self, param: &WireParam, first: &Part<'_>) -> bool {
+        let (layout, xlen) = (self.target.data_layout(), self.variant.xlen);
+        let size = match first.unit {
+            _ if self.variant.is_loongarch => layout.size(&param.ty),
+            Unit::Float(_) if first.size <= xlen => return false,
+            _ => layout.size(first.leaf),
+        };
+        self.variant.aligns_pairs() && size == 2 * xlen && layout.align(first.leaf) == 2 * xlen
     }
 
     fn part(&mut self, part: &Part<'_>, pieces: &mut Vec<Piece>) {

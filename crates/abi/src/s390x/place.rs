@@ -28,6 +28,8 @@ const RIGHT_ALIGNED: Rule =
     Rule::new("but none is left, and it lies at the end of the slot at {0}", PARAMETERS);
 const UNNAMED_VECTOR: Rule = Rule::new("but a vector for the ellipsis never takes one", PARAMETERS);
 const BY_REFERENCE: Rule = Rule::new("LLVM passes a value of over 8 bytes by reference", "LLVM");
+const NO_COPY: Rule =
+    Rule::new("LLVM ignores `byval` on this target, and passes the pointer with no copy", "LLVM");
 const SAVED: Rule = Rule::new(
     "the parameter area starts at 160, above the area where the callee may save registers",
     "s390x ELF ABI, 1.2.2 The Stack Frame",
@@ -53,6 +55,8 @@ fn vector(target: &Target, lanes: Lanes<'_>) -> VectorFate {
             VectorFate::NotModelled
         }
         _ if !has_vector_abi(target) => VectorFate::Lanes,
+        // On the stack, LLVM keeps only the first 8 bytes of these.
+        Lanes { count: 2.., element: Wire::Pointer { .. }, .. } => VectorFate::NotModelled,
         Lanes { count: 1, size: 16, .. } => VectorFate::Registers(16),
         Lanes { size: 16.., .. } => VectorFate::Lanes,
         Lanes { count: ..8, .. } if lanes.are_16_bit_floats() => VectorFate::Registers(16),
@@ -72,8 +76,9 @@ pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
             }
         }
     }
+    let named = legalize::named(target, signature)?;
     for (index, param) in signature.params.iter().enumerate() {
-        frame.is_unnamed = signature.variadic && index >= signature.fixed;
+        frame.is_unnamed = index >= named;
         placement.params.push(frame.argument(param)?);
     }
     placement.stack_size = frame.stack;
@@ -126,6 +131,7 @@ impl<'a> Frame<'a> {
             Role::InAlloca { .. } => return Err(not_c("inalloca")),
             Role::Byval { ty, .. } => {
                 pieces.push(by_address(0, self.target.data_layout().size(ty), self.address()));
+                self.reason = Some(NO_COPY.with(&[]));
             }
             _ => {
                 let parts = LEGAL.argument(self.target, &param.ty)?;
@@ -149,7 +155,9 @@ impl<'a> Frame<'a> {
             return Ok(());
         }
         let bits = self.target.data_layout().bits(first.leaf);
-        if !bits.is_multiple_of(64) {
+        // LLVM pads an integer to a multiple of its widest, which the vector facility doubles.
+        let is_integer = matches!(first.leaf, Wire::Int(_));
+        if !bits.is_multiple_of(if is_integer && has_vector_abi(self.target) { 128 } else { 64 }) {
             return Err(Unplaceable(format!(
                 "LLVM passes a copy of `{}` whose bytes are not those of the value",
                 first.leaf

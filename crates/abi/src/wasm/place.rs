@@ -75,9 +75,9 @@ pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
             }
         }
     }
+    let named = legalize::named(target, signature)?;
     for (index, param) in signature.params.iter().enumerate() {
-        let is_unnamed = signature.variadic && index >= signature.fixed;
-        let area = if is_unnamed { Area::Buffer } else { Area::Params };
+        let area = if index < named { Area::Params } else { Area::Buffer };
         placement.params.push(frame.argument(param, area)?);
     }
     if signature.variadic {

@@ -26,9 +26,20 @@ pub(super) fn banks(target: &Target, convention: Convention) -> &'static [Bank] 
 }
 
 pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placement, Unplaceable> {
+    if signature.convention != Convention::C
+        && signature.variadic
+        && signature.fixed < signature.params.len()
+    {
+        let name = signature.convention.attribute();
+        return Err(Unplaceable(format!(
+            "a `{name}` callee pops its arguments, and cannot know those for the ellipsis"
+        )));
+    }
     let mut placement = Placement::default();
     let integers = banks(target, signature.convention)[0].registers;
-    let mut frame = Frame { target, signature, integers, vectors: 0, stack: 0, reason: None };
+    let has_spare_eax = signature.convention == Convention::Fastcall;
+    let mut frame =
+        Frame { target, signature, integers, has_spare_eax, vectors: 0, stack: 0, reason: None };
     match signature.result.as_ref().map(|result| registers::result(target, result)).transpose()? {
         Some(Returned::InRegisters(placed)) => placement.result = placed,
         Some(Returned::Demoted(placed)) => {
@@ -71,6 +82,8 @@ struct Frame<'a> {
     signature: &'a WireSignature,
     /// The integer registers that are left.
     integers: &'static [&'static [&'static str]],
+    /// Under `fastcall`, whether eax is still free.
+    has_spare_eax: bool,
     vectors: usize,
     stack: u64,
     /// Why the argument at hand is not where its plan leads one to expect.
@@ -83,9 +96,12 @@ impl Frame<'_> {
         let pieces = match (&param.role, &param.ty) {
             (Role::Other(name), _) => return Err(not_c(name)),
             (Role::Nest, _) => vec![Piece::new(0, 4, Location::Register(self.static_chain()?), 4)],
+            (Role::Byval { ty, .. }, _) if self.keeps_whole(ty) => {
+                return Err(Unplaceable(format!("LLVM cannot compile `byval({ty})` for x86")));
+            }
             (Role::Byval { ty, align }, _) => vec![self.copy(ty, *align)],
             (Role::InAlloca { ty }, _) => vec![self.copy(ty, 4)],
-            (_, Wire::Int(128) | Wire::Float(FloatFormat::Quad)) => {
+            (_, ty) if self.keeps_whole(ty) => {
                 let (location, capacity) = self.push(16, 16);
                 vec![Piece::new(0, 16, location, capacity)]
             }
@@ -98,9 +114,15 @@ impl Frame<'_> {
         Ok(Placed { pieces, reason: self.reason.take() })
     }
 
+    /// Whether the type's four words stay together, in an aligned slot.
+    fn keeps_whole(&self, ty: &Wire) -> bool {
+        matches!(ty, Wire::Int(128) | Wire::Float(FloatFormat::Quad))
+            && matches!(self.signature.convention, Convention::C | Convention::Stdcall)
+    }
+
     fn static_chain(&mut self) -> Result<&'static str, Unplaceable> {
         match (self.signature.convention, self.integers.split_last()) {
-            (Convention::Fastcall, _) => Ok("eax"),
+            (Convention::Fastcall, _) if std::mem::take(&mut self.has_spare_eax) => Ok("eax"),
             (Convention::C | Convention::Stdcall, Some((_, rest))) => {
                 self.integers = rest;
                 Ok("ecx")
@@ -133,8 +155,18 @@ impl Frame<'_> {
 
     fn take(&mut self, param: &WireParam, part: &Part<'_>) -> (Location, u64) {
         let (target, in_reg) = (self.target, param.attributes.in_reg);
+        let is_narrow = part.size <= 2 && !matches!(part.leaf, Wire::Int(17..));
         let (width, size, align) = match part.unit {
-            Unit::Integer if in_reg => return self.word(Word::InReg),
+            // `fastcall` has a third register for what fits in al or ax.
+            Unit::Integer
+                if in_reg && is_narrow && self.integers.is_empty() && self.has_spare_eax =>
+            {
+                self.has_spare_eax = false;
+                return (Location::Register("eax"), 4);
+            }
+            Unit::Integer if in_reg && self.signature.convention != Convention::Thiscall => {
+                return self.word(Word::InReg);
+            }
             Unit::Integer if matches!(param.role, Role::Sret { .. }) => {
                 return self.word(Word::ResultAddress);
             }

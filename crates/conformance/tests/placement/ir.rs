@@ -215,15 +215,19 @@ impl Subject {
         for (value, param) in (1..).zip(&signature.params) {
             let (ty, given) = (cargo(param), slot("given", value, 0));
             mask(target, &mut masks, ty, if is_sret(param) { 0 } else { value }, 0);
+            let size = format!("ptr inttoptr (i32 {} to ptr)", target.data_layout().store_size(ty));
             let _ = match param.role {
                 Role::Sret { .. } => {
-                    let size = target.data_layout().store_size(ty);
-                    let size = format!("ptr inttoptr (i32 {size} to ptr)");
                     body =
                         format!("call ptr @memcpy(ptr %p{value}, ptr @given, {size})\n  ret void");
                     writeln!(loads, "  %p{value} = alloca {ty}, align 16")
                 }
-                Role::Byval { .. } => writeln!(loads, "  %p{value} = bitcast ptr {given} to ptr"),
+                // On the stack, since some conventions pass the pointer and make no copy.
+                Role::Byval { .. } => writeln!(
+                    loads,
+                    "  %p{value} = alloca {ty}, align 16\n  \
+                     call ptr @memcpy(ptr %p{value}, ptr {given}, {size})"
+                ),
                 _ => writeln!(loads, "  %p{value} = load {ty}, ptr {given}"),
             };
         }

@@ -178,15 +178,18 @@ SAVE
 }
 
 fn riscv(name: &'static str, emulator: &'static str, store: &str, size: usize) -> Processor {
-    // `lw` loads the whole of `callee`, since addresses are small.
+    // `lw` loads the whole of `callee`, since addresses are small. Under the embedded ABIs, qemu
+    // finds a system call's number in t0.
     let text = "
-.option arch, +d
-system_call: mv a7, a3; ecall; ret
+.option arch, ISA
+system_call: mv a7, a3; mv t0, a3; ecall; ret
 launch: mv sp, a0
 through: lw t1, callee; jalr t1
 dump: addi sp, sp, -FRAME
 SAVE
   mv a0, sp; call dumped";
+    // Whichever registers the variant has, the stubs have all.
+    let text = text.replace("ISA", &format!("rv{}g", size * 8)).leak();
     processor(name, Some(emulator), [64, 93], text)
         .save("a?", 0..8, size, &format!("{store} a?, @(sp)"))
         .save("fa?", 0..8, 8, "fsd fa?, @(sp)")
