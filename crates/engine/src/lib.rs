@@ -16,6 +16,7 @@ mod advice;
 mod analysis;
 mod c_input;
 pub mod check;
+mod choices;
 mod describe;
 pub mod diff;
 mod files;

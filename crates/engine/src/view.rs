@@ -1,5 +1,6 @@
 //! Keeps an analysis, and answers an interactive view's queries a screenful at a time.
 
+use eightbyte_abi::Target;
 use eightbyte_report::view::{
     Detail, Entry, Focus, Query, Row, Seek, Slice, Slot, Trait, View, Window,
 };
@@ -8,6 +9,7 @@ use eightbyte_report::{
 };
 
 use crate::analysis::{Analysis, Input};
+use crate::choices::choices;
 use crate::describe::Depth;
 use crate::listing::Listing;
 use crate::lowering::Lowering;
@@ -120,7 +122,11 @@ impl Session {
         let found = query.seek.and_then(|seek| self.seek(seek, &query.hidden));
         let focus =
             found.as_ref().and_then(|(slot, _)| slot.function).or_else(|| self.focus(&query.focus));
+        let assumed = &self.analysis.assumptions;
+        let target = Target::parse(&assumed.target).ok();
         View {
+            choices: target.iter().flat_map(|target| choices(target, assumed.language)).collect(),
+            has_gcc: target.is_some_and(|target| target.models_gcc()),
             assumptions: self.analysis.assumptions.clone(),
             messages: self.messages.clone(),
             message_count: self.message_count,

@@ -120,6 +120,9 @@ pub struct Value {
     /// The size of the target's unit, in bytes: 8 for an eightbyte.
     #[serde(skip_serializing_if = "is_default")]
     pub unit: u64,
+    /// The target is big-endian, and counts a byte's bits from the most significant.
+    #[serde(skip_serializing_if = "is_default")]
+    pub big_endian: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub members: Vec<Member>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -179,6 +182,9 @@ pub struct Member {
     pub size_bits: u64,
     /// Members of a union lie in lanes below one another.
     pub lane: u32,
+    /// The compiler adds it to a class, as it does a vtable pointer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hidden: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub span: Option<Span>,
 }

@@ -1,8 +1,10 @@
 //! The part of an analysis that one screen shows. Large text stays with the engine.
 
+pub mod sheet;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Assumptions, FunctionKind, Message, SlotKind, Span, ValueRef};
+use crate::{Answer, Assumptions, FunctionKind, Message, Name, SlotKind, Span, ValueRef};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -81,6 +83,19 @@ pub struct View {
     pub found: Option<(Slot, u32)>,
     /// Why there is no rewritten IR.
     pub refusal: Option<String>,
+    /// The options worth offering for this target and language.
+    pub choices: Vec<Choice>,
+    /// Whether GCC is modelled for this target.
+    pub has_gcc: bool,
+}
+
+/// Compiler options that exclude one another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Choice {
+    /// What they choose: `ABI`, `Vectors`, `Library`.
+    pub label: Name,
+    pub options: Vec<Name>,
 }
 
 /// Some of `total` items, from `first` on.

@@ -191,6 +191,7 @@ impl Describer<'_> {
         }
         if self.depth == Depth::Detail {
             value.unit = self.target.word_size();
+            value.big_endian = self.target.data_layout().big_endian;
             value.members = members::members(types, ty, self.member_span);
         }
         value

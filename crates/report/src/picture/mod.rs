@@ -12,7 +12,7 @@ pub use frame::frame;
 pub use strip::strip;
 pub use svg::{draw, svg};
 
-use crate::ValueRef;
+use crate::{Mode, Piece, SlotKind, Value, ValueRef};
 
 /// The colours of classes and slot kinds, light and dark.
 pub const PALETTE_CSS: &str = include_str!("palette.css");
@@ -90,6 +90,17 @@ struct Area {
     height: f32,
 }
 
+impl Area {
+    /// Leaves a gap between neighbours.
+    fn inset(self) -> Self {
+        Self { width: self.width - 2.0, ..self }
+    }
+
+    fn middle(self) -> f32 {
+        self.x + self.width / 2.0
+    }
+}
+
 /// A coordinate to a tenth of a pixel. Integer formatting keeps the page's module small.
 pub fn number(value: f32) -> String {
     let tenths = (value.abs() * 10.0).round() as u32;
@@ -147,7 +158,7 @@ impl Shape {
         let room = area.width - 4.0;
         let fitting = choices.iter().find(|text| text_width(text) <= room).or(choices.last());
         let text = fitting.map_or(String::new(), |text| shortened(text, room));
-        Self::text(class, area.x + area.width / 2.0, area.y + area.height / 2.0 + 3.8, text)
+        Self::text(class, area.middle(), area.y + area.height / 2.0 + 3.8, text)
     }
 }
 
@@ -206,11 +217,30 @@ pub fn class_colour(class: &str) -> &'static str {
     }
 }
 
-/// The colour of a value's byte.
-fn colour_at(value: &crate::Value, offset: u64) -> &'static str {
-    let classes = value.eightbytes.as_deref().unwrap_or_default();
-    let class = classes.get((offset / value.unit.max(1)) as usize).or(classes.last());
-    class.map_or("none", |class| class_colour(class))
+/// The colour of a piece's class. Where there are no classes, that of its kind of place.
+fn colour_of(value: &Value, piece: &Piece) -> &'static str {
+    if let Some(classes) = &value.eightbytes {
+        let class = classes.get((piece.offset / value.unit.max(1)) as usize).or(classes.last());
+        return class.map_or("none", |class| class_colour(class));
+    }
+    let Some(register) = &piece.register else { return "memory" };
+    let is_float = || ["float", "double", "<"].iter().any(|start| value.wire.starts_with(start));
+    match register.trim_end_matches(|character: char| character.is_ascii_digit()) {
+        "st" => "x87",
+        "xmm" | "ymm" | "zmm" | "mm" | "v" | "vr" | "xr" | "s" | "d" | "q" | "f" | "fa" => "sse",
+        "param" | "result" if is_float() => "sse",
+        _ => "integer",
+    }
+}
+
+/// A word on how a value is passed, and the CSS class of its colour, unless it goes as it stands.
+pub fn badge(mode: Mode, slot: Option<SlotKind>) -> Option<(&'static str, &'static str)> {
+    let label = match slot {
+        Some(SlotKind::Coercion) => "coerced",
+        _ if mode == Mode::Direct => return None,
+        _ => mode.name(),
+    };
+    Some((label, slot.map_or("none", SlotKind::name)))
 }
 
 /// `byte 3` or `bytes 0–7`, or bits where the range is not whole bytes.

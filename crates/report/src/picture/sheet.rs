@@ -17,6 +17,7 @@ fn function(answer: &Answer) -> Vec<Drawing> {
     let mut drawings = Vec::new();
     drawings.extend(answer.label.as_deref().map(|label| paragraph("small", label, 14.0)));
     drawings.push(paragraph("strong", &answer.prototype, 10.0));
+    drawings.extend(answer.wasm_type.iter().map(|ty| paragraph("", &ty.to_string(), 0.0)));
     for (which, value) in answer.values().filter(|(_, value)| !value.is_void()) {
         let heading = format!(
             "{}: {}, {} B, {}",

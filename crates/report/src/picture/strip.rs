@@ -55,14 +55,17 @@ pub fn strip(value: &Value, which: ValueRef, classes: &[Name], width: f32) -> Dr
 }
 
 /// A member in words, and its labels from the fullest to the shortest.
-fn labels(member: &Member) -> (String, [String; 4]) {
+fn labels(member: &Member, value: &Value) -> (String, [String; 4]) {
     let Member { path, ty, .. } = member;
-    let extent = extent(member.offset_bits, member.size_bits);
+    let mut extent = extent(member.offset_bits, member.size_bits);
+    if value.big_endian && extent.starts_with("bit") {
+        extent += " from the most significant";
+    }
     if path.is_empty() {
         return (format!("{ty}, {extent}"), [ty.as_str(), "", "", ""].map(str::to_owned));
     }
     let full = format!("{path}: {ty}");
-    let last = path.rsplit('.').next().unwrap_or(path);
+    let last = path.rsplit(['.', ':']).next().unwrap_or(path);
     let element = last.rsplit_once('[').map_or(last, |(_, index)| index.trim_end_matches(']'));
     (format!("{full}, {extent}"), [full.as_str(), path, last, element].map(str::to_owned))
 }
@@ -179,7 +182,7 @@ impl Row<'_> {
         let mut unlabelled = Vec::new();
         for (index, member, bits) in here {
             let area = self.area(bits, top + member.lane as f32 * LANE, LANE);
-            let (title, labels) = labels(member);
+            let (title, labels) = labels(member, self.value);
             let label = Shape::label("middle", area, &labels.each_ref().map(String::as_str));
             // A cut name says little until a few letters are left.
             if member.size_bits < 32 && !labels.contains(label.text.as_ref().unwrap_or(&title)) {
@@ -187,7 +190,7 @@ impl Row<'_> {
             }
             let shapes = vec![Shape::rect("box", area, 0.0), label];
             drawing.add(
-                "member",
+                if member.hidden { "member hidden" } else { "member" },
                 Some(Selection::member(self.which, index, member)),
                 title,
                 shapes,
@@ -217,12 +220,5 @@ impl Row<'_> {
             drawing.add(&format!("class {}", class_colour(class)), Some(selection), title, shapes);
         }
         drawing.height += BAND;
-    }
-}
-
-impl Area {
-    /// Leaves a gap between neighbours.
-    pub(super) fn inset(self) -> Self {
-        Self { width: self.width - 2.0, ..self }
     }
 }
