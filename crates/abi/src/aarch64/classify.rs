@@ -167,7 +167,10 @@ impl Classify for Classifier<'_> {
 
 impl Classifier<'_> {
     fn fundamental(&self, ty: TypeId, why: &mut Reasons) -> Passing {
-        let passing = self.types.as_it_is(ty, if self.variant == Variant::Apple { 32 } else { 0 });
+        let passing = match self.variant {
+            Variant::Apple => self.types.as_it_is(ty, 32),
+            Variant::Standard | Variant::Windows => Passing::direct(self.types.value_type(ty)),
+        };
         why.note(match &passing {
             Passing::Direct { wire: Wire::Float(_) | Wire::Vector(..), .. } => &FLOAT,
             Passing::Direct { wire: Wire::Int(65..), .. } => &WIDE_INTEGER,

@@ -116,7 +116,7 @@ impl Classify for Classifier<'_> {
             why.note(&EMPTY);
             Passing::Ignore
         } else if let Some(found) = self.homogeneous(ty, why) {
-            self.candidate(ty, found).passing
+            self.candidate(ty, ty, found).passing
         } else if size <= 4 {
             why.note(&SMALL_RESULT);
             Passing::direct(Wire::Int(size.next_power_of_two() as u32 * 8))
@@ -148,8 +148,8 @@ impl Classify for Classifier<'_> {
             }
             _ if size == 0 || self.homogeneity.members.is_empty(ty) => self.empty(size, why),
             _ => match self.homogeneous(ty, why) {
-                Some(found) => return Ok(self.candidate(ty, found)),
-                None => self.words(ty, why),
+                Some(found) => return Ok(self.candidate(ty, declared, found)),
+                None => self.words(ty, declared, why),
             },
         };
         Ok(passing.into())
@@ -192,13 +192,14 @@ impl Classifier<'_> {
     }
 
     /// A homogeneous aggregate keeps its own IR type, unless that has lanes which LLVM lacks.
-    fn candidate(&self, ty: TypeId, found: Homogeneous) -> ValuePlan {
+    /// `declared` differs from `ty` for a transparent union.
+    fn candidate(&self, ty: TypeId, declared: TypeId, found: Homogeneous) -> ValuePlan {
         let types = self.types;
         if found.is_of_vectors(types) && self.has_16_bit_lanes(ty, &mut FxHashSet::default()) {
             let vector = Wire::vector(types.size(found.base) as u32 / 4, Wire::Int(32));
             return Passing::direct(Wire::array(found.count, vector)).into();
         }
-        let wire = types.value_type(ty);
+        let wire = types.value_type(declared);
         let mut plan = ValuePlan::from(Passing::Direct { wire, offset: 0, flatten: false });
         // B.5: members that are aligned beyond their type align the copy on the stack.
         let align = types.unadjusted_align(ty);
@@ -207,12 +208,12 @@ impl Classifier<'_> {
         plan
     }
 
-    fn words(&self, ty: TypeId, why: &mut Reasons) -> Passing {
+    fn words(&self, ty: TypeId, declared: TypeId, why: &mut Reasons) -> Passing {
         let (types, size) = (self.types, self.types.size(ty));
         let align = types.unadjusted_align(ty).clamp(4, 8);
         why.note(COMPOSITE.with(&[size, size.next_multiple_of(align) / 4]));
         if size > LARGEST_AS_WORDS {
-            return types.byval(ty, align);
+            return types.byval(declared, align);
         }
         Passing::direct(Wire::array(size.div_ceil(align), Wire::Int(align as u32 * 8)))
     }

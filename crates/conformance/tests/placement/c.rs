@@ -16,8 +16,9 @@ use crate::Outcome;
 use crate::check::{Checker, Verdict, fits};
 use crate::machine::{Function, Machine, Trial, VALUE_SIZE, VALUES};
 
-pub fn try_batch(variant: Variant, machine: &Machine, rng: Rng, count: usize) -> Vec<Outcome> {
-    let batch = Batch::random(rng, variant, count);
+pub fn try_batch(machine: &Machine, rng: Rng, count: usize) -> Vec<Outcome> {
+    let variant = machine.variant;
+    let batch = Batch::thorough(rng, variant, count);
     let answers = answers(variant, &batch);
     // Where clang loses bytes, its code cannot find them.
     let verdicts = batch.judge(variant, &batch.ask_clang(variant));

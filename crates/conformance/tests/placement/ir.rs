@@ -7,7 +7,6 @@ use eightbyte_abi::{
     Wire, WireParam, WireSignature, place,
 };
 use eightbyte_conformance::Rng;
-use eightbyte_conformance::variant::Variant;
 use eightbyte_report::{self as report, Answer, Piece, Place, Value, WasmType};
 
 use crate::Outcome;
@@ -22,7 +21,7 @@ struct Subject {
     answer: Answer,
 }
 
-pub fn try_batch(_: Variant, machine: &Machine, rng: Rng, count: usize) -> Vec<Outcome> {
+pub fn try_batch(machine: &Machine, rng: Rng, count: usize) -> Vec<Outcome> {
     let target = &machine.target;
     let mut generator = Generator { rng, target };
     let subject = |index| {

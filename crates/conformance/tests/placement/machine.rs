@@ -59,7 +59,7 @@ pub struct Function<'a> {
 }
 
 pub struct Machine {
-    variant: Variant,
+    pub variant: Variant,
     pub target: Target,
     pub processor: Processor,
 }
