@@ -55,6 +55,9 @@ pub struct Explain {
     /// A target triple; may be repeated [default: the module's own, else x86_64-unknown-linux-gnu]
     #[arg(long, value_name = "TRIPLE")]
     pub target: Vec<String>,
+    /// For Markdown: the page's address, for a link that opens the same view
+    #[arg(long, value_name = "URL")]
+    pub site: Option<String>,
     #[command(flatten)]
     pub input: Input,
     #[command(flatten)]
@@ -152,6 +155,7 @@ impl Input {
 pub enum ReportFormat {
     Text,
     Json,
+    Markdown,
     Html,
     Svg,
 }

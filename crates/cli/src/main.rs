@@ -82,7 +82,12 @@ fn explain(args: Explain) -> Result<Outcome, String> {
     if args.format == ReportFormat::Svg && args.target.len() > 1 {
         return Err("a picture shows one target, so give --target once".to_owned());
     }
-    let request = Request { calls: args.call, ..request(&args.file, &args.input)?.0 };
+    let file = check::read(&args.file)?;
+    if let Some(module) = &file.wasm {
+        return check::explain_wasm(module, &args);
+    }
+    let (source, name, calls) = (file.text, Some(file.name), args.call.clone());
+    let request = Request { source, name, calls, ..args.input.request()? };
     if args.format == ReportFormat::Html {
         return figure::explain(&request, args.target, args.function, args.figure);
     }
@@ -90,6 +95,10 @@ fn explain(args: Explain) -> Result<Outcome, String> {
         if args.why || args.format == ReportFormat::Svg { Depth::Detail } else { Depth::Brief };
     let mut outcome = Outcome::Fine;
     let mut reports = Vec::new();
+    let is_markdown = args.format == ReportFormat::Markdown;
+    let mut comment = is_markdown
+        .then(|| share::Comment::new(args.site.as_deref(), &args, &request))
+        .transpose()?;
     for (index, request) in std::iter::repeat_n(request, args.target.len().max(1)).enumerate() {
         let mut analysis = Analysis::with_files(
             Request { target: args.target.get(index).cloned(), ..request },
@@ -99,11 +108,15 @@ fn explain(args: Explain) -> Result<Outcome, String> {
         if messages::print(&analysis, &report.diagnostics) {
             outcome = Outcome::InputHasErrors;
         }
+        comment.iter_mut().for_each(|comment| comment.add(&mut analysis, &report));
         // The process is about to end, and freeing a large header's types takes a while.
         std::mem::forget(analysis);
         reports.push(report);
     }
-    print(|out| write_reports(out, &reports, args.format))?;
+    match comment {
+        Some(comment) => output(None, &comment.markdown(&reports)),
+        None => print(|out| write_reports(out, &reports, args.format)),
+    }?;
     std::mem::forget(reports);
     Ok(outcome)
 }
@@ -117,6 +130,9 @@ fn write_reports(out: &mut impl Write, reports: &[Report], format: ReportFormat)
                 several => render::comparison(several, coloured),
             };
             out.write_all(text.as_bytes())
+        }
+        (ReportFormat::Markdown, _) => {
+            out.write_all(render::markdown::explain(reports, &[], None).as_bytes())
         }
         (ReportFormat::Html, _) => unreachable!("a figure is not made from reports alone"),
         (ReportFormat::Svg, _) => {

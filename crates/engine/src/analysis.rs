@@ -103,7 +103,9 @@ impl Analysis {
         {
             return Err(ir::bitcode_error());
         }
-        let stated = (self.assumptions.language == Language::Llvm).then(|| ir::stated_triple(&source)).flatten();
+        let stated = (self.assumptions.language == Language::Llvm)
+            .then(|| ir::stated_triple(&source))
+            .flatten();
         let mut settings = Settings::new(&self.request, stated)?;
         match self.assumptions.language {
             _ if cfg!(feature = "lean") && self.is_beyond_lean_for(&settings.target) => {}
@@ -186,7 +188,9 @@ impl Analysis {
     /// The name and text of the file that a [`Span`] points into.
     pub fn source(&self, file: u32) -> Option<(&str, &str)> {
         let (unit, file) = match &self.input {
-            _ if file == PLAN_FILE => return self.request.plan.as_ref().map(|plan| (&*plan.name, &*plan.text)),
+            _ if file == PLAN_FILE => {
+                return self.request.plan.as_ref().map(|plan| (&*plan.name, &*plan.text));
+            }
             Input::C(unit) => (&**unit, file),
             Input::Ir(input) if file == 0 => return Some((self.name(), input.module.text())),
             Input::Ir(input) => (&input.header.as_ref()?.0, file - 1),

@@ -156,12 +156,18 @@ pub(crate) fn record(types: &Types, ty: TypeId) -> Option<Record> {
         bit_offset: field.bit_width.map(|_| bits),
         bit_width: field.bit_width,
     };
-    let base = |is_virtual| move |(id, offset)| Base { ty: types.spell(types.record(id).ty), offset, is_virtual };
+    let base = |is_virtual| {
+        move |(id, offset)| Base { ty: types.spell(types.record(id).ty), offset, is_virtual }
+    };
     Some(Record {
         name: types.spell(ty),
         size: body.layout.size,
         align: types.record(id).typedef_align.unwrap_or(body.layout.align),
         fields: body.fields().map(field).collect(),
-        bases: (body.bases().map(base(false)).chain(body.virtual_bases.iter().copied().map(base(true)))).collect(),
+        bases: (body
+            .bases()
+            .map(base(false))
+            .chain(body.virtual_bases.iter().copied().map(base(true))))
+        .collect(),
     })
 }

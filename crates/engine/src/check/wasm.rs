@@ -14,6 +14,7 @@ pub fn wasm_report(module: &WasmModule, function: Option<&str>) -> Report {
     let missing = function.filter(|_| functions.is_empty());
     let missing = missing.map(|name| refusal(format!("there is no function named `{name}`")));
     Report {
+        calls: Vec::new(),
         schema: 1,
         assumptions: Assumptions {
             target: WASM.to_owned(),
