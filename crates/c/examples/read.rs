@@ -1,7 +1,7 @@
-//! Prints what the reader makes of a header: `cargo run --example read -- FILE [-IDIR] [-DNAME]`.
+//! Prints what the reader makes of a header: `cargo run --example read -- FILE [-IDIR] [-DNAME] [-std=STD]`.
 
 use eightbyte_abi::Target;
-use eightbyte_c::{Files, MacroOption, Options, Source, read_source};
+use eightbyte_c::{Files, MacroOption, Options, Source, read_cxx, read_source};
 
 struct Disk;
 
@@ -22,11 +22,15 @@ fn main() -> Result<(), String> {
             Some(("-I", folder)) => options.include_dirs.push(folder.into()),
             Some(("-D", definition)) => options.macros.push(MacroOption::Define(definition.into())),
             Some(("-q", "")) => quiet = true,
+            _ if let Some(standard) = argument.strip_prefix("-std=") => {
+                options.standard = standard.parse()?
+            }
             _ => path = argument,
         }
     }
     let text = Disk.read(&path).ok_or(format!("cannot read `{path}`"))?;
-    let unit = read_source(Source { name: path, text }, &Target::default(), &options, &Disk);
+    let read = if options.standard.is_cxx() { read_cxx } else { read_source };
+    let unit = read(Source { name: path, text }, &Target::default(), &options, &Disk);
     for function in unit.functions.iter().filter(|function| !function.system && !quiet) {
         let answer = function.signature.as_ref().map_or_else(
             |error| error.message.clone(),
@@ -36,7 +40,7 @@ fn main() -> Result<(), String> {
                 format!("({}) -> {}", params.join(", "), unit.types.spell(signature.result))
             },
         );
-        println!("{:?} {}: {answer}", function.kind, function.name);
+        println!("{:?} {} @{}: {answer}", function.kind, function.name, function.symbol);
     }
     for diagnostic in &unit.diagnostics {
         let span = diagnostic.span.unwrap_or_default();

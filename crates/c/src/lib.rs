@@ -1,8 +1,9 @@
-//! Reads C declarations into the types and signatures of [`eightbyte_abi`].
+//! Reads C and C++ declarations into the types and signatures of [`eightbyte_abi`].
 //!
 //! The input may be a whole library header or ten lines out of one. What cannot be known is never
 //! guessed: it makes just the functions that depend on it unanswerable, each with its cause.
-//! `docs/c.md` lists what is read. The crate does no I/O; included files come through [`Files`].
+//! `docs/c.md` and `docs/cxx.md` list what is read. The crate does no I/O; included files come
+//! through [`Files`].
 //!
 //! ```
 //! use eightbyte_abi::Target;
@@ -16,6 +17,7 @@
 //! ```
 
 mod builtin;
+mod cxx;
 mod lex;
 mod limits;
 mod literal;
@@ -28,6 +30,7 @@ mod token;
 mod unit;
 mod vocabulary;
 
+pub use cxx::{Cause, CxxFunction, Evidence, Library, Obstacle, Role, Subobject};
 use eightbyte_abi::Target;
 pub use options::{Dialect, Edition, Files, MacroOption, NoFiles, Options, Standard};
 pub use platform::Platform;
@@ -42,7 +45,30 @@ pub fn read(name: &str, text: &str, target: &Target, options: &Options, files: &
 
 /// Like [`read`], without copying the text.
 pub fn read_source(main: Source, target: &Target, options: &Options, files: &dyn Files) -> Unit {
-    parse::run(preprocess::run(main, target, options, files), target, options)
+    let standard = if options.standard.is_cxx() { Standard::default() } else { options.standard };
+    let options = &Options { standard, ..options.clone() };
+    parse::run(preprocess::run(main, target, options, files, None), target, options)
+}
+
+/// Reads C++, as `gnu++17` unless the options name another of its standards.
+///
+/// ```
+/// use eightbyte_abi::Target;
+/// use eightbyte_c::{NoFiles, Options, Source, read_cxx};
+///
+/// let text = "namespace io { struct File { ~File(); void write(std::string_view); }; }";
+/// let main = Source { name: "paste.hpp".into(), text: text.into() };
+/// let unit = read_cxx(main, &Target::default(), &Options::default(), &NoFiles);
+/// let write = unit.functions.iter().find(|f| f.name == "io::File::write").unwrap();
+/// assert_eq!(write.symbol, "_ZN2io4File5writeESt17basic_string_viewIcSt11char_traitsIcEE");
+/// ```
+pub fn read_cxx(main: Source, target: &Target, options: &Options, files: &dyn Files) -> Unit {
+    let standard = if options.standard.is_cxx() { options.standard } else { Standard::CXX };
+    let options = &Options { standard, ..options.clone() };
+    let library = Library::in_use(&main, target, options);
+    let extension = builtin::cxx::extension(target, standard, library);
+    let input = preprocess::run(main, target, options, files, Some(&extension));
+    parse::cxx::run(input, target, options, library)
 }
 
 /// The `#define` lines that are in force before the first line of input, without `-D` and `-U`.

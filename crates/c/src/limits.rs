@@ -20,3 +20,11 @@ pub const NESTING: u32 = 128;
 pub const DIAGNOSTICS: usize = 1000;
 /// `#pragma clang attribute`s that bear on calls, and `#pragma pack`s pushed at once.
 pub const PRAGMAS: usize = 1024;
+/// Bases of a class, direct or not.
+pub const BASES: usize = 1024;
+/// Namespaces whose names one scope sees through `inline` and using-directives.
+pub const NOMINATED_NAMESPACES: usize = 64;
+/// Parameters of a template, and arguments in one pack.
+pub const TEMPLATE_ARGUMENTS: usize = 256;
+/// Tokens of templates that are read again for their instances.
+pub const INSTANTIATED_TOKENS: usize = 8 << 20;

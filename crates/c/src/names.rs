@@ -2,6 +2,7 @@
 
 use eightbyte_abi::Symbol;
 
+use crate::Standard;
 use crate::token::Token;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,7 +18,9 @@ impl Name {
     }
 
     pub fn soft_word(self) -> Option<&'static str> {
-        SOFT_WORDS.get(self.index().wrapping_sub(SPELLINGS.len())).copied()
+        SOFT_WORDS
+            .get(self.index().wrapping_sub(SPELLINGS.len()))
+            .map(|word| word.trim_end_matches('-'))
     }
 
     pub fn keyword(self) -> Option<Keyword> {
@@ -35,10 +38,11 @@ macro_rules! keywords {
 }
 
 // C23's new keywords are absent: older headers use `bool` or `alignas` as names of their own, so
-// the parser gives them their meaning only where nothing declares them.
+// the parser gives them their meaning only where nothing declares them. A spelling that ends in `+`
+// is a keyword in C++ only, and one that ends in `-` in C only.
 keywords! {
     Void: "void";
-    Bool: "_Bool";
+    Bool: "_Bool" "bool+";
     Char: "char" "__int8";
     Short: "short" "__int16";
     Int: "int" "__int32";
@@ -62,49 +66,68 @@ keywords! {
     Union: "union";
     Enum: "enum";
     Typeof: "typeof" "__typeof" "__typeof__";
-    TypeofUnqual: "typeof_unqual" "__typeof_unqual" "__typeof_unqual__";
+    TypeofUnqual: "typeof_unqual-" "__typeof_unqual" "__typeof_unqual__";
     AutoType: "__auto_type";
     Atomic: "_Atomic";
     Const: "const" "__const" "__const__";
     Volatile: "volatile" "__volatile" "__volatile__";
-    Restrict: "restrict" "__restrict" "__restrict__";
+    Restrict: "restrict-" "__restrict" "__restrict__";
     /// Qualifiers and specifiers that have no bearing on a call.
     Inert: "_Nonnull" "_Nullable" "_Nullable_result"
-        "_Null_unspecified" "__unaligned" "__w64" "_Noreturn" "_Thread_local" "__thread" "register";
+        "_Null_unspecified" "__unaligned" "__w64" "_Noreturn" "_Thread_local" "__thread" "register"
+        "thread_local+";
     Extension: "__extension__";
     Typedef: "typedef";
     Extern: "extern" "__private_extern__";
     Static: "static";
     Auto: "auto";
     Inline: "inline" "__inline" "__inline__" "__forceinline";
-    Alignas: "_Alignas";
+    Alignas: "_Alignas" "alignas+";
     Attribute: "__attribute__" "__attribute";
     Declspec: "__declspec";
     /// Keywords that mean the attribute of the same name.
     AttributeWord: "__cdecl" "__stdcall" "__fastcall" "__thiscall" "__pascal" "__vectorcall"
         "__regcall" "__ptr32" "__ptr64" "__sptr" "__uptr";
     Asm: "asm" "__asm" "__asm__";
-    StaticAssert: "_Static_assert";
+    StaticAssert: "_Static_assert" "static_assert+";
     Sizeof: "sizeof";
     Alignof: "_Alignof" "__alignof" "__alignof__";
     Generic: "_Generic";
     Statement: "if" "else" "for" "while" "do" "switch" "case" "default" "return" "break" "continue"
         "goto";
+    Class: "class+";
+    Typename: "typename+";
+    Decltype: "decltype+" "__decltype+";
+    Namespace: "namespace+";
+    Template: "template+";
+    Using: "using+";
+    Access: "public+" "protected+" "private+";
+    Operator: "operator+";
+    Virtual: "virtual+";
+    Friend: "friend+";
+    Explicit: "explicit+";
+    Mutable: "mutable+";
+    Constexpr: "constexpr+" "constinit+";
+    Consteval: "consteval+";
+    Noexcept: "noexcept+";
+    Throw: "throw+";
 }
 
 /// Names that are specifiers or attributes wherever nothing declares them. They are interned after
 /// the keywords, so that the parser need not look at the text of any other name.
-const SOFT_WORDS: [&str; 16] = [
-    "constexpr",
-    "thread_local",
-    "noreturn",
-    "complex",
-    "static_assert",
-    "alignas",
+const SOFT_WORDS: [&str; 18] = [
+    "constexpr-",
+    "thread_local-",
+    "noreturn-",
+    "complex-",
+    "static_assert-",
+    "alignas-",
     "WINAPI",
     "WINAPIV",
     "CALLBACK",
     "APIENTRY",
+    "NTAPI",
+    "STDMETHODCALLTYPE",
     "EFIAPI",
     "_stdcall",
     "_cdecl",
@@ -121,10 +144,12 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn new() -> Self {
+    pub fn new(standard: Standard) -> Self {
+        // The other language's words keep their mark, and so their place, but no token can spell them.
+        let mark = if standard.is_cxx() { '+' } else { '-' };
         let mut symbols = eightbyte_abi::Names::default();
         for spelling in SPELLINGS.iter().chain(&SOFT_WORDS) {
-            symbols.intern(spelling);
+            symbols.intern(spelling.trim_end_matches(mark));
         }
         Self { symbols, macros: Vec::new() }
     }
@@ -145,6 +170,15 @@ impl Names {
     #[inline]
     pub fn macro_of(&self, name: Name) -> Option<usize> {
         (*self.macros.get(name.index())? as usize).checked_sub(1)
+    }
+
+    /// Undefines every macro but those whose names are reserved.
+    pub fn keep_reserved_macros(&mut self) {
+        for (index, entry) in (0..).zip(&mut self.macros) {
+            if *entry != 0 && !self.symbols.get(Symbol(index)).starts_with('_') {
+                *entry = 0;
+            }
+        }
     }
 
     pub fn set_macro(&mut self, name: Name, index: Option<usize>) {

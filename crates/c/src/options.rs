@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use crate::Library;
+
 /// The files that `#include` can reach. Paths are joined with `/`.
 pub trait Files {
     /// The text of the file at `path`, if there is one.
@@ -33,6 +35,8 @@ pub struct Options {
     pub ms_extensions: bool,
     /// `-fpack-struct=N`; plain `-fpack-struct` is 1.
     pub pack_struct: Option<u32>,
+    /// `-stdlib=`. Without it, C++ has the target's library.
+    pub library: Option<Library>,
     /// Calls to explain, each written `NAME(TYPES)`.
     pub calls: Vec<String>,
 }
@@ -54,6 +58,14 @@ pub enum Edition {
     C17,
     C23,
     C2y,
+    /// C++ comes after C, since it has had from the start what C came to last, such as `f()` for `f(void)`.
+    Cxx98,
+    Cxx11,
+    Cxx14,
+    Cxx17,
+    Cxx20,
+    Cxx23,
+    Cxx26,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -72,16 +84,23 @@ pub struct Standard {
 }
 
 impl Standard {
+    /// What clang 22 takes for C++.
+    pub const CXX: Self = Self { edition: Edition::Cxx17, dialect: Dialect::Gnu };
+
+    pub fn is_cxx(self) -> bool {
+        self.edition >= Edition::Cxx98
+    }
+
     /// The value of `__STDC_VERSION__`.
     pub(crate) fn version(self) -> Option<&'static str> {
         Some(match self.edition {
-            Edition::C89 => return None,
             Edition::C95 => "199409L",
             Edition::C99 => "199901L",
             Edition::C11 => "201112L",
             Edition::C17 => "201710L",
             Edition::C23 => "202311L",
             Edition::C2y => "202400L",
+            _ => return None,
         })
     }
 }
@@ -102,12 +121,16 @@ impl FromStr for Standard {
             "17" | "18" | "2017" | "2018" => Edition::C17,
             "23" | "2x" | "2024" => Edition::C23,
             "2y" => Edition::C2y,
-            year if year.starts_with("++") => {
-                return Err(format!("`{text}` is a C++ standard, and C++ is not read yet"));
-            }
+            "++98" | "++03" => Edition::Cxx98,
+            "++11" | "++0x" => Edition::Cxx11,
+            "++14" | "++1y" => Edition::Cxx14,
+            "++17" | "++1z" => Edition::Cxx17,
+            "++20" | "++2a" => Edition::Cxx20,
+            "++23" | "++2b" => Edition::Cxx23,
+            "++26" | "++2c" => Edition::Cxx26,
             _ => {
                 return Err(format!(
-                    "unknown standard `{text}`: use c89, c99, c11, c17, c23 or c2y, or gnu89 to gnu2y"
+                    "unknown standard `{text}`: use c89, c99, c11, c17, c23, c2y, or c++98 to c++26, or the same with gnu for c"
                 ));
             }
         };
@@ -125,6 +148,13 @@ impl std::fmt::Display for Standard {
             Edition::C17 => "17",
             Edition::C23 => "23",
             Edition::C2y => "2y",
+            Edition::Cxx98 => "++98",
+            Edition::Cxx11 => "++11",
+            Edition::Cxx14 => "++14",
+            Edition::Cxx17 => "++17",
+            Edition::Cxx20 => "++20",
+            Edition::Cxx23 => "++23",
+            Edition::Cxx26 => "++26",
         };
         write!(f, "{}{year}", if self.dialect == Dialect::Gnu { "gnu" } else { "c" })
     }

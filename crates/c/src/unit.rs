@@ -4,7 +4,8 @@ use eightbyte_abi::{RecordId, Signature, Symbol, Target, TypeId, Types};
 use eightbyte_report::{Diagnostic, Severity, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::limits;
+use crate::cxx::Summary;
+use crate::{CxxFunction, Evidence, Library, Obstacle, limits};
 
 /// A translation unit.
 #[derive(Clone, Debug)]
@@ -22,13 +23,29 @@ pub struct Unit {
     pub variables: Vec<Variable>,
     /// Declarations may have been left out with only a warning, as after a missing include.
     pub is_partial: bool,
+    /// What a text that was read as C shows of C++.
+    pub cxx_evidence: Evidence,
+    /// The C++ library whose model was used, if the text names `std`.
+    pub library: Option<Library>,
     /// Each cause once. There is an error if a function of the user's cannot be answered.
     pub diagnostics: Vec<Diagnostic>,
     pub(crate) member_spans: FxHashMap<RecordId, Vec<Span>>,
+    pub(crate) summary: Summary,
     pub(crate) faults: FxHashMap<TypeId, Diagnostic>,
 }
 
 impl Unit {
+    /// Why a class is non-trivial for the purposes of calls.
+    pub fn obstacle(&self, class: RecordId) -> Option<&Obstacle> {
+        let is_non_trivial = self.types.record(class).body.as_ref()?.non_trivial_for_calls;
+        self.summary.obstacles.get(&class).filter(|_| is_non_trivial)
+    }
+
+    /// The virtual functions that a class introduces, in order: `name(int) const`, or `~`.
+    pub fn virtuals(&self, class: RecordId) -> &[String] {
+        self.summary.virtuals.get(&class).map_or(&[], |virtuals| virtuals)
+    }
+
     /// What went wrong in a type's definition, or in a function type. A name that is merely
     /// undeclared, or a tag that is merely incomplete, has no fault.
     pub fn fault(&self, ty: TypeId) -> Option<&Diagnostic> {
@@ -82,7 +99,7 @@ pub struct Function {
     pub symbol_is_final: bool,
     /// The name that an attribute gives it as a WebAssembly import or export.
     pub wasm_name: Option<String>,
-    /// The text has its body, so a library need not have its symbol.
+    /// It is inline, so a library need not have its symbol.
     pub is_inline: bool,
     pub kind: Kind,
     /// It belongs to the C library or the compiler, and is left out unless asked for.
@@ -90,11 +107,13 @@ pub struct Function {
     /// The whole declaration, without a body.
     pub span: Span,
     pub result_span: Span,
-    /// One for each of the signature's parameters.
+    /// One for each of the signature's parameters, of which `this` is the first.
     pub params: Vec<Param>,
     /// The target with this function's own features, if an attribute gives it any. Clang places
     /// values by it, but still classifies them by the unit's target.
     pub target: Option<Target>,
+    /// Present for a function that was read as C++.
+    pub cxx: Option<Box<CxxFunction>>,
     /// Every type in it has a layout, but for a `void` result.
     pub signature: Result<Signature, Diagnostic>,
 }
@@ -118,6 +137,7 @@ impl Function {
             result_span: span,
             params: Vec::new(),
             target: None,
+            cxx: None,
             signature,
         }
     }

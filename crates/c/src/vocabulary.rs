@@ -21,6 +21,10 @@ pub enum Effect {
     /// `pcs`.
     CallStandard,
     Regparm,
+    TrivialAbi,
+    NoUniqueAddress,
+    AbiTag,
+    EmptyBases,
     /// It names a WebAssembly import or export.
     WasmName,
     /// A pointer's size in bytes, which is not modelled unless it is the usual one.
@@ -57,6 +61,10 @@ pub fn effect(attribute: &str) -> Option<Effect> {
         "ms_abi" => Effect::Convention(Convention::Win64),
         "sysv_abi" => Effect::Convention(Convention::SysV64),
         "pcs" => Effect::CallStandard,
+        "trivial_abi" => Effect::TrivialAbi,
+        "no_unique_address" => Effect::NoUniqueAddress,
+        "abi_tag" => Effect::AbiTag,
+        "empty_bases" => Effect::EmptyBases,
         "regparm" => Effect::Regparm,
         "import_name" | "export_name" => Effect::WasmName,
         "ptr32" => Effect::PointerSize(4),
@@ -108,7 +116,7 @@ pub fn bears_on_calls(attribute: &str, target: &Target) -> bool {
 
 /// `__has_attribute`.
 pub fn clang_has_attribute(name: &str, target: &Target) -> bool {
-    const NOWHERE: &str = "align scalar_storage_order hardbool copy ptr32 ptr64 sseregparm \
+    const NOWHERE: &str = "align scalar_storage_order hardbool copy empty_bases ptr32 ptr64 sseregparm \
         no_callee_saved_registers";
     const INERT: &str = "alias align_value alloc_align alloc_size always_inline analyzer_noreturn \
         annotate artificial assume_aligned availability btf_decl_tag btf_type_tag callback \
@@ -142,7 +150,9 @@ pub fn is_microsofts(keyword: &str) -> bool {
 /// The attribute that a well-known macro stands for when no header has defined it.
 pub fn known_word(word: &str) -> Option<&'static str> {
     Some(match word {
-        "WINAPI" | "CALLBACK" | "APIENTRY" | "_stdcall" => "stdcall",
+        "WINAPI" | "CALLBACK" | "APIENTRY" | "NTAPI" | "STDMETHODCALLTYPE" | "_stdcall" => {
+            "stdcall"
+        }
         "_cdecl" | "WINAPIV" => "cdecl",
         "_fastcall" => "fastcall",
         "EFIAPI" => "ms_abi",

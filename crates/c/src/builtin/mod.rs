@@ -4,6 +4,8 @@
 //! a declaration needs it and nothing else has declared its name. So they work with no
 //! `#include`, cost nothing when unused, and never clash with the user's own definitions.
 
+pub mod cxx;
+
 use memchr::memmem;
 
 use crate::names::listed;

@@ -217,6 +217,19 @@ fn number_end(bytes: &[u8], mut at: usize) -> usize {
     }
 }
 
+/// The end of `R"delimiter( … )delimiter"`, which C++ and GNU C have, from after its first quote.
+fn raw_string_end(prefix: &str, bytes: &[u8], body: usize) -> Option<usize> {
+    if !matches!(prefix, "R" | "LR" | "uR" | "UR" | "u8R") {
+        return None;
+    }
+    let length = bytes[body..].iter().take(17).position(|&byte| byte == b'(' || byte <= b' ')?;
+    let closer = [b")", &bytes[body..body + length], b"\""].concat();
+    // One that nothing closes takes the rest, so that no later one searches it again.
+    let end = memchr::memmem::find(&bytes[body + length..], &closer)
+        .map(|at| body + length + at + closer.len());
+    (bytes[body + length] == b'(').then_some(end.unwrap_or(bytes.len()))
+}
+
 /// Everything but plain ASCII names and punctuators.
 pub fn other_token(text: &str, start: usize) -> (Kind, usize) {
     let bytes = text.as_bytes();
@@ -227,6 +240,9 @@ pub fn other_token(text: &str, start: usize) -> (Kind, usize) {
     }
     let word = identifier_end(text, start);
     match byte_at(bytes, word) {
+        (b'"', body) if let Some(end) = raw_string_end(&text[start..word], bytes, body) => {
+            (Kind::String, end)
+        }
         (quote @ (b'"' | b'\''), body)
             if matches!(&text[start..word], "" | "L" | "u" | "U" | "u8") =>
         {
@@ -279,6 +295,7 @@ fn operator(bytes: &[u8], start: usize) -> Option<(Kind, usize)> {
         (b'>', b'>', _) => (Kind::ShiftRight, two),
         (b'#', b'#', _) => (Kind::HashHash, two),
         (b':', b':', _) => (Kind::ColonColon, two),
+        (b'<', b':', b':') if !matches!(byte_at(bytes, three).0, b':' | b'>') => (Kind::Less, one),
         (b'<', b':', _) => (Kind::LBracket, two),
         (b':', b'>', _) => (Kind::RBracket, two),
         (b'<', b'%', _) => (Kind::LBrace, two),

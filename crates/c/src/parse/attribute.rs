@@ -9,7 +9,7 @@ use super::convention::Calling;
 use super::fault::Fault;
 use super::{Parsed, Parser};
 use crate::literal;
-use crate::names::{Keyword, Name};
+use crate::names::{Keyword, Name, listed};
 use crate::token::{Kind, Token};
 use crate::vocabulary::{self, Effect, Switch};
 
@@ -49,6 +49,11 @@ pub struct Attributes {
     pub target: Option<Name>,
     /// The string of `import_name` or `export_name`.
     pub wasm_name: Option<Name>,
+    /// The strings of `abi_tag`, with commas between them.
+    pub abi_tags: Option<Name>,
+    pub trivial_abi: bool,
+    pub no_unique_address: bool,
+    pub empty_bases: bool,
     /// `ms_struct`, or `gcc_struct`.
     pub ms_struct: Option<bool>,
     /// What they ask of the function type that they apply to.
@@ -65,9 +70,19 @@ impl Attributes {
     /// Takes on what an earlier declaration of the same tag asked for.
     pub fn inherit(&mut self, earlier: &Self) {
         self.packed |= earlier.packed;
+        self.trivial_abi |= earlier.trivial_abi;
+        self.empty_bases |= earlier.empty_bases;
+        self.abi_tags = self.abi_tags.or(earlier.abi_tags);
         self.ms_struct = self.ms_struct.or(earlier.ms_struct);
         self.align = self.align.max(earlier.align);
         self.fault = self.fault.or(earlier.fault);
+    }
+
+    /// In front of a definition, `__declspec(align)` belongs to what is defined.
+    pub fn move_declspec_alignment(&mut self, to: &mut Self) {
+        let moved = self.declspec_align.take();
+        to.align = to.align.max(moved);
+        self.align.take_if(|align| Some(*align) == moved);
     }
 
     fn raise_alignment(&mut self, align: u64) {
@@ -175,6 +190,11 @@ impl Parser<'_> {
         close: Kind,
         spelling: Spelling,
     ) -> Parsed<()> {
+        let mut prefix = None;
+        if self.at_keyword(Keyword::Using) && self.peek(2).kind == Kind::Colon {
+            prefix = Some(self.peek(1));
+            self.seek(self.position + 3);
+        }
         while !self.eat(close) {
             if self.eat(Kind::Comma) {
                 continue;
@@ -182,13 +202,22 @@ impl Parser<'_> {
             if !self.at(Kind::Identifier) {
                 return Err(self.expected("an attribute"));
             }
-            let (mut name, mut known) = (self.bump(), close != Kind::RBracket);
+            let (mut name, mut vendor) = (self.bump(), prefix);
             if self.eat(Kind::ColonColon) {
-                known = matches!(vocabulary::bare(self.text(name)), "gnu" | "clang" | "_Clang");
-                name = self.bump();
+                vendor = Some(std::mem::replace(&mut name, self.bump()));
             }
             let text = vocabulary::bare(self.text(name));
-            known &= (text == "align") == (spelling == Spelling::Declspec);
+            let vendor = vendor.map(|vendor| vocabulary::bare(self.text(vendor)));
+            let known = match text {
+                "no_unique_address" => {
+                    close == Kind::RBracket
+                        && vendor == self.types.target().is_msvc().then_some("msvc")
+                }
+                "align" | "empty_bases" => spelling == Spelling::Declspec,
+                _ if spelling == Spelling::Declspec => false,
+                _ => vendor
+                    .map_or(close != Kind::RBracket, |vendor| listed("gnu clang _Clang", vendor)),
+            };
             match vocabulary::effect(text) {
                 Some(effect) if known => self.apply_attribute(effect, name, into, spelling)?,
                 Some(_) => {
@@ -233,7 +262,11 @@ impl Parser<'_> {
                 into.refuse(self.error(name, message));
             }
             Effect::Packed => (into.packed, into.layout_spelling) = (true, Some(spelling)),
-            Effect::Transparent => into.transparent = true,
+            Effect::Transparent => into.transparent = !self.is_cxx(),
+            Effect::TrivialAbi => into.trivial_abi = true,
+            Effect::NoUniqueAddress => into.no_unique_address = self.is_cxx(),
+            Effect::EmptyBases => into.empty_bases = true,
+            Effect::AbiTag => into.abi_tags = self.abi_tags(into.abi_tags)?,
             Effect::Aligned => {
                 into.layout_spelling = Some(spelling);
                 let earlier = into.align.take();
@@ -285,6 +318,19 @@ impl Parser<'_> {
             name.clone(),
             Diagnostic::error(span, format!("`{name}` is not supported: {why}")),
         )
+    }
+
+    /// Adds the operands of `abi_tag` to the earlier tags. With none, a namespace's name is its tag.
+    fn abi_tags(&mut self, earlier: Option<Name>) -> Parsed<Option<Name>> {
+        let mut tags =
+            Vec::from_iter(earlier.map(|tags| self.types.names.get(tags.symbol()).to_owned()));
+        if self.eat(Kind::LParen) {
+            while !self.eat(Kind::RParen) {
+                tags.push(self.string()?);
+                self.eat(Kind::Comma);
+            }
+        }
+        Ok(Some(Name(self.types.names.intern(&tags.join(",")).0)))
     }
 
     /// A string in parentheses.

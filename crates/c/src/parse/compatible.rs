@@ -22,7 +22,7 @@ struct Comparison<'p, 'a> {
     steps: u32,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// The qualifiers on `ty`, through its typedefs.
     pub(super) fn qualifiers_of(&self, mut ty: TypeId) -> Qualifiers {
         let mut all = Qualifiers::default();
@@ -61,7 +61,7 @@ impl Parser<'_> {
         }
     }
 
-    fn comparison(&self, strictness: Strictness) -> Comparison<'_, '_> {
+    fn comparison(&self, strictness: Strictness) -> Comparison<'_, 'a> {
         Comparison { parser: self, strictness, steps: STEPS }
     }
 

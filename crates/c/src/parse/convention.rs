@@ -3,7 +3,7 @@
 use eightbyte_abi::{Arch, Convention, Kind as Type, Os, Signature, TypeId};
 
 use super::fault::Fault;
-use super::function::{Form, Parameters, Prototype};
+use super::function::{Form, Prototype};
 use super::{Parsed, Parser};
 use crate::token::{Kind, Token};
 
@@ -103,16 +103,9 @@ impl Parser<'_> {
         let reach = reach.checked_sub(1)?;
         let changed = match self.types.kind(self.types.unaliased(ty)) {
             Type::Function(id) => {
-                let mut prototype = self.functions.prototypes[id.0 as usize].clone();
-                prototype.request(calling);
-                let Signature { result, params: types, variadic, .. } =
-                    self.types.signature(id).clone();
-                let span = prototype.result_span;
-                return Some(self.function_type(
-                    result,
-                    span,
-                    Parameters { types, variadic, prototype },
-                ));
+                let (mut list, result) = (self.parameters_of(id), self.types.signature(id).result);
+                list.prototype.request(calling);
+                return Some(self.function_type(result, list.prototype.result_span, list));
             }
             Type::Pointer { pointee, address_space } => Type::Pointer {
                 pointee: self.with_convention_within(pointee, calling, reach)?,

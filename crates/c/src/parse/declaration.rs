@@ -17,7 +17,7 @@ use crate::token::{Kind, Token, flag};
 
 /// Whether a declarator was followed by a function's body.
 #[derive(PartialEq, Eq)]
-enum Ending {
+pub enum Ending {
     Declaration,
     Definition,
 }
@@ -179,7 +179,6 @@ impl Parser<'_> {
         if defines {
             declaration.ty = Some(self.definition_type(declarator.ty)?);
             declaration.fault = declaration.fault.or(self.take_doubt());
-            declaration.properties.defined = true;
         }
         self.declare_function(name, declaration);
         self.functions.declaring = None;
@@ -221,7 +220,10 @@ impl Parser<'_> {
         let fault = stray.or(macros).or(fault).or(self.fault_of_cause(rival));
         let label = declarator.label.or_else(|| self.pragmas.symbols.get(&name.name).copied());
         let internal = specifiers.storage == Storage::Static;
-        let properties = Properties { internal, defined: false, label, features, wasm_name };
+        // In C, `extern inline` is the one definition that does have the symbol.
+        let inline = specifiers.modifiers.is_inline
+            && (specifiers.storage != Storage::Extern || self.is_cxx());
+        let properties = Properties { internal, inline, label, features, wasm_name };
         Declaration { ty: Some(declarator.ty), span, properties, fault }
     }
 
@@ -234,7 +236,12 @@ impl Parser<'_> {
         }
     }
 
-    fn typedef(&mut self, specifiers: &Specifiers, mut declarator: Declarator, start: usize) {
+    pub(super) fn typedef(
+        &mut self,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        start: usize,
+    ) {
         let Some(name) = declarator.name else { return };
         let stray = declarator
             .stray
@@ -257,7 +264,7 @@ impl Parser<'_> {
             last.typedef_name.get_or_insert(symbol);
         }
         // Alignments add up over a typedef's declarations, and the greatest wins.
-        if let Binding::Typedef(old) = self.scope.binding(name.name)
+        if let Binding::Typedef(old) = self.scope.own_binding(name.name)
             && let Type::Alias { align: earlier, .. } = self.types.kind(old)
         {
             align = align.max(earlier);
@@ -272,7 +279,7 @@ impl Parser<'_> {
             Some(fault) => self.poison(symbol, fault),
             None => self.alias(symbol, declarator.ty, align),
         };
-        match self.scope.binding(name.name) {
+        match self.scope.own_binding(name.name) {
             Binding::Typedef(old)
                 if fault.is_none() && !self.is_unknown(old) && !self.agree(old, ty) =>
             {

@@ -1,10 +1,11 @@
 //! Declarators and type names (C23 6.7.7, 6.7.8).
 
-use eightbyte_abi::{Kind as Type, LayoutError, Length, Os, Qualifiers, TypeId};
+use eightbyte_abi::{Kind as Type, LayoutError, Length, Os, Qualifiers, RecordId, TypeId};
 use eightbyte_report::Span;
 
 use super::attribute::{Attributes, Spelling};
 use super::convention::Calling;
+use super::cxx::DeclaratorId;
 use super::fault::Fault;
 use super::function::Parameters;
 use super::specifier::{Origin, Specifiers};
@@ -14,9 +15,17 @@ use crate::limits;
 use crate::names::{Keyword, Name};
 use crate::token::{Kind, Token};
 
+#[derive(Clone, Copy)]
+pub enum Indirection {
+    Pointer,
+    Reference { rvalue: bool },
+    Member(Result<RecordId, Fault>),
+}
+
 /// One step from the specifiers' type towards the declared one.
 pub enum Chunk {
     Pointer {
+        indirection: Indirection,
         qualifiers: Qualifiers,
         atomic: bool,
     },
@@ -28,6 +37,7 @@ pub enum Chunk {
 
 pub struct Declarator {
     pub name: Option<Token>,
+    pub id: DeclaratorId,
     pub ty: TypeId,
     /// The specifiers' attributes and its own.
     pub attributes: Attributes,
@@ -40,22 +50,37 @@ pub struct Declarator {
     pub stray: Option<Token>,
 }
 
-impl Parser<'_> {
-    pub(super) fn declarator(
-        &mut self,
-        specifiers: &Specifiers,
-        place: Place,
-    ) -> Parsed<Declarator> {
-        let (first, start) = (self.token, self.position);
-        let mut declarator = Declarator {
+impl Declarator {
+    fn new(specifiers: &Specifiers) -> Self {
+        Self {
             name: None,
+            id: DeclaratorId::default(),
             ty: specifiers.ty,
             attributes: specifiers.attributes,
             label: None,
             span: specifiers.span,
             result_span: specifiers.span,
             stray: None,
-        };
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// A declarator that has only pointers and references, as a conversion's type has.
+    pub(super) fn pointers_alone(&mut self, specifiers: &Specifiers) -> Parsed<Declarator> {
+        let (mut declarator, mark) = (Declarator::new(specifiers), self.chunks.len());
+        let read = self.pointers(&mut declarator, Place::TypeName);
+        self.derive(&mut declarator, mark);
+        read.map(|()| declarator)
+    }
+
+    pub(super) fn declarator(
+        &mut self,
+        specifiers: &Specifiers,
+        place: Place,
+    ) -> Parsed<Declarator> {
+        let (first, start) = (self.token, self.position);
+        let mut declarator = Declarator::new(specifiers);
         let mark = self.chunks.len();
         if let Err(fault) = self.declarator_level(&mut declarator, place) {
             self.chunks.truncate(mark);
@@ -81,7 +106,11 @@ impl Parser<'_> {
     fn declarator_level(&mut self, declarator: &mut Declarator, place: Place) -> Parsed<()> {
         self.pointers(declarator, place)?;
         let inner = self.chunks.len();
-        if self.token.is_name() && place != Place::TypeName {
+        if let Some(cxx) = self.grammar
+            && (cxx.declarator_id)(self, declarator, place)?
+        {
+            self.attributes(&mut declarator.attributes)?;
+        } else if self.token.is_name() && place != Place::TypeName {
             self.declarator_name(declarator, place)?;
             self.attributes(&mut declarator.attributes)?;
         } else if self.at(Kind::LParen) && self.opens_declarator(place) {
@@ -91,7 +120,7 @@ impl Parser<'_> {
             self.attributes(&mut declarator.attributes)?;
             self.expect(Kind::RParen)?;
             declarator.result_span = result_span;
-        } else if self.at(Kind::Amp) || self.at(Kind::AmpAmp) {
+        } else if (self.at(Kind::Amp) || self.at(Kind::AmpAmp)) && !self.is_cxx() {
             return Err(self.cxx(self.token, "a reference"));
         }
         let suffixes = self.chunks.len();
@@ -129,26 +158,31 @@ impl Parser<'_> {
                     break;
                 }
             }
-            if let Some(star) = pointer {
-                self.push_chunk(Chunk::Pointer { qualifiers, atomic })?;
+            if let Some((star, indirection)) = pointer {
+                self.push_chunk(Chunk::Pointer { indirection, qualifiers, atomic })?;
                 declarator.result_span = span_to(declarator.result_span, star);
             }
             if let Some(calling) = declarator.attributes.convention.take() {
                 self.push_chunk(Chunk::Convention(calling))?;
             }
             let is_block = self.at(Kind::Caret) && self.types.target().os == Os::Darwin;
-            if !self.at(Kind::Star) && !is_block {
+            if self.at(Kind::Star) || is_block {
+                pointer = Some((self.bump(), Indirection::Pointer));
+            } else if let Some(indirection) = self.grammar.and_then(|cxx| (cxx.indirection)(self)) {
+                pointer = Some((self.previous(), indirection));
+            } else {
                 declarator.attributes.convention = outer_convention;
                 return Ok(());
             }
-            pointer = Some(self.bump());
         }
     }
 
     fn declarator_name(&mut self, declarator: &mut Declarator, place: Place) -> Parsed<()> {
         let name = self.bump();
         declarator.name = Some(name);
-        if place == Place::File && self.scope.prototypes == 0 {
+        if (place == Place::File || place == Place::Member && self.is_cxx())
+            && self.scope.prototypes == 0
+        {
             self.functions.declaring = Some((name, self.at(Kind::LParen)));
         }
         if self.at(Kind::LParen) && self.peek(2).kind == Kind::RParen {
@@ -168,6 +202,9 @@ impl Parser<'_> {
             let end = if has_group { self.short_group_end(position + 1) } else { None };
             position = end.unwrap_or(position + 1);
         }
+        if let Some(opens) = self.grammar.and_then(|cxx| (cxx.opens_declarator)(self, position)) {
+            return opens;
+        }
         let (token, next) = (self.token_at(position), self.token_at(position + 1).kind);
         match token.kind {
             Kind::Star | Kind::Caret | Kind::LParen | Kind::Amp => true,
@@ -185,6 +222,12 @@ impl Parser<'_> {
         loop {
             let kind = self.token.kind;
             let chunk = match kind {
+                Kind::LParen
+                    if place == Place::File
+                        && self.grammar.is_some_and(|cxx| !(cxx.opens_parameters)(self)) =>
+                {
+                    return Ok(());
+                }
                 Kind::LParen => Chunk::Function(self.nested(|parser| parser.parameters(place))?),
                 Kind::LBracket
                     if self.attribute_as(&mut declarator.attributes, Spelling::OnType)? =>
@@ -233,8 +276,8 @@ impl Parser<'_> {
         self.chunks[mark..].reverse();
         while self.chunks.len() > mark {
             ty = match self.chunks.pop() {
-                Some(Chunk::Pointer { qualifiers, atomic }) => {
-                    let pointer = self.pointer_to(ty);
+                Some(Chunk::Pointer { indirection, qualifiers, atomic }) => {
+                    let pointer = self.indirect(ty, indirection);
                     let pointer =
                         if atomic { self.atomic(pointer, declarator.span) } else { pointer };
                     self.qualified(pointer, qualifiers)
@@ -242,6 +285,9 @@ impl Parser<'_> {
                 Some(Chunk::Array(length)) => self.array_of(ty, length),
                 Some(Chunk::Function(mut parameters)) => {
                     parameters.prototype.request(waiting.take().unwrap_or_default());
+                    if let Some(trailing) = parameters.prototype.tail.result {
+                        (ty, declarator.result_span) = trailing;
+                    }
                     self.function_type(ty, declarator.result_span, parameters)
                 }
                 // It belongs to the function that the type so far leads to, or else to the next.
@@ -258,6 +304,21 @@ impl Parser<'_> {
         if let Some(waiting) = waiting {
             declarator.attributes.convention = Some(waiting.and(declarator.attributes.convention));
         }
+    }
+
+    #[inline]
+    fn indirect(&mut self, ty: TypeId, indirection: Indirection) -> TypeId {
+        let kind = match (indirection, self.types.kind(self.types.unaliased(ty))) {
+            (Indirection::Pointer, _) => return self.pointer_to(ty),
+            // A reference to a reference collapses, and is an rvalue's only if both are.
+            (Indirection::Reference { rvalue }, Type::Reference { referent, rvalue: inner }) => {
+                Type::Reference { referent, rvalue: rvalue && inner }
+            }
+            (Indirection::Reference { rvalue }, _) => Type::Reference { referent: ty, rvalue },
+            (Indirection::Member(Ok(class)), _) => Type::MemberPointer { class, pointee: ty },
+            (Indirection::Member(Err(fault)), _) => return self.spoil(ty, Some(fault)),
+        };
+        self.types.intern(kind)
     }
 
     #[inline]
@@ -289,9 +350,13 @@ impl Parser<'_> {
     }
 
     /// Attributes, an `asm` label and undefined words after the declarator.
-    fn declarator_tail(&mut self, declarator: &mut Declarator, place: Place) -> Parsed<()> {
+    pub(super) fn declarator_tail(
+        &mut self,
+        declarator: &mut Declarator,
+        place: Place,
+    ) -> Parsed<()> {
         loop {
-            if self.at_keyword(Keyword::Asm) && place == Place::File {
+            if self.at_keyword(Keyword::Asm) && (place == Place::File || self.is_cxx()) {
                 self.bump();
                 declarator.label = Some(self.string_operand()?);
             } else if !self.attribute(&mut declarator.attributes)?

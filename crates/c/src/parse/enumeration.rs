@@ -13,12 +13,13 @@ use crate::names::Name;
 use crate::token::{Kind, Token, flag};
 
 /// The enumerators so far.
-struct Range {
+#[derive(Default)]
+pub struct Range {
     least: i128,
     most: i128,
     fault: Option<Fault>,
     /// Their names, and their places among the scope's constants.
-    constants: Vec<(Name, usize)>,
+    pub constants: Vec<(Name, usize)>,
 }
 
 impl Parser<'_> {
@@ -42,8 +43,23 @@ impl Parser<'_> {
         if !self.at(Kind::LBrace) {
             return Ok((self.enum_reference(tag, fixed)?, Origin::Named));
         }
+        let (ty, _, read) = self.enum_definition(tag, fixed, outer, attributes, place, start);
+        let ty = tag.map_or(ty, |tag| self.define_enum(tag, ty));
+        read.map(|()| (ty, Origin::Defined))
+    }
+
+    /// Reads from the brace on. The type is there even if the reading fails.
+    pub(super) fn enum_definition(
+        &mut self,
+        tag: Option<Token>,
+        fixed: Option<TypeId>,
+        outer: &mut Collected,
+        mut attributes: Attributes,
+        place: Place,
+        start: usize,
+    ) -> (TypeId, Range, Parsed<()>) {
         let head = self.definition_head(outer, start);
-        let mut range = Range { least: 0, most: 0, fault: None, constants: Vec::new() };
+        let mut range = Range::default();
         let group = self.doubt_around(start);
         let read = self.nested(|parser| parser.enumerators(&mut range, fixed, group));
         let values = range.fault.or(self.take_doubt()).filter(|_| fixed.is_none());
@@ -53,12 +69,14 @@ impl Parser<'_> {
             None => self.underlying_type(&range, fixed, &attributes, self.tokens[start]),
         };
         let ty = self.enum_type(tag, underlying, attributes.align);
-        if fixed.is_none() && underlying.is_ok() {
-            self.retype_enumerators(&range, ty);
+        // Once the enum is complete, its enumerators take its type unless `int` holds them all.
+        if fixed.is_none() && underlying.is_ok() && !self.fits_int(&range) {
+            for &(_, index) in &range.constants {
+                self.scope.constants[index].ty = ty;
+            }
         }
         self.list_enum(ty, &range, self.tokens[start]);
-        let ty = tag.map_or(ty, |tag| self.define_enum(tag, ty));
-        read.map(|()| (ty, Origin::Defined))
+        (ty, range, read)
     }
 
     /// To Microsoft, every enum with no base of its own is an `int`, even before its definition.
@@ -81,10 +99,16 @@ impl Parser<'_> {
     }
 
     /// `: TYPE`, unless the colon is that of a bit-field or of `_Generic`.
-    fn enum_base(&mut self, place: Place) -> Parsed<Option<TypeId>> {
+    pub(super) fn enum_base(&mut self, place: Place) -> Parsed<Option<TypeId>> {
         let (next, after) = (self.peek(1), self.peek(2).kind);
         let unknown = self.is_undeclared(next) && (after == Kind::LBrace || place == Place::File);
-        if !self.at(Kind::Colon) || !(self.starts_type(next) || unknown) {
+        let is_qualified = self.is_cxx() && [next.kind, after].contains(&Kind::ColonColon);
+        if !self.at(Kind::Colon)
+            || !(is_qualified
+                || self.starts_type(next)
+                || unknown
+                || self.names_type(self.position + 1))
+        {
             return Ok(None);
         }
         self.bump();
@@ -121,11 +145,12 @@ impl Parser<'_> {
     }
 
     fn enum_spelling(&mut self, tag: Option<Token>) -> eightbyte_abi::Symbol {
-        let spelling = format!("enum {}", tag.map_or("{…}", |tag| self.text(tag)));
+        let keyword = if self.is_cxx() && tag.is_some() { "" } else { "enum " };
+        let spelling = [keyword, tag.map_or("{…}", |tag| self.text(tag))].concat();
         self.types.names.intern(&spelling)
     }
 
-    fn enum_type(
+    pub(super) fn enum_type(
         &mut self,
         tag: Option<Token>,
         underlying: Result<TypeId, Fault>,
@@ -133,7 +158,10 @@ impl Parser<'_> {
     ) -> TypeId {
         match underlying {
             Ok(underlying) => {
-                let underlying = self.types.intern(self.types.underlying_kind(underlying));
+                let underlying = match self.types.plain_kind(underlying) {
+                    Type::Enum { underlying, .. } => underlying,
+                    _ => self.types.unaliased(underlying),
+                };
                 self.types.intern(Type::Enum {
                     tag: tag.map(|tag| tag.name.symbol()),
                     underlying,
@@ -180,7 +208,7 @@ impl Parser<'_> {
             // An enumerator that may come or go moves those that count on from it.
             let gap = self.take_doubt();
             let value = match (self.eat(Kind::Equal), gap) {
-                (true, _) => self.constant_expression()?,
+                (true, _) => self.enumerator_initializer()?,
                 (false, Some(fault)) => self.unknown_value(fault),
                 (false, None) => self.successor(previous),
             };
@@ -206,8 +234,24 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// C++ has many expressions that are not read. One of them costs only its own value.
+    fn enumerator_initializer(&mut self) -> Parsed<Value> {
+        let Some(cxx) = self.grammar else { return self.constant_expression() };
+        let (start, tentative) =
+            (self.position, std::mem::replace(&mut self.faults.tentative, true));
+        let value = self.constant_expression().and_then(|value| match self.token.kind {
+            Kind::Comma | Kind::RBrace => Ok(value),
+            _ => Err(self.expected("`,`")),
+        });
+        self.faults.tentative = tentative;
+        Ok(value.unwrap_or_else(|fault| {
+            self.seek((cxx.expression_end)(self, start));
+            self.unknown_value(fault)
+        }))
+    }
+
     fn enumerator_conflict(&mut self, name: Token, value: Value) -> Option<Fault> {
-        let Binding::Constant(index) = self.scope.binding(name.name) else { return None };
+        let Binding::Constant(index) = self.scope.own_binding(name.name) else { return None };
         match (self.scope.constants[index as usize].constant, value.constant) {
             (Constant::Int(old), Constant::Int(new))
                 if old != new && self.scope.prototypes == 0 =>
@@ -240,7 +284,7 @@ impl Parser<'_> {
         };
         match fixed {
             Some(fixed) => self.convert(value, fixed),
-            None if i32::try_from(n).is_ok() => self.int_value(n),
+            None if i32::try_from(n).is_ok() && !self.is_cxx() => self.int_value(n),
             None => value,
         }
     }
@@ -272,14 +316,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Once the enum is complete, its enumerators take its type unless `int` holds them all.
-    fn retype_enumerators(&mut self, range: &Range, ty: TypeId) {
+    pub(super) fn fits_int(&self, range: &Range) -> bool {
         let int = self.types.int(Int::Int);
-        if self.holds(int, range.least) && self.holds(int, range.most) {
-            return;
-        }
-        for &(_, index) in &range.constants {
-            self.scope.constants[index].ty = ty;
-        }
+        self.holds(int, range.least) && self.holds(int, range.most)
     }
 }

@@ -31,6 +31,14 @@ impl Parser<'_> {
     }
 
     pub(super) fn expression(&mut self) -> Parsed<Value> {
+        // It stands in brackets of some kind, where a `>` ends no template's arguments.
+        let in_arguments = std::mem::take(&mut self.scope.in_arguments);
+        let value = self.comma_expression();
+        self.scope.in_arguments = in_arguments;
+        value
+    }
+
+    fn comma_expression(&mut self) -> Parsed<Value> {
         let mut value = self.nested(Self::conditional)?;
         while self.eat(Kind::Comma) {
             let next = self.nested(Self::conditional)?;
@@ -73,7 +81,10 @@ impl Parser<'_> {
         let mut waiting: Vec<(Value, Token)> = Vec::new();
         loop {
             let mut value = self.cast_expression()?;
-            let precedence = self.token.kind.precedence();
+            let precedence = match self.token.kind {
+                Kind::Greater | Kind::ShiftRight if self.scope.in_arguments => 0,
+                kind => kind.precedence(),
+            };
             while let Some((left, operator)) =
                 waiting.pop_if(|last| last.1.kind.precedence() >= precedence)
             {
@@ -90,7 +101,11 @@ impl Parser<'_> {
     /// one if what follows it could not continue an expression.
     pub(super) fn is_type_name(&mut self, position: usize) -> bool {
         let token = self.token_at(position);
-        if self.starts_type(token) {
+        let is_known = match self.grammar {
+            Some(cxx) => (cxx.is_type_id)(self, position),
+            None => self.starts_type(token),
+        };
+        if is_known {
             return true;
         }
         let stars = self.tokens[position..]
@@ -252,7 +267,15 @@ impl Parser<'_> {
     fn call_result(&mut self, callee: Value, at: Token) -> Value {
         let pointer = self.rvalue(callee);
         match self.pointee(pointer.ty).and_then(|ty| self.function_id(ty)) {
-            Some(id) => Value::variable(self.types.signature(id).result),
+            Some(id) => {
+                let result = self.types.signature(id).result;
+                match self.types.referent(result) {
+                    Some(_) => {
+                        self.misuse(callee, at, "a call that gives a reference is not evaluated")
+                    }
+                    None => Value::variable(result),
+                }
+            }
             None => self.misuse(callee, at, "this is not a function"),
         }
     }
@@ -276,6 +299,9 @@ impl Parser<'_> {
                 let value = self.expression()?;
                 self.expect(Kind::RParen).map(|_| value)
             }
+            Kind::Identifier | Kind::ColonColon if let Some(cxx) = self.grammar => {
+                (cxx.operand)(self)
+            }
             Kind::Identifier => self.identifier(),
             _ => Err(self.expected("an expression")),
         }
@@ -289,8 +315,8 @@ impl Parser<'_> {
                 entry if let Some(fault) = entry.fault => self.unknown_value(fault),
                 entry => Value::variable(entry.ty.unwrap_or(self.types.void())),
             },
-            Binding::Typedef(_) => return Err(self.expected("an expression")),
             Binding::None => return self.intrinsic(),
+            _ => return Err(self.expected("an expression")),
         };
         self.bump();
         Ok(value)
@@ -359,6 +385,9 @@ impl Parser<'_> {
         let token = self.bump();
         let text = self.text(token);
         let int = match Encoding::of(text) {
+            Encoding::Plain if self.is_cxx() && literal::code_units(text, 8).len() == 1 => {
+                Int::Char
+            }
             Encoding::Plain => Int::Int,
             Encoding::Utf8 => Int::UnsignedChar,
             encoding => self.unit_type(encoding),

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Parser;
 use crate::preprocess::Cause;
 use crate::token::{Kind, Token, flag};
-use crate::vocabulary;
+use crate::{Evidence, vocabulary};
 
 /// A reason why something cannot be known: the number of a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,22 +24,36 @@ pub struct Faults {
     pub of_type: FxHashMap<TypeId, Fault>,
     /// The first use by value of each type that was merely undeclared or incomplete.
     of_use: FxHashMap<TypeId, Fault>,
+    /// Why a class is refused, to be said at each place that uses it by value.
+    pub at_use: FxHashMap<TypeId, Fault>,
     /// Faults that pass from a type to pointers to it.
     pub through_pointers: FxHashSet<Fault>,
     /// Undefined macros that a note has been given for.
     pub noted: FxHashSet<Symbol>,
     /// The first sign that the input is C++.
     pub cxx: Option<Fault>,
+    pub evidence: Evidence,
+    /// An undefined word that is named as if it opened a namespace or a linkage specification.
+    pub linkage_word: Option<Token>,
     /// Declarations have been left out with only a warning.
     pub is_partial: bool,
     /// While set, errors are not reported: the text is being read in case it is needed.
     pub tentative: bool,
 }
 
+impl Faults {
+    pub fn note_evidence(&mut self, evidence: Evidence, is_there: bool) {
+        if is_there {
+            self.evidence = self.evidence.max(evidence);
+        }
+    }
+}
+
 impl Parser<'_> {
     /// Why each faulty type has no layout, or each faulty function type no answer.
     pub(super) fn type_faults(&mut self) -> FxHashMap<TypeId, Diagnostic> {
         let mut faulty = std::mem::take(&mut self.faults.of_type);
+        faulty.extend(&self.faults.at_use);
         for (id, prototype) in (0..).zip(&self.functions.prototypes) {
             if let Some(fault) = prototype.fault {
                 faulty.insert(self.types.intern(Type::Function(FunctionId(id))), fault);
@@ -178,9 +192,20 @@ impl Parser<'_> {
         }
     }
 
+    /// What went wrong in the definition of a type that is needed at `span`, if anything did.
+    pub(super) fn refusal_at(&mut self, ty: TypeId, span: Span) -> Option<Fault> {
+        match self.faults.at_use.get(&ty) {
+            Some(&fault) => {
+                Some(self.fault(Diagnostic { span: Some(span), ..self.message(fault) }))
+            }
+            None => self.faults.of_type.get(&ty).copied(),
+        }
+    }
+
     fn why_incomplete(&mut self, culprit: TypeId, span: Span) -> Fault {
-        let known = self.faults.of_type.get(&culprit).or(self.faults.of_use.get(&culprit));
-        if let Some(&fault) = known {
+        if let Some(fault) =
+            self.refusal_at(culprit, span).or(self.faults.of_use.get(&culprit).copied())
+        {
             return fault;
         }
         let name = self.types.spell(culprit);
@@ -196,7 +221,7 @@ impl Parser<'_> {
             Type::Unknown(symbol) if !name.contains(' ') => {
                 let help = self
                     .tag_keyword(symbol)
-                    .map(|keyword| format!("C needs `{keyword} {name}` here; C++ is not read yet"));
+                    .map(|keyword| format!("C needs `{keyword} {name}` here"));
                 (format!("unknown type `{name}` is used by value"), help.unwrap_or(source))
             }
             Type::Unknown(_) | Type::Record(_) => {
@@ -205,7 +230,9 @@ impl Parser<'_> {
             _ => return self.fault_at(span, format!("`{name}` has no size")),
         };
         let fault = self.fault(Diagnostic::error(span, message).with_help(help));
-        self.faults.of_use.insert(culprit, fault);
+        if self.scope.tree.horizon.is_none() {
+            self.faults.of_use.insert(culprit, fault);
+        }
         fault
     }
 }

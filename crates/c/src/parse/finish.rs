@@ -9,7 +9,7 @@ use super::function::{Entry, Form, Properties, Subject};
 use super::scope::Binding;
 use super::{Parsed, Parser};
 use crate::names::Name;
-use crate::{Function, Kind, Param, Unit, limits};
+use crate::{Evidence, Function, Kind, Param, Unit, limits};
 
 impl Parser<'_> {
     pub(super) fn finish(mut self, calls: &[usize]) -> Unit {
@@ -17,6 +17,9 @@ impl Parser<'_> {
         let mut listed = Vec::with_capacity(entries.len() + calls.len());
         listed.extend(entries.iter().map(|entry| self.listed_function(entry)));
         self.functions.entries = entries;
+        if let Some(cxx) = self.grammar {
+            (cxx.describe)(&mut self, &mut listed);
+        }
         if !calls.is_empty() {
             let declared = listed
                 .iter()
@@ -29,7 +32,15 @@ impl Parser<'_> {
         }
         self.list_lone_records(&mut listed);
         listed.retain(Option::is_some);
+        let diagnostics = std::mem::take(&mut self.log).finish();
+        self.faults.note_evidence(
+            Evidence::Hint,
+            diagnostics.iter().any(|d| d.severity == Severity::Error),
+        );
+        self.faults.note_evidence(Evidence::Syntax, self.faults.cxx.is_some());
         Unit {
+            cxx_evidence: if self.is_cxx() { Evidence::None } else { self.faults.evidence },
+            library: self.summary.library,
             faults: self.type_faults(),
             is_partial: self.faults.is_partial || self.doubts.missing_include().is_some(),
             enums: self.records.enums,
@@ -39,7 +50,8 @@ impl Parser<'_> {
             // Unlike `flatten`, this reuses the memory of `listed`.
             functions: listed.into_iter().map_while(|function| function).collect(),
             records: self.records.complete,
-            diagnostics: self.log.finish(),
+            diagnostics,
+            summary: self.summary,
             member_spans: self.records.member_spans,
         }
     }
@@ -51,6 +63,7 @@ impl Parser<'_> {
         for (entry, slot) in std::mem::take(&mut self.functions.entries).iter().zip(listed) {
             if let Subject::Record(id) = entry.subject
                 && !passed.contains(&self.types.record(id).ty)
+                && !self.records.unpassable.contains(&id)
             {
                 *slot = self.lone_record(id, entry, stands_alone);
             }
@@ -84,13 +97,16 @@ impl Parser<'_> {
             }
             Subject::Record(_) => return None,
         };
-        let Properties { label, features, wasm_name, defined, .. } = properties;
+        let Properties { label, features, wasm_name, inline, .. } = properties;
         let id = entry.ty.and_then(|ty| self.function_id(ty));
         let prototype = id.map(|id| &self.functions.prototypes[id.0 as usize]);
         let (result_span, params) =
             prototype.map_or((entry.span, Vec::new()), |p| (p.result_span, p.params.clone()));
         let target =
             features.map(|features| self.function_target(features, entry.name.span())).transpose();
+        if !entry.system && !self.is_cxx() {
+            self.weigh_difference(id);
+        }
         let signature = match (entry.fault.or(target.as_ref().err().copied()), id) {
             (None, Some(id)) => self.checked_signature(id, result_span, &params),
             (fault, _) => {
@@ -104,13 +120,13 @@ impl Parser<'_> {
             result_span,
             params,
             target: target.ok().flatten(),
-            is_inline: defined,
+            is_inline: inline,
             wasm_name,
             ..Function::new(name, kind, entry.span, self.answer(signature, entry.system))
         };
         if let Some(label) = label {
             (function.symbol, function.symbol_is_final) = (label, self.prefixes_symbols());
-        } else if kind != Kind::Callback {
+        } else if kind != Kind::Callback && !self.is_cxx() {
             self.decorate(&mut function);
         }
         Some(function)
@@ -122,6 +138,16 @@ impl Parser<'_> {
         {
             (function.symbol, function.symbol_is_final) = (symbol, true);
         }
+    }
+
+    /// Notes whether C++ would read a function of C otherwise.
+    fn weigh_difference(&mut self, id: Option<FunctionId>) {
+        let Some(id) = id else { return };
+        let signature = self.types.signature(id);
+        let is_unlike = |&ty: &TypeId| self.holds_unlike_record(ty);
+        let may_differ = self.functions.prototypes[id.0 as usize].form == Form::Unprototyped
+            || signature.params.iter().chain([&signature.result]).any(is_unlike);
+        self.faults.note_evidence(Evidence::MayDiffer, may_differ);
     }
 
     /// `record.member`, by way of any records with no name in between.
@@ -171,6 +197,9 @@ impl Parser<'_> {
 
     #[inline]
     fn passable(&mut self, ty: TypeId, span: Span) -> Parsed<TypeId> {
+        if let Some(cxx) = self.grammar {
+            (cxx.settle)(self, ty);
+        }
         let ty = self.by_value(ty, span)?;
         match (self.types.plain_kind(ty), self.faults.cxx) {
             (Type::Float(Float::Fp16), _)
@@ -179,7 +208,7 @@ impl Parser<'_> {
                 Err(self
                     .fault_at(span, "`__fp16` is for storage only on this target; pass `_Float16`"))
             }
-            (_, Some(cxx)) if self.holds_empty_record(ty) => Err(cxx),
+            (_, Some(cxx)) if self.holds_unlike_record(ty) => Err(cxx),
             _ => Ok(ty),
         }
     }
@@ -199,7 +228,8 @@ impl Parser<'_> {
                 match (self.types.kind(ty), self.types.body(ty)) {
                     (Type::Atomic(value), _) => waiting.push(value),
                     (_, Some(body)) if passed.insert(ty) => {
-                        waiting.extend(body.def.fields.iter().map(|field| field.ty))
+                        waiting.extend(body.def.fields.iter().map(|field| field.ty));
+                        waiting.extend(body.bases().map(|(base, _)| self.types.record(base).ty));
                     }
                     _ => {}
                 }
@@ -229,9 +259,13 @@ impl Parser<'_> {
             }
             _ => ty,
         };
+        self.faults.note_evidence(Evidence::MayDiffer, self.holds_unlike_record(ty));
         let signature = self.passable(ty, span).map(|ty| Signature::new(ty, vec![ty]));
         if let (Err(fault), false) = (&signature, stands_alone) {
-            self.report(*fault, Severity::Warning);
+            // Most classes of C++ are never meant to be passed.
+            if !self.is_cxx() {
+                self.report(*fault, Severity::Warning);
+            }
             self.faults.is_partial = true;
             return None;
         }

@@ -93,7 +93,7 @@ impl Parser<'_> {
     fn is_type_in_use(&mut self, position: usize) -> bool {
         let next = self.token_at(position + 1).kind;
         let is_last = matches!(next, Kind::Semicolon | Kind::Equal);
-        !is_last && self.typedef_name(self.tokens[position]).is_some()
+        !is_last && self.names_type(position)
     }
 
     /// Reads the undefined word that stands where a declaration's type should.
@@ -168,8 +168,10 @@ impl Parser<'_> {
         let ends_in_parameters =
             words.len() > 1 && last.has_arguments() && !self.is_macro_like(last.start);
         let real_type = after.keyword().is_some_and(|k| {
-            is_type_keyword(k) || k == Keyword::Atomic || k == Keyword::StaticAssert
-        }) || self.typedef_name(after).is_some();
+            use Keyword::*;
+            is_type_keyword(k)
+                || matches!(k, Atomic | StaticAssert | Namespace | Template | Using | Access)
+        }) || self.names_type(end);
         let is_more_parameters = place == Place::Parameter
             && words.len() + usize::from(after.kind == Kind::Star) > 2
             && vocabulary::suggests_parameters(self.text(self.token));
@@ -180,6 +182,7 @@ impl Parser<'_> {
             && (place == Place::Parameter || after.kind == Kind::Colon && place == Place::Member);
         let name_follows =
             matches!(after.kind, Kind::Star | Kind::Caret | Kind::Amp | Kind::AmpAmp)
+                || after.keyword() == Some(Keyword::Operator)
                 || after.kind == Kind::LParen
                     && (words.len() == 1
                         || last.has_arguments()
@@ -225,7 +228,7 @@ impl Parser<'_> {
     }
 
     /// The undefined words of [`Specifiers::macros`].
-    fn macros_in(&self, macros: Option<(usize, usize)>) -> Vec<Token> {
+    pub(super) fn macros_in(&self, macros: Option<(usize, usize)>) -> Vec<Token> {
         let (mut position, end) = macros.unwrap_or((0, 0));
         let mut words = Vec::new();
         while position < end {
@@ -266,7 +269,15 @@ impl Parser<'_> {
     pub(super) fn only_macros(&mut self, specifiers: &Specifiers) -> bool {
         let ends =
             matches!(self.token.kind, Kind::Semicolon | Kind::End | Kind::RBrace | Kind::LBrace)
-                || self.at_keyword(Keyword::StaticAssert)
+                || matches!(
+                    self.token.keyword(),
+                    Some(
+                        Keyword::StaticAssert
+                            | Keyword::Namespace
+                            | Keyword::Template
+                            | Keyword::Using
+                    )
+                )
                 || self.at(Kind::String) && specifiers.storage == Storage::Extern;
         if specifiers.macros.is_none() || !ends {
             return false;
@@ -296,6 +307,9 @@ impl Parser<'_> {
             return Some(self.unknown_word(word, "it could change the signature"));
         }
         let message = format!("`{text}` is not defined, and is read as empty");
+        if vocabulary::is_linkage_bracket(text) {
+            self.faults.linkage_word.get_or_insert(word);
+        }
         self.assume(word, message);
         None
     }

@@ -4,6 +4,7 @@ use eightbyte_abi::{FunctionId, Kind as Type, RecordId, Signature, TypeId};
 use eightbyte_report::Span;
 
 use super::convention::Calling;
+use super::cxx::Tail;
 use super::declarator::Declarator;
 use super::fault::Fault;
 use super::scope::Binding;
@@ -31,6 +32,7 @@ pub struct Prototype {
     pub result_span: Span,
     pub form: Form,
     pub calling: Calling,
+    pub tail: Tail,
     pub fault: Option<Fault>,
 }
 
@@ -45,8 +47,7 @@ pub struct Parameters {
 #[derive(Clone, Copy, Default)]
 pub struct Properties {
     pub internal: bool,
-    /// The header has its body.
-    pub defined: bool,
+    pub inline: bool,
     pub label: Option<Name>,
     /// The string of its `target` attribute.
     pub features: Option<Name>,
@@ -97,7 +98,10 @@ impl Parser<'_> {
         let outer = std::mem::take(&mut self.doubt);
         let mark = self.scope.enter_prototype();
         let mut parameters = Parameters::default();
-        let result = self.parameter_list(&mut parameters, place);
+        let mut result = self.parameter_list(&mut parameters, place);
+        if let (Ok(()), Some(cxx)) = (result, self.grammar) {
+            result = (cxx.function_tail)(self, &mut parameters);
+        }
         self.scope.leave_prototype(mark);
         let doubt = std::mem::replace(&mut self.doubt, outer);
         let doubt = self.fault_of_cause(doubt.text.or(doubt.word));
@@ -121,6 +125,13 @@ impl Parser<'_> {
                 break;
             }
             self.parameter(list)?;
+            if let Some(cxx) = self.grammar {
+                if self.eat(Kind::Equal) {
+                    list.prototype.tail.defaults += 1;
+                    self.seek((cxx.expression_end)(self, self.position));
+                }
+                list.variadic = self.eat(Kind::Ellipsis);
+            }
             if !self.eat(Kind::Comma) {
                 break;
             }
@@ -138,7 +149,7 @@ impl Parser<'_> {
     }
 
     fn parameter(&mut self, list: &mut Parameters) -> Parsed<()> {
-        let first = self.token;
+        let (first, start) = (self.token, self.position);
         let specifiers = self.specifiers(Place::Parameter)?;
         if specifiers.origin == Origin::Absent && !self.allows_implicit_int(first) {
             return Err(self.expected("a parameter's type"));
@@ -146,6 +157,11 @@ impl Parser<'_> {
         let (name, ty) = self.parameter_declarator(&specifiers)?;
         if let Some(name) = name {
             self.scope.bind(name, Binding::Object(ty));
+        }
+        if specifiers.inferred && self.is_cxx() {
+            let has_trailing_type =
+                self.tokens[start..self.position].iter().any(|token| token.kind == Kind::Arrow);
+            list.prototype.tail.is_generic |= !has_trailing_type;
         }
         list.types.push(ty);
         list.prototype.params.push(Param { name: name.map(Name::symbol), span: self.since(first) });
@@ -204,7 +220,10 @@ impl Parser<'_> {
         while self.token_at(end).is_name() && self.token_at(end + 1).kind == Kind::Comma {
             end += 2;
         }
-        if !self.token_at(end).is_name() || self.token_at(end + 1).kind != Kind::RParen {
+        if self.is_cxx()
+            || !self.token_at(end).is_name()
+            || self.token_at(end + 1).kind != Kind::RParen
+        {
             return false;
         }
         if (position..=end)
@@ -329,6 +348,19 @@ impl Parser<'_> {
         })
     }
 
+    /// A function type like `ty` with another result.
+    pub(super) fn with_result(&mut self, ty: TypeId, result: TypeId) -> TypeId {
+        let Some(id) = self.function_id(ty) else { return ty };
+        let list = self.parameters_of(id);
+        self.function_type(result, list.prototype.result_span, list)
+    }
+
+    pub(super) fn parameters_of(&self, id: FunctionId) -> Parameters {
+        let Signature { params, variadic, .. } = self.types.signature(id);
+        let prototype = self.functions.prototypes[id.0 as usize].clone();
+        Parameters { types: params.clone(), variadic: *variadic, prototype }
+    }
+
     pub(super) fn function_id(&self, ty: TypeId) -> Option<FunctionId> {
         match self.types.plain_kind(ty) {
             Type::Function(id) => Some(id),
@@ -356,6 +388,8 @@ impl Parser<'_> {
         if self.function_id(ty).is_some() {
             let span = self.hull(start, name);
             let (system, fault) = (name.has(flag::SYSTEM), declarator.attributes.fault);
+            let name =
+                if matches!(subject, Subject::Typedef) { self.qualified_token(name) } else { name };
             self.functions.entries.push(Entry { subject, name, ty: Some(ty), span, system, fault });
         }
     }
@@ -402,7 +436,7 @@ impl Parser<'_> {
         }
         (old.system, old.fault) = (old.system && system, fault);
         if let Subject::Function(old) = &mut old.subject {
-            old.defined |= properties.defined;
+            old.inline |= properties.inline;
             old.label = old.label.or(properties.label);
             old.features = properties.features.or(old.features);
             old.wasm_name = old.wasm_name.or(properties.wasm_name);

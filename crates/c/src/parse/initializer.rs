@@ -5,6 +5,7 @@ use eightbyte_abi::{Kind as Type, Length, TypeId};
 use super::declarator::Declarator;
 use super::scope::Binding;
 use super::specifier::{Origin, Specifiers, Storage};
+use super::tree::Sort;
 use super::value::{Constant, Value};
 use super::{Parsed, Parser};
 use crate::Variable;
@@ -29,21 +30,25 @@ impl Parser<'_> {
             .or(macros)
             .or(self.doubt_around(self.position - 1));
         let mut value = Value::variable(self.spoil(declarator.ty, fault));
-        if self.eat(Kind::Equal) {
+        let is_initialized = self.eat(Kind::Equal)
+            || self.is_cxx() && (self.at(Kind::LBrace) || self.at(Kind::LParen));
+        if is_initialized {
             let start = self.position;
             self.skip_initializer()?;
             let end = self.position;
             self.seek(start);
             let tentative = std::mem::replace(&mut self.faults.tentative, true);
-            value = match self.initialized(specifiers, value.ty) {
+            value = match self.initialized(specifiers, value.ty, end) {
                 Ok(initialized) => initialized,
-                Err(fault) if specifiers.origin == Origin::Absent => self.unknown_value(fault),
+                Err(fault) if specifiers.origin == Origin::Absent || specifiers.inferred => {
+                    self.unknown_value(fault)
+                }
                 Err(fault) => Value { constant: Constant::Unknown(fault), ..value },
             };
             self.faults.tentative = tentative;
             self.seek(end);
         } else if self.types.is_flexible_array(value.ty)
-            && self.scope.binding(name.name) != Binding::None
+            && self.scope.own_binding(name.name) != Binding::None
         {
             return Ok(());
         }
@@ -51,8 +56,18 @@ impl Parser<'_> {
             .object_alignments
             .extend(declarator.attributes.align.map(|align| (name.name, align)));
         self.scope.bind_constant(name.name, value);
-        if specifiers.storage != Storage::Static && !name.has(flag::SYSTEM) {
-            let (name, span) = (name.name.symbol(), declarator.span);
+        // In C++, a constant is its file's own unless it is `extern`, and `static` in a class hides nothing.
+        let is_shared = match (specifiers.storage, self.is_cxx()) {
+            (Storage::Static, true) => {
+                self.scope.tree[self.scope.tree.current].sort == Sort::Class && !is_initialized
+            }
+            (Storage::None, true) => {
+                !self.qualifiers_of(value.ty).is_const && !specifiers.modifiers.is_inline
+            }
+            (storage, _) => storage != Storage::Static,
+        };
+        if is_shared && !name.has(flag::SYSTEM) {
+            let (name, span) = (self.qualified_token(name).name.symbol(), declarator.span);
             self.scope.variables.push(Variable { name, ty: value.ty, span });
         }
         Ok(())
@@ -60,6 +75,10 @@ impl Parser<'_> {
 
     /// Moves to the comma, semicolon or closing bracket that ends an initializer.
     fn skip_initializer(&mut self) -> Parsed<()> {
+        if let Some(cxx) = self.grammar {
+            self.seek((cxx.expression_end)(self, self.position));
+            return Ok(());
+        }
         loop {
             let kind = self.token.kind;
             match kind {
@@ -82,17 +101,25 @@ impl Parser<'_> {
         }
     }
 
-    fn initialized(&mut self, specifiers: &Specifiers, ty: TypeId) -> Parsed<Value> {
+    fn initialized(&mut self, specifiers: &Specifiers, ty: TypeId, end: usize) -> Parsed<Value> {
         if self.types.is_flexible_array(ty) {
             return self.sized_by_initializer(ty).map(Value::variable);
         }
-        let inferred = specifiers.origin == Origin::Absent && specifiers.inferred;
+        let inferred = specifiers.inferred
+            && (specifiers.origin == Origin::Absent || self.is_cxx() && self.is_unknown(ty));
         let is_constant = specifiers.constant && self.is_arithmetic(ty);
         if !inferred && !is_constant {
             return Ok(Value::variable(ty));
         }
-        self.eat(Kind::LBrace);
-        let value = self.constant_expression()?;
+        let is_braced = self.eat(Kind::LBrace);
+        let value = if is_braced && self.at(Kind::RBrace) {
+            self.int_value(0)
+        } else {
+            self.constant_expression()?
+        };
+        if !is_braced && self.position != end {
+            return Err(self.expected("`;`"));
+        }
         let value = if inferred { self.rvalue(value) } else { self.convert(value, ty) };
         Ok(if specifiers.constant { value } else { Value::variable(value.ty) })
     }

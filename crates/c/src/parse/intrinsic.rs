@@ -174,7 +174,7 @@ impl Parser<'_> {
     }
 
     /// Why `ty` cannot be compared with other types, if it is or points to an unknown one.
-    fn unknown_part(&mut self, mut ty: TypeId, at: Token) -> Option<Fault> {
+    pub(super) fn unknown_part(&mut self, mut ty: TypeId, at: Token) -> Option<Fault> {
         for _ in 0..crate::limits::NESTING {
             ty = self.pointee(self.types.innermost_element(ty)).unwrap_or(ty);
         }
@@ -279,6 +279,9 @@ impl Parser<'_> {
             }
             _ => object.failure(object),
         };
+        if let Some(referent) = self.types.referent(field.ty) {
+            return Value::variable(referent);
+        }
         let ty = self.qualified(field.ty, self.qualifiers_of(object.ty));
         Value { ty, constant }
     }

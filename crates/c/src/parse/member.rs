@@ -1,6 +1,6 @@
 //! The members of a struct or union (C23 6.7.3.2). After a faulty one, the rest are still read.
 
-use eightbyte_abi::{Field, Kind as Type, Length, RecordId, RecordKind};
+use eightbyte_abi::{Class, Field, Kind as Type, Length, RecordId, RecordKind};
 use eightbyte_report::{Diagnostic, Span};
 
 use super::attribute::Attributes;
@@ -13,12 +13,17 @@ use crate::names::Name;
 use crate::token::{Kind, Token, flag};
 use crate::vocabulary::looks_like_macro;
 
+const WIDEST_BIT_FIELD: i128 = 1 << 20;
+
 /// A definition being read.
 pub struct Body {
     pub id: RecordId,
     pub fields: Vec<Field>,
     pub spans: Vec<Span>,
     pub fault: Option<Fault>,
+    /// Its place in the list of functions, in case none passes it.
+    pub entry: Option<usize>,
+    pub class: Option<Class>,
 }
 
 impl Body {
@@ -80,7 +85,8 @@ impl Parser<'_> {
             self.records.parents.extend(inner.map(|inner| (inner, (body.id, None))));
         }
         while !self.at(Kind::Semicolon) && !self.at(Kind::RBrace) {
-            let name = self.member(body, &specifiers, start)?;
+            let (first, declarator) = (self.token, self.declarator(&specifiers, Place::Member)?);
+            let name = self.field(body, declarator, first, start)?;
             if let Some(inner) = inner {
                 self.records.parents.entry(inner).or_insert((body.id, name));
             }
@@ -121,7 +127,12 @@ impl Parser<'_> {
         }
     }
 
-    fn member_without_name(&mut self, body: &mut Body, specifiers: &Specifiers, first: Token) {
+    pub(super) fn member_without_name(
+        &mut self,
+        body: &mut Body,
+        specifiers: &Specifiers,
+        first: Token,
+    ) {
         if specifiers.origin == Origin::Untagged {
             let Attributes { align, packed, fault, .. } = specifiers.attributes;
             body.spoil(fault);
@@ -144,14 +155,14 @@ impl Parser<'_> {
         }
     }
 
-    fn member(
+    /// Reads the rest of a data member. Its declarator starts at `start`, and its specifiers at `first`.
+    pub(super) fn field(
         &mut self,
         body: &mut Body,
-        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        start: Token,
         first: usize,
     ) -> Parsed<Option<Name>> {
-        let start = self.token;
-        let mut declarator = self.declarator(specifiers, Place::Member)?;
         let mut bit_width = None;
         if self.eat(Kind::Colon) {
             let width = self.integer_constant()?;
@@ -177,11 +188,21 @@ impl Parser<'_> {
         declarator.attributes.fault = declarator.attributes.fault.or(stray).or(self.take_doubt());
         self.list_callback(Subject::Member(body.id), &declarator, first);
         let Declarator {
-            name, ty, attributes: Attributes { align, packed, fault, .. }, span, ..
+            name,
+            ty,
+            attributes: Attributes { align, packed, no_unique_address, fault, .. },
+            span,
+            ..
         } = declarator;
         let name = name.map(|name| name.name);
         body.spoil(fault);
-        let field = Field { bit_width, align, packed, ..Field::new(name.map(Name::symbol), ty) };
+        let field = Field {
+            bit_width,
+            align,
+            packed,
+            no_unique_address,
+            ..Field::new(name.map(Name::symbol), ty)
+        };
         self.add_field(body, field, span);
         Ok(name)
     }
@@ -190,7 +211,12 @@ impl Parser<'_> {
         let ty = self.by_value(declarator.ty, declarator.span)?;
         let problem = match self.integer_type(ty) {
             None => "a bit-field must have an integer type",
-            Some(integer) if width < 0 || width > integer.bits.into() => {
+            // In C++, the bits beyond the type's are padding.
+            Some(integer)
+                if width < 0
+                    || width
+                        > if self.is_cxx() { WIDEST_BIT_FIELD } else { integer.bits.into() } =>
+            {
                 "this width does not fit the bit-field's type"
             }
             Some(_) if width == 0 && declarator.name.is_some() => {

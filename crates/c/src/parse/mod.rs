@@ -8,7 +8,7 @@ mod attribute;
 mod call;
 mod compatible;
 mod convention;
-mod cxx;
+pub mod cxx;
 mod declaration;
 mod declarator;
 mod enumeration;
@@ -20,22 +20,25 @@ mod function;
 mod initializer;
 mod intrinsic;
 mod member;
+mod not_c;
 mod record;
 mod recovery;
 mod scope;
 mod specifier;
 mod stray;
+mod tree;
 mod value;
 
 use eightbyte_abi::{Target, Types};
 use eightbyte_report::Span;
 
 use self::fault::Fault;
+use crate::cxx::Summary;
 use crate::names::Keyword;
 use crate::preprocess::{Cause, Doubts, Pragmas, Preprocessed};
 use crate::token::{Kind, Token, flag};
 use crate::unit::Log;
-use crate::{Options, Source, Unit, limits};
+use crate::{Evidence, Options, Source, Unit, limits};
 
 type Parsed<T> = Result<T, Fault>;
 
@@ -74,36 +77,53 @@ struct Parser<'a> {
     records: record::Records,
     /// The parts of the declarators being read.
     chunks: Vec<declarator::Chunk>,
+    /// Present when the language is C++.
+    grammar: Option<&'a cxx::Grammar<'a>>,
+    cxx: cxx::State,
+    summary: Summary,
 }
 
 pub fn run(mut input: Preprocessed, target: &Target, options: &Options) -> Unit {
-    recovery::mark_unclosed(&mut input.tokens);
-    let mut types = Types::new(target.clone());
-    types.names = input.names.symbols;
-    let functions = function::Functions::for_tokens(input.tokens.len());
-    let mut parser = Parser {
-        options,
-        types,
-        token: input.tokens[0],
-        tokens: input.tokens,
-        position: 0,
-        sources: input.sources,
-        doubts: input.doubts,
-        pragmas: input.pragmas,
-        log: input.log,
-        doubt: Doubt::default(),
-        depth: 0,
-        scope: scope::Scope::new(input.hosted),
-        faults: fault::Faults::default(),
-        functions,
-        records: record::Records::default(),
-        chunks: Vec::new(),
-    };
+    let calls = std::mem::take(&mut input.calls);
+    let mut parser = Parser::new(input, target, options);
     parser.translation_unit();
-    parser.finish(&input.calls)
+    parser.finish(&calls)
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(mut input: Preprocessed, target: &Target, options: &'a Options) -> Self {
+        recovery::mark_unclosed(&mut input.tokens);
+        let mut types = Types::new(target.clone());
+        types.names = input.names.symbols;
+        let mut faults = fault::Faults::default();
+        faults.note_evidence(Evidence::Syntax, input.lacks_cxx_header);
+        Self {
+            options,
+            types,
+            functions: function::Functions::for_tokens(input.tokens.len()),
+            token: input.tokens[0],
+            tokens: input.tokens,
+            position: 0,
+            sources: input.sources,
+            doubts: input.doubts,
+            pragmas: input.pragmas,
+            log: input.log,
+            doubt: Doubt::default(),
+            depth: 0,
+            scope: scope::Scope::new(input.hosted),
+            faults,
+            records: record::Records::default(),
+            chunks: Vec::new(),
+            grammar: None,
+            cxx: cxx::State::default(),
+            summary: Summary::default(),
+        }
+    }
+
+    fn is_cxx(&self) -> bool {
+        self.grammar.is_some()
+    }
+
     /// Moves on, and gives the token that was current.
     #[inline]
     fn bump(&mut self) -> Token {
@@ -231,7 +251,7 @@ impl Parser<'_> {
     /// Runs a part of the grammar that can hold itself.
     #[inline]
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth == limits::NESTING {
+        if self.depth >= limits::NESTING {
             return Err(self.too_deep());
         }
         self.depth += 1;

@@ -25,8 +25,10 @@ pub struct Records {
     pub parents: FxHashMap<RecordId, (RecordId, Option<Name>)>,
     /// For a record with no tag at file scope: the first name declared with it, perhaps a pointer's.
     pub declarators: FxHashMap<RecordId, Name>,
-    /// Records that have no members or hold such a record. C++ would lay them out otherwise.
-    pub with_empty: FxHashSet<TypeId>,
+    /// Records that C++ may lay out or pass otherwise, and those that hold one.
+    pub unlike_in_cxx: FxHashSet<TypeId>,
+    /// Abstract classes.
+    pub unpassable: FxHashSet<RecordId>,
     /// An undefined macro that is named as if it turned packing on, until one turns it off.
     pub packing_macro: Option<Fault>,
     /// The position after the last member access in an expression, and that member's alignment.
@@ -49,36 +51,38 @@ impl Parser<'_> {
             return Ok((self.record_reference(kind, tag, place)?, Origin::Named));
         }
         let (id, earlier) = self.record_to_define(kind, tag);
-        let mut body = Body { id, fields: Vec::new(), spans: Vec::new(), fault: None };
-        body.spoil(self.definition_head(outer, start));
-        let mut region = Attributes::default();
-        self.pragma_attributes(start, &mut region);
-        body.spoil(region.fault);
-        attributes.ms_struct = attributes.ms_struct.or(region.ms_struct);
-        let (ty, entry, brace) =
-            (self.types.record(id).ty, self.functions.entries.len(), self.token);
-        let (name, system) = (tag.unwrap_or(keyword), keyword.has(flag::SYSTEM));
-        if !system {
-            let (subject, span) = (Subject::Record(id), keyword.span());
-            self.functions.entries.push(Entry {
-                subject,
-                name,
-                ty: None,
-                span,
-                system,
-                fault: None,
-            });
-        }
+        let (ty, name, brace) = (self.types.record(id).ty, tag.unwrap_or(keyword), self.token);
+        let mut body = self.open_record(id, outer, &mut attributes, name, start);
         let read = self.nested(|parser| parser.members(&mut body));
         let span = self.since(keyword);
         let read = read.and_then(|()| self.definition_tail(outer, &mut attributes, place));
         body.spoil(read.err().or(attributes.fault));
-        if !system {
-            self.functions.entries[entry].span = span;
-        }
+        let system = keyword.has(flag::SYSTEM);
         self.define_record(body, attributes, brace, RecordDecl { ty, span, system });
         let ty = earlier.map_or(ty, |earlier| self.redefinition(earlier, ty, name));
         read.map(|()| (ty, if tag.is_some() { Origin::Defined } else { Origin::Untagged }))
+    }
+
+    /// Begins the definition whose keyword is at `start`.
+    pub(super) fn open_record(
+        &mut self,
+        id: RecordId,
+        outer: &mut Collected,
+        attributes: &mut Attributes,
+        name: Token,
+        start: usize,
+    ) -> Body {
+        let mut region = Attributes::default();
+        self.pragma_attributes(start, &mut region);
+        attributes.ms_struct = attributes.ms_struct.or(region.ms_struct);
+        let fault = self.definition_head(outer, start).or(region.fault);
+        let (entries, keyword) = (&mut self.functions.entries, self.tokens[start]);
+        let entry = (!keyword.has(flag::SYSTEM)).then_some(entries.len());
+        if entry.is_some() {
+            let (subject, span) = (Subject::Record(id), keyword.span());
+            entries.push(Entry { subject, name, ty: None, span, system: false, fault: None });
+        }
+        Body { id, fields: Vec::new(), spans: Vec::new(), fault, entry, class: None }
     }
 
     /// The attributes and the tag after `struct`, `union` or `enum`.
@@ -94,9 +98,7 @@ impl Parser<'_> {
             self.stray_beside_tag(own)?;
         }
         if self.at(Kind::LBrace) || self.at(Kind::Semicolon) {
-            let moved = outer.attributes.declspec_align.take();
-            own.align = own.align.max(moved);
-            outer.attributes.align.take_if(|align| Some(*align) == moved);
+            outer.attributes.move_declspec_alignment(own);
         }
         // Clang carries them from each mention of the tag at file scope to its definition.
         if let Some(tag) = tag.filter(|_| self.scope.prototypes == 0) {
@@ -231,7 +233,7 @@ impl Parser<'_> {
         self.types.record(id).ty
     }
 
-    fn define_record(
+    pub(super) fn define_record(
         &mut self,
         mut body: Body,
         attributes: Attributes,
@@ -250,10 +252,12 @@ impl Parser<'_> {
                 "it changes how a record is laid out",
             )));
         }
-        let Body { id, fields, spans, mut fault } = body;
-        let holds_empty = |field: &Field| self.holds_empty_record(field.ty);
-        if fields.iter().all(|field| field.bit_width == Some(0)) || fields.iter().any(holds_empty) {
-            self.records.with_empty.insert(decl.ty);
+        let Body { id, fields, spans, mut fault, entry, class } = body;
+        if let Some(entry) = entry {
+            self.functions.entries[entry].span = decl.span;
+        }
+        if class.is_none() && self.is_unlike_in_cxx(&fields, decl.span) {
+            self.records.unlike_in_cxx.insert(decl.ty);
         }
         if fault.is_none() {
             let max_field_align =
@@ -266,6 +270,7 @@ impl Parser<'_> {
                 align,
                 max_field_align,
                 ms_struct,
+                class,
                 ..RecordDef::default()
             };
             fault = self
@@ -285,9 +290,26 @@ impl Parser<'_> {
         self.records.member_spans.insert(id, spans);
     }
 
-    pub(super) fn holds_empty_record(&self, ty: TypeId) -> bool {
-        !self.records.with_empty.is_empty()
-            && self.records.with_empty.contains(&self.types.plain(self.types.innermost_element(ty)))
+    /// C++ gives an empty record a byte, Microsoft's cannot assign a `const` member, and
+    /// `#ifdef __cplusplus` may add members.
+    fn is_unlike_in_cxx(&self, fields: &[Field], span: Span) -> bool {
+        let is_unlike = |field: &Field| {
+            self.holds_unlike_record(field.ty)
+                || self.types.target().is_msvc()
+                    && self.qualifiers_of(self.types.innermost_element(field.ty)).is_const
+        };
+        let text = self.sources[span.file as usize].text.get(span.range()).unwrap_or("");
+        fields.iter().all(|field| field.is_unnamed_bit_field() || self.types.size(field.ty) == 0)
+            || fields.iter().any(is_unlike)
+            || memchr::memchr(b'#', text.as_bytes()).is_some() && text.contains("__cplusplus")
+    }
+
+    pub(super) fn holds_unlike_record(&self, ty: TypeId) -> bool {
+        !self.records.unlike_in_cxx.is_empty()
+            && self
+                .records
+                .unlike_in_cxx
+                .contains(&self.types.plain(self.types.innermost_element(ty)))
     }
 
     /// Applies `transparent_union` where clang does: all members are as large as the first and no
@@ -311,6 +333,7 @@ impl Parser<'_> {
             });
         if valid {
             self.types.make_transparent(id);
+            self.records.unlike_in_cxx.insert(self.types.record(id).ty);
         } else {
             self.warn(at, "clang ignores `transparent_union` on this type");
         }

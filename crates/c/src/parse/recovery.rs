@@ -58,7 +58,7 @@ impl Parser<'_> {
     }
 
     /// Where the next declaration most likely starts, after an error at the current token.
-    fn resume_point(&mut self, start: usize) -> usize {
+    pub(super) fn resume_point(&mut self, start: usize) -> usize {
         // After `}` with no `;`, the first words of the next line have passed for more of this one.
         let line = (start + 1..=self.position).rfind(|&at| self.tokens[at].has(flag::LINE_START));
         let failed =

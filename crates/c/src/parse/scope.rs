@@ -2,9 +2,11 @@
 
 use eightbyte_abi::{Kind as Type, RecordId, RecordKind, Symbol, TypeId};
 use eightbyte_report::Diagnostic;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attribute::Attributes;
+use super::cxx::TemplateId;
+use super::tree::{GLOBAL, ScopeId, Tree, Wanted};
 use super::value::Value;
 use super::{Parsed, Parser};
 use crate::builtin::{self, Environment};
@@ -24,6 +26,10 @@ pub enum Binding {
     Constant(u32),
     /// An index into the function entries.
     Function(u32),
+    Namespace(ScopeId),
+    Template(TemplateId),
+    /// Functions of C++ that are not told apart.
+    Overloads,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +52,13 @@ enum Shadowed {
 }
 
 pub struct Scope {
+    /// In C++, only parameters are here, and the rest is in the tree.
     bindings: Vec<Binding>,
+    pub tree: Tree,
+    /// A template's argument is being read, which a `>` ends.
+    pub in_arguments: bool,
+    /// The enums of C++ that promote to `int` although their underlying type may not.
+    pub narrow_enums: FxHashSet<TypeId>,
     pub constants: Vec<Value>,
     pub variables: Vec<Variable>,
     /// What variables ask for. Unlike a typedef's alignment, it is no part of their type.
@@ -59,7 +71,7 @@ pub struct Scope {
     /// How many parameter lists are open, and what their declarations hide.
     pub prototypes: u32,
     shadowed: Vec<Shadowed>,
-    builtin_typedefs: FxHashMap<Name, Option<TypeId>>,
+    pub builtin_typedefs: FxHashMap<Name, Option<TypeId>>,
     environment: Environment,
     /// A built-in definition is being read, which the user's names must not change.
     pub in_builtin: bool,
@@ -69,6 +81,9 @@ impl Scope {
     pub fn new(hosted: bool) -> Self {
         Self {
             bindings: Vec::new(),
+            tree: Tree::default(),
+            in_arguments: false,
+            narrow_enums: FxHashSet::default(),
             constants: Vec::new(),
             variables: Vec::new(),
             object_alignments: FxHashMap::default(),
@@ -86,21 +101,48 @@ impl Scope {
     #[inline]
     pub fn binding(&self, name: Name) -> Binding {
         match self.bindings.get(name.index()) {
-            Some(&binding) if !self.in_builtin => binding,
-            _ => Binding::None,
+            _ if self.in_builtin => Binding::None,
+            _ if self.tree.is_in_use() => self.tree.lookup(name, Wanted::Any).unwrap_or_default(),
+            binding => binding.copied().unwrap_or_default(),
+        }
+    }
+
+    /// What an earlier declaration in this very scope has made of a name.
+    #[inline]
+    pub fn own_binding(&self, name: Name) -> Binding {
+        if self.tree.is_in_use() {
+            self.tree.ordinary(self.tree.current, name)
+        } else {
+            self.binding(name)
+        }
+    }
+
+    /// The type of a parameter in one of the open lists.
+    pub fn parameter(&self, name: Name) -> Option<TypeId> {
+        match self.bindings.get(name.index()) {
+            Some(&Binding::Object(ty)) if self.prototypes > 0 => Some(ty),
+            _ => None,
         }
     }
 
     pub fn bind(&mut self, name: Name, binding: Binding) {
+        if self.prototypes == 0 && self.tree.is_in_use() {
+            return self.tree.bind(self.tree.current, name, binding);
+        }
         let old = std::mem::replace(slot(&mut self.bindings, name), binding);
         if self.prototypes > 0 {
             self.shadowed.push(Shadowed::Binding(name, old));
         }
     }
 
-    pub fn bind_constant(&mut self, name: Name, value: Value) {
+    pub fn add_constant(&mut self, value: Value) -> Binding {
         self.constants.push(value);
-        self.bind(name, Binding::Constant(self.constants.len() as u32 - 1));
+        Binding::Constant(self.constants.len() as u32 - 1)
+    }
+
+    pub fn bind_constant(&mut self, name: Name, value: Value) {
+        let binding = self.add_constant(value);
+        self.bind(name, binding);
     }
 
     /// A tag that is only mentioned in a parameter list outlives it, which forgives a fragment
@@ -150,7 +192,7 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn builtin_typedef(&mut self, token: Token) -> Option<TypeId> {
+    pub(super) fn builtin_typedef(&mut self, token: Token) -> Option<TypeId> {
         if let Some(&known) = self.scope.builtin_typedefs.get(&token.name) {
             return known;
         }
@@ -159,6 +201,7 @@ impl Parser<'_> {
             let (inner, attributes) = self.read_builtin(text, token, Self::attributed_type_name)?;
             Some(self.alias(token.name.symbol(), inner, attributes.align))
         });
+        let ty = ty.or_else(|| self.builtin_class(token));
         self.scope.builtin_typedefs.insert(token.name, ty);
         if let (Some(ty), "bool", Some(header)) =
             (ty, self.text(token), self.doubts.missing_include())
@@ -170,6 +213,38 @@ impl Parser<'_> {
             self.log.add(Diagnostic::note(token.span(), message));
         }
         ty
+    }
+
+    /// In C++, a built-in struct needs no `struct`.
+    fn builtin_class(&mut self, token: Token) -> Option<TypeId> {
+        self.grammar?;
+        self.builtin_text(&format!("struct:{}", self.text(token)))?;
+        self.read_builtin(&format!("struct {}", self.text(token)), token, Self::type_name)
+    }
+
+    /// Whether some header's declarations are missing, or have only a stand-in.
+    pub(super) fn lacks_headers(&self) -> bool {
+        self.doubts.missing_include().is_some() || self.scope.environment == Environment::Hosted
+    }
+
+    /// Whether the name at `position` is a type's. In C++ it may be qualified.
+    #[inline]
+    pub(super) fn names_type(&mut self, position: usize) -> bool {
+        match self.grammar {
+            Some(cxx) => (cxx.names_type)(self, position),
+            None => self.typedef_name(self.token_at(position)).is_some(),
+        }
+    }
+
+    /// The token of a name that is being declared, with the qualified name for its text.
+    #[inline]
+    pub(super) fn qualified_token(&mut self, name: Token) -> Token {
+        let tree = &self.scope.tree;
+        if tree.current == GLOBAL {
+            return name;
+        }
+        let qualified = tree.qualify(tree.current, self.text(name));
+        Token { name: Name(self.types.names.intern(&qualified).0), ..name }
     }
 
     pub(super) fn builtin_text(&self, key: &str) -> Option<&'static str> {
@@ -190,7 +265,9 @@ impl Parser<'_> {
         let in_builtin = std::mem::replace(&mut self.scope.in_builtin, true);
         let prototypes = std::mem::take(&mut self.scope.prototypes);
         let depth = std::mem::take(&mut self.depth);
+        let current = std::mem::take(&mut self.scope.tree.current);
         let result = self.aside(&tokens, parse);
+        self.scope.tree.current = current;
         (self.scope.in_builtin, self.scope.prototypes, self.depth) =
             (in_builtin, prototypes, depth);
         result.ok()
@@ -208,7 +285,11 @@ impl Parser<'_> {
     pub(super) fn complete(&mut self, ty: TypeId) -> TypeId {
         let plain = self.types.plain(ty);
         match (self.types.kind(plain), self.scope.late_enums.get(&plain)) {
-            (Type::Record(id), _) => self.define_builtin_record(id),
+            (Type::Record(id), _) => match self.grammar {
+                Some(cxx) => (cxx.complete)(self, id),
+                None if self.is_open_tag(id) => self.define_builtin_struct(id),
+                None => {}
+            },
             (_, Some(&inner)) => {
                 return match self.types.kind(ty) {
                     Type::Alias { name, align, .. } => {
@@ -222,19 +303,18 @@ impl Parser<'_> {
         ty
     }
 
-    fn define_builtin_record(&mut self, id: RecordId) {
+    fn is_open_tag(&self, id: RecordId) -> bool {
+        let record = self.types.record(id);
+        let known = record.tag.and_then(|tag| self.scope.tags.get(&Name(tag.0)));
+        known.is_some_and(|known| known.ty == record.ty && known.state == TagState::Declared)
+    }
+
+    pub(super) fn define_builtin_struct(&mut self, id: RecordId) {
         let record = self.types.record(id);
         let (Some(tag), RecordKind::Struct) = (record.tag, record.kind) else { return };
-        let is_open = |known: &Tag| known.ty == record.ty && known.state == TagState::Declared;
-        if self.scope.tags.get(&Name(tag.0)).is_some_and(is_open) {
-            let tag = self.types.names.get(tag);
-            if let Some(body) = self.builtin_text(&format!("struct:{tag}")) {
-                self.read_builtin(
-                    &format!("struct {tag} {body}"),
-                    self.previous(),
-                    Self::type_name,
-                );
-            }
+        let tag = self.types.names.get(tag);
+        if let Some(body) = self.builtin_text(&format!("struct:{tag}")) {
+            self.read_builtin(&format!("struct {tag} {body}"), self.previous(), Self::type_name);
         }
     }
 

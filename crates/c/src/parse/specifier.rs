@@ -29,10 +29,21 @@ pub enum Origin {
     Absent,
 }
 
+/// The specifiers that say what kind of function or member is declared.
+#[derive(Clone, Copy, Default)]
+pub struct Modifiers {
+    pub is_inline: bool,
+    pub is_virtual: bool,
+    pub is_friend: bool,
+    pub is_mutable: bool,
+    pub is_consteval: bool,
+}
+
 pub struct Specifiers {
     pub ty: TypeId,
     pub origin: Origin,
     pub storage: Storage,
+    pub modifiers: Modifiers,
     /// `const` or `constexpr`, so that the initializer is the value.
     pub constant: bool,
     /// `auto` or `__auto_type`.
@@ -66,10 +77,11 @@ pub struct Collected {
     complex: bool,
     atomic: bool,
     qualifiers: Qualifiers,
-    origin: Option<Origin>,
+    pub origin: Option<Origin>,
     pub storage: Storage,
-    constant: bool,
-    inferred: bool,
+    pub modifiers: Modifiers,
+    pub constant: bool,
+    pub inferred: bool,
     pub attributes: Attributes,
     pub macros: Option<(usize, usize)>,
     /// The first and last tokens of the type.
@@ -77,7 +89,7 @@ pub struct Collected {
 }
 
 impl Collected {
-    fn has_type(&self) -> bool {
+    pub fn has_type(&self) -> bool {
         self.base != Base::None || self.signed.is_some() || self.shorts + self.longs > 0
     }
 
@@ -102,6 +114,7 @@ pub fn is_type_keyword(keyword: Keyword) -> bool {
             keyword,
             Complex | Ibm128 | Unsupported | Struct | Union | Enum | Typeof | TypeofUnqual
         )
+        || matches!(keyword, Class | Typename | Decltype)
 }
 
 /// Whether it can begin a declaration without being a type.
@@ -109,7 +122,10 @@ pub fn is_modifier_keyword(keyword: Keyword) -> bool {
     use Keyword::*;
     matches!(keyword, Const | Volatile | Restrict | Atomic | Inert | Typedef | Extern | Static)
         || matches!(keyword, Auto | AutoType | Inline | Alignas | Attribute | Declspec)
-        || keyword == AttributeWord
+        || matches!(
+            keyword,
+            AttributeWord | Virtual | Friend | Explicit | Mutable | Constexpr | Consteval
+        )
 }
 
 impl Parser<'_> {
@@ -122,11 +138,24 @@ impl Parser<'_> {
     }
 
     pub(super) fn specifiers(&mut self, place: Place) -> Parsed<Specifiers> {
-        let (mut collected, start) = (Collected::default(), self.token);
+        self.specifiers_after(Storage::None, place)
+    }
+
+    pub(super) fn specifiers_after(
+        &mut self,
+        storage: Storage,
+        place: Place,
+    ) -> Parsed<Specifiers> {
+        let (mut collected, start) = (Collected { storage, ..Collected::default() }, self.token);
         loop {
             let first = self.token;
             let brackets = if collected.has_type() { Spelling::OnType } else { Spelling::Gnu };
             let step = match (first.kind, first.name.keyword()) {
+                _ if let Some(cxx) = self.grammar
+                    && let Some(step) = (cxx.specifier)(self, &mut collected, place)? =>
+                {
+                    step
+                }
                 (Kind::Identifier, Some(keyword)) => {
                     self.keyword(keyword, &mut collected, place)?
                 }
@@ -160,7 +189,8 @@ impl Parser<'_> {
             Keyword::Extern => so_far.storage = Storage::Extern,
             Keyword::Static => so_far.storage = Storage::Static,
             Keyword::Auto | Keyword::AutoType => so_far.inferred = true,
-            Keyword::Inline | Keyword::Inert | Keyword::Extension => {}
+            Keyword::Inline => so_far.modifiers.is_inline = true,
+            Keyword::Inert | Keyword::Extension => {}
             _ if self.attribute(&mut so_far.attributes)? => return Ok(Step::Other),
             _ => return Ok(Step::Done),
         }
@@ -345,6 +375,7 @@ impl Parser<'_> {
             ty: self.qualified(ty, collected.qualifiers),
             origin: if absent { Origin::Absent } else { collected.origin.unwrap_or(Origin::Named) },
             storage: collected.storage,
+            modifiers: collected.modifiers,
             constant: collected.constant || collected.qualifiers.is_const,
             inferred: collected.inferred,
             attributes: collected.attributes,

@@ -12,15 +12,22 @@ use super::fault::Fault;
 use super::fragment::Word;
 use super::specifier::Storage;
 use super::{Parsed, Parser, Place};
-use crate::names::Keyword;
+use crate::names::{Keyword, listed};
 use crate::token::{Kind, Token, flag};
 use crate::vocabulary::{self, looks_like_macro};
 
 impl Parser<'_> {
-    fn take_word(&mut self, word: Word) -> Token {
+    pub(super) fn take_word(&mut self, word: Word) -> Token {
         let token = self.bump();
         self.seek(word.end);
         token
+    }
+
+    /// Whether the token is one of the words that C++ lets follow a function's declarator.
+    pub(super) fn is_virtual_specifier(&self, token: Token) -> bool {
+        self.is_cxx()
+            && token.is_name()
+            && listed("override final __final sealed", self.text(token))
     }
 
     /// Takes a word between a declarator's type and its name.
@@ -64,6 +71,11 @@ impl Parser<'_> {
                     && !token.has(flag::LINE_START)
             }
             None if token.kind == Kind::Star => true,
+            None if self.is_virtual_specifier(token)
+                || self.is_cxx() && listed("requires try", self.text(token)) =>
+            {
+                false
+            }
             // `CALL (*name)(int)`.
             None if token.kind == Kind::LParen => after == Kind::Star && !word.has_arguments(),
             None if !token.is_name() || place == Place::TypeName => false,
@@ -119,6 +131,7 @@ impl Parser<'_> {
                 | Kind::RBrace
         ) || self.is_attribute(word.end)
             || after.keyword() == Some(Keyword::Asm)
+            || self.is_virtual_specifier(after)
             || after.is_name() && self.is_macro_like(word.end);
         let is_function = self.function_id(declarator.ty).is_some();
         if !ends

@@ -122,6 +122,11 @@ impl Parser<'_> {
         self.types.int(Int::ALL[self.difference_int() as usize + 1])
     }
 
+    /// The type of a comparison.
+    fn truth_type(&self) -> TypeId {
+        if self.is_cxx() { self.types.bool() } else { self.types.int(Int::Int) }
+    }
+
     pub(super) fn size_value(&self, size: Result<u64, Fault>) -> Value {
         let constant = size.map_or_else(Constant::Unknown, |size| Constant::Int(size.into()));
         Value { ty: self.size_type(), constant }
@@ -146,6 +151,10 @@ impl Parser<'_> {
 
     /// What `sizeof` and `_Alignof` go by. GNU C gives `void` and functions one byte.
     pub(super) fn layout_of(&mut self, ty: TypeId, span: Span) -> Result<Layout, Fault> {
+        let ty = self.types.referent(ty).unwrap_or(ty);
+        if let Some(cxx) = self.grammar {
+            (cxx.settle)(self, ty);
+        }
         match self.types.plain_kind(ty) {
             Type::Void => Ok(Layout { size: 1, align: 1 }),
             Type::Function(_) => Ok(Layout { size: 1, align: 4 }),
@@ -194,6 +203,9 @@ impl Parser<'_> {
     /// The integer promotions (6.3.1.1).
     pub(super) fn promoted(&self, ty: TypeId) -> TypeId {
         match self.types.underlying_kind(ty) {
+            _ if self.is_cxx() && self.scope.narrow_enums.contains(&self.types.plain(ty)) => {
+                self.types.int(Int::Int)
+            }
             Type::Int(int) if int.size(self.types.target()) >= 4 => self.types.int(int),
             Type::Int(_) | Type::Bool => self.types.int(Int::Int),
             _ => ty,
@@ -322,7 +334,7 @@ impl Parser<'_> {
             let constant = operand
                 .truth()
                 .map_or(operand.failure(operand), |truth| Constant::Int((!truth).into()));
-            return Value { constant, ..self.int_value(0) };
+            return Value { constant, ty: self.truth_type() };
         }
         let ty = self.promoted(operand.ty);
         let constant = match (operator, operand.constant, self.integer_type(ty)) {
@@ -338,6 +350,14 @@ impl Parser<'_> {
 
     pub(super) fn binary(&mut self, operator: Token, left: Value, right: Value) -> Value {
         let (left, right, kind) = (self.rvalue(left), self.rvalue(right), operator.kind);
+        if self.is_cxx()
+            && [left, right]
+                .iter()
+                .any(|operand| matches!(self.types.kind(operand.ty), Type::Record(_)))
+        {
+            let fault = self.fault_at(operator.span(), "overloaded operators are not evaluated");
+            return self.unknown_value(fault);
+        }
         if matches!(kind, Kind::AmpAmp | Kind::PipePipe) {
             let constant = match (left.truth(), right.truth()) {
                 (Some(truth), _) if truth == (kind == Kind::PipePipe) => {
@@ -346,7 +366,7 @@ impl Parser<'_> {
                 (Some(_), Some(truth)) => Constant::Int(truth.into()),
                 _ => left.failure(right),
             };
-            return Value { constant, ..self.int_value(0) };
+            return Value { constant, ty: self.truth_type() };
         }
         if let Some(value) = self.pointer_arithmetic(operator, left, right) {
             return value;
@@ -380,7 +400,7 @@ impl Parser<'_> {
             _ => left.failure(right),
         };
         let is_vector = matches!(self.types.plain_kind(ty), Type::Vector { .. });
-        Value { ty: if compares && !is_vector { self.types.int(Int::Int) } else { ty }, constant }
+        Value { ty: if compares && !is_vector { self.truth_type() } else { ty }, constant }
     }
 
     pub(super) fn pointee(&self, ty: TypeId) -> Option<TypeId> {

@@ -25,7 +25,7 @@ pub struct Cause(u32);
 #[derive(Default)]
 pub struct Doubts {
     /// The first include that was not found.
-    missing: Option<String>,
+    pub(super) missing: Option<String>,
     /// One of them was a system header's, so those are in doubt as well.
     missing_from_system: bool,
     messages: Vec<Diagnostic>,
@@ -399,8 +399,9 @@ fn bearing_of_keyword(keyword: Keyword, spelling: &str, target: &Target) -> Bear
     match keyword {
         AttributeWord if vocabulary::bears_on_calls(spelling, target) => Bearing::Text,
         AttributeWord | Extern | Static | Inline | Inert | Extension | Const | Volatile
-        | Restrict => Bearing::None,
-        Typedef | Alignas | Asm | Statement | StaticAssert => Bearing::Text,
+        | Restrict | Constexpr | Consteval | Explicit | Noexcept | Throw => Bearing::None,
+        Virtual | Friend | Access | Namespace | Using | Template | Typedef | Alignas | Asm
+        | Statement | StaticAssert => Bearing::Text,
         _ => Bearing::Word,
     }
 }

@@ -84,7 +84,9 @@ impl Preprocessor<'_> {
     pub(super) fn define_special_macros(&mut self) {
         self.macros.variadic_names =
             ["__VA_ARGS__", "__VA_OPT__"].map(|name| self.out.names.intern(name));
-        for &(name, special) in SPECIAL_MACROS {
+        let in_cxx =
+            self.extension.map(|_| ("__has_cpp_attribute", Special::Has(Test::StandardAttribute)));
+        for (name, special) in SPECIAL_MACROS.iter().copied().chain(in_cxx) {
             let name = self.out.names.intern(name);
             self.set_macro(name, Body::Special(special), None);
         }
@@ -153,8 +155,12 @@ impl Preprocessor<'_> {
         let feature = || listed(FEATURES, word) || (word == "blocks" && platform.is_among("d"));
         u64::from(match test {
             Test::StandardAttribute if operand.len() == 1 => {
-                return standard_attribute_version(word);
+                let is_own = word == "no_unique_address"
+                    && self.extension.is_some()
+                    && !self.target.is_msvc();
+                return if is_own { 201_803 } else { standard_attribute_version(word) };
             }
+            Test::StandardAttribute if word == "no_unique_address" => self.target.is_msvc(),
             Test::Attribute | Test::StandardAttribute => {
                 vocabulary::clang_has_attribute(word, self.target)
             }
@@ -165,6 +171,14 @@ impl Preprocessor<'_> {
                     ["__builtin_", "__sync_", "__atomic_", "__c11_atomic_", "__is_target"];
                 families.iter().any(|family| name.starts_with(family))
                     && !listed(ABSENT_BUILTINS, name)
+            }
+            Test::Feature | Test::Extension
+                if self.extension.is_some() && word.starts_with("cxx_") =>
+            {
+                edition >= Edition::Cxx11 || listed("cxx_exceptions cxx_rtti", word)
+            }
+            Test::Feature if self.extension.is_some() => {
+                feature() || word.starts_with("is_") || word.starts_with("has_")
             }
             Test::Feature => feature() || (edition >= Edition::C11 && listed(C11_FEATURES, word)),
             Test::Extension => feature() || listed(C11_FEATURES, word) || listed(EXTENSIONS, word),

@@ -213,6 +213,11 @@ impl Preprocessor<'_> {
 
     fn missing(&mut self, header: &str, span: Span) {
         self.out.doubts.note_missing(header, self.frame.system);
+        let name = header.trim_matches(['<', '>', '"']);
+        self.out.lacks_cxx_header |= match name.rsplit_once('.') {
+            Some((_, ending)) => matches!(ending, "hpp" | "hh" | "hxx"),
+            None => name.len() < header.len(),
+        };
         self.missing_packing_header(header, span);
         self.doubt_gap(span, header);
         let warning = Diagnostic::warning(span, format!("cannot find {header}; reading goes on"));
@@ -229,6 +234,9 @@ impl Preprocessor<'_> {
                 0
             };
             return Some(Found { file: self.load(name)?, folder: None, system });
+        }
+        if let Some(found) = self.cxx_stand_in(header) {
+            return Some(found);
         }
         let first = match (search, frame.folder) {
             (Search::Next, Some(folder)) => folder + 1,
@@ -256,6 +264,32 @@ impl Preprocessor<'_> {
         }
         let file = self.load_built_in(name).filter(|_| first <= built_in)?;
         Some(Found { file, folder: Some(built_in), system: flag::SYSTEM })
+    }
+
+    /// The stand-in for a header of the C++ library. It comes before the library's own, which is
+    /// beyond this reader, but not before a project's header of that name.
+    fn cxx_stand_in(&mut self, header: &str) -> Option<Found> {
+        let name = &header[1..header.len() - 1];
+        let text = (self.extension?.header)(name)?;
+        let (files, includer) =
+            (self.includes.files, &self.out.sources[self.frame.lexer.file as usize].name);
+        let beside = includer.rfind(['/', '\\']).map_or("", |slash| &includer[..=slash]);
+        let folders = self.includes.folders.iter().map(|folder| folder.path.as_str());
+        let has = |folder, name| files.read(&join(folder, name)).is_some();
+        let is_projects = |folder| {
+            has(folder, name)
+                && !["streambuf", "stdarg.h", "stdlib.h"].into_iter().any(|name| has(folder, name))
+        };
+        let path = format!("<built-in>/c++/{name}");
+        let file = match self.includes.known.get(&path) {
+            Some(&known) => known,
+            None if folders.chain(header.starts_with('"').then_some(beside)).any(is_projects) => {
+                None
+            }
+            None => self.add_source(Source { name: path.clone(), text }),
+        };
+        self.includes.known.insert(path, file);
+        Some(Found { file: file?, folder: None, system: flag::SYSTEM })
     }
 
     fn load(&mut self, path: &str) -> Option<u16> {

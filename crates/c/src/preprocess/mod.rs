@@ -40,6 +40,20 @@ pub struct Preprocessed {
     pub pragmas: Pragmas,
     /// A built-in stand-in for one of the C library's headers was included.
     pub hosted: bool,
+    /// Where the model of C++'s library starts in `tokens`.
+    pub model: usize,
+    /// A missing header is named as only those of C++ are.
+    pub lacks_cxx_header: bool,
+}
+
+/// What C++ adds.
+pub struct Extension {
+    /// More predefined macros.
+    pub macros: String,
+    /// The stand-in for a header of its library.
+    pub header: fn(&str) -> Option<String>,
+    /// Text that is read last, with only the reserved macros.
+    pub model: &'static str,
 }
 
 /// A file being read.
@@ -65,6 +79,7 @@ impl Frame {
 struct Preprocessor<'a> {
     target: &'a Target,
     options: &'a Options,
+    extension: Option<&'a Extension>,
     out: Preprocessed,
     frame: Frame,
     /// The files that include the current one, outermost first.
@@ -86,19 +101,28 @@ struct Preprocessor<'a> {
     stopped: bool,
 }
 
-pub fn run(main: Source, target: &Target, options: &Options, files: &dyn Files) -> Preprocessed {
+pub fn run(
+    main: Source,
+    target: &Target,
+    options: &Options,
+    files: &dyn Files,
+    extension: Option<&Extension>,
+) -> Preprocessed {
     let mut preprocessor = Preprocessor {
         target,
         options,
+        extension,
         out: Preprocessed {
             tokens: Vec::with_capacity((main.text.len() / 8).clamp(1 << 16, limits::TOKENS)),
             calls: Vec::new(),
-            names: Names::new(),
+            names: Names::new(options.standard),
             sources: Vec::new(),
             log: Log::default(),
             doubts: Doubts::default(),
             pragmas: Pragmas::default(),
             hosted: false,
+            model: 0,
+            lacks_cxx_header: false,
         },
         frame: Frame::new(0, 0, 0),
         outer: Vec::new(),
@@ -121,7 +145,8 @@ impl Preprocessor<'_> {
     fn read_all(&mut self, main: Source) {
         self.add_main(main);
         self.define_special_macros();
-        let predefined = predefined_macros(self.target, self.options.standard);
+        let mut predefined = predefined_macros(self.target, self.options.standard);
+        predefined.extend(self.extension.map(|extension| extension.macros.as_str()));
         self.read_text("<built-in>", predefined, flag::SYSTEM);
         if !self.options.macros.is_empty() {
             self.read_text("<command line>", predefined::command_line(self.options), 0);
@@ -132,6 +157,19 @@ impl Preprocessor<'_> {
             self.out.calls.push(self.out.tokens.len());
             self.read_text("<call>", call.clone(), 0);
         }
+        if let Some(extension) = self.extension {
+            self.read_model(extension.model);
+        }
+    }
+
+    /// The model is read last so that it sees the macros that configure the library.
+    fn read_model(&mut self, model: &str) {
+        self.out.names.keep_reserved_macros();
+        self.out.pragmas.reset_layout();
+        let missing = std::mem::take(&mut self.out.doubts.missing);
+        self.out.model = self.out.tokens.len();
+        self.read_text("<library>", model.into(), flag::SYSTEM);
+        self.out.doubts.missing = missing;
     }
 
     fn read_text(&mut self, name: &str, text: String, system: u8) {

@@ -53,6 +53,10 @@ impl Pragmas {
         Name(self.used.len() as u32)
     }
 
+    pub(super) fn reset_layout(&mut self) {
+        self.now = LayoutPragmas::default();
+    }
+
     pub fn at(&self, brace: Token) -> LayoutPragmas {
         brace.name.index().checked_sub(1).map(|index| self.used[index]).unwrap_or_default()
     }

@@ -47,7 +47,10 @@ pub fn is_system_name(name: &str, holds: impl FnOnce() -> Holds) -> bool {
 
 /// The same for a whole path, as line markers give it.
 pub fn is_system_path(path: &str) -> bool {
-    if path.contains("/lib/gcc") || path.contains("/lib/clang/") {
+    if path.contains("/lib/gcc")
+        || path.contains("/lib/clang/")
+        || path.contains("/include/") && path.contains("/c++/")
+    {
         return true;
     }
     let Some((_, name)) = path.rsplit_once("/include/") else { return false };

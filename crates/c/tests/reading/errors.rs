@@ -224,7 +224,7 @@ fn what_is_not_modelled_is_refused_by_name() {
 
 #[test]
 fn cxx_is_named_and_never_taken_for_c() {
-    let cxx = &["E is C++, which is not read yet"][..];
+    let cxx = &["E is C++, but this is read as C"][..];
     check(&[
         ("class A { int x; }; void f(A a); void g(int);", "f! g(4)0", cxx),
         ("namespace n { void f(int); } void g(int);", "g(4)0", cxx),

@@ -100,6 +100,6 @@ fn standards_parse_as_compilers_spell_them() {
             Ok(plain.into())
         );
     }
-    assert!("c++17".parse::<Standard>().is_err_and(|message| message.contains("C++")));
+    assert!("c++17".parse::<Standard>().is_ok_and(Standard::is_cxx));
     assert!("c42".parse::<Standard>().is_err());
 }

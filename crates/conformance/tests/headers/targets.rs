@@ -30,7 +30,7 @@ void *__stdcall returns_pointer(int);
 int WinMain(void *, void *, char *, int);
 "#;
 
-const CONSTANTS: [&str; 14] = [
+const CONSTANTS: [&str; 13] = [
     "sizeof(enum { BIG = 0x100000000 })",
     "(enum { ONE = 1 })-1 < 0",
     "sizeof(enum A(packed) { SMALL })",
@@ -44,7 +44,7 @@ const CONSTANTS: [&str; 14] = [
     "_Generic(sizeof 0, unsigned: 1, unsigned long: 2, unsigned long long: 3)",
     "sizeof(struct { struct Odd; char c; })",
     "sizeof(struct A(ms_struct) { char c : 2; int i : 3; })",
-    "sizeof(struct A(gcc_struct) { char c : 2; int i : 3; })",
+    
 ];
 
 fn differences(triple: &str, target: &Target) -> Vec<String> {

@@ -1,4 +1,4 @@
-//! Recognises C++, which is not read yet, so that it is never taken for C.
+//! Recognises C++ in a text that is read as C, so that it is never taken for C.
 
 use eightbyte_report::Diagnostic;
 
@@ -11,8 +11,9 @@ use crate::token::{Kind, Token};
 impl Parser<'_> {
     #[cold]
     pub(super) fn cxx(&mut self, token: Token, feature: &str) -> Fault {
-        let message = format!("{feature} is C++, which is not read yet");
-        let fault = self.raise(token, Diagnostic::error(token.span(), message));
+        let message = format!("{feature} is C++, but this is read as C");
+        let fault =
+            self.raise(token, Diagnostic::error(token.span(), message).with_help("use -x c++"));
         if !self.faults.tentative {
             self.faults.cxx.get_or_insert(fault);
         }
@@ -23,6 +24,7 @@ impl Parser<'_> {
     pub(super) fn cxx_token(&self) -> Option<&'static str> {
         let after_parameters = self.previous().kind == Kind::RParen;
         Some(match (self.token.kind, self.text(self.token)) {
+            _ if self.is_cxx() => return None,
             (Kind::ColonColon, _) => "`::`",
             (Kind::Less, _) if self.previous().is_name() => "a template",
             (Kind::Arrow, _) if after_parameters => "a trailing return type",
@@ -36,6 +38,7 @@ impl Parser<'_> {
     pub(super) fn refuse_cxx_keyword(&mut self) -> Result<(), Fault> {
         let (word, next) = (self.token, self.peek(1));
         let feature = match (self.text(word), next.kind) {
+            _ if self.is_cxx() => return Ok(()),
             ("class", Kind::Identifier | Kind::LBrace) => "`class`",
             ("namespace", Kind::Identifier | Kind::LBrace) => "`namespace`",
             ("template", Kind::Less) | ("typename", Kind::Identifier) | (_, Kind::Less) => {
@@ -66,8 +69,8 @@ impl Parser<'_> {
         let found = self.at_keyword(Keyword::Extern) && self.peek(1).kind == Kind::String;
         if found {
             let token = Token { end: self.token.to(self.peek(1)).end, ..self.token };
-            let message = "`extern \"C\"` is C++, which is not read yet";
-            let help = "remove it, or put it within `#ifdef __cplusplus`";
+            let message = "`extern \"C\"` is C++, but this is read as C";
+            let help = "use -x c++, or put it within `#ifdef __cplusplus`";
             let fault = self.raise(token, Diagnostic::error(token.span(), message).with_help(help));
             self.faults.cxx.get_or_insert(fault);
             self.seek(self.position + 2);

@@ -1,0 +1,232 @@
+//! Turns the functions as C would list them into C++'s: qualified, with `this` and their symbols.
+
+use eightbyte_abi::{Arch, Callee, Convention, Int, Kind as Type, Os, RecordId, Signature, TypeId};
+use eightbyte_report::Diagnostic;
+use rustc_hash::FxHashMap;
+
+use super::super::Parser;
+use super::super::function::Subject;
+use super::super::tree::ScopeId;
+use super::declarator::{Id, RefQualifier};
+use super::function::{Listed, Overload};
+use super::mangle::Variant;
+use super::namespace::UNNAMED;
+use crate::{CxxFunction, Function, Kind, Param, Role};
+
+impl Parser<'_> {
+    pub(super) fn unqualified_name(&self, id: Id, owner: ScopeId) -> String {
+        let class = || self.scope.tree[owner].name.map_or("{…}", |name| self.name_text(name));
+        match id {
+            Id::Plain(name) => self.name_text(name).into(),
+            Id::Constructor => class().into(),
+            Id::Destructor => ["~", class()].concat(),
+            Id::Operator(operator) => {
+                let is_word = operator.spelling().starts_with(char::is_alphabetic);
+                ["operator", if is_word { " " } else { "" }, operator.spelling()].concat()
+            }
+            Id::Conversion(ty) => format!("operator {}", self.types.spell(ty)),
+            Id::Literal(suffix) => ["operator\"\"", self.name_text(suffix)].concat(),
+        }
+    }
+
+    /// `(int, char *) const`.
+    pub(super) fn overload_parameters(&self, overload: &Overload) -> String {
+        self.spell_parameters(&overload.params, overload)
+    }
+
+    fn spell_parameters(&self, params: &[TypeId], overload: &Overload) -> String {
+        let params = params.iter().map(|&ty| self.types.spell(ty));
+        let params: Vec<_> = params.chain(overload.variadic.then(|| "...".into())).collect();
+        let marks = [
+            (overload.qualifiers.is_const, " const"),
+            (overload.qualifiers.is_volatile, " volatile"),
+            (overload.reference == RefQualifier::Lvalue, " &"),
+            (overload.reference == RefQualifier::Rvalue, " &&"),
+        ];
+        let marks: String =
+            marks.into_iter().filter_map(|(present, mark)| present.then_some(mark)).collect();
+        format!("({}){marks}", params.join(", "))
+    }
+
+    pub(super) fn describe_functions(&mut self, functions: &mut [Option<Function>]) {
+        let listed = std::mem::take(&mut self.cxx.functions.listed);
+        let mut counts = FxHashMap::<_, u32>::default();
+        for function in &listed {
+            let name = self.scope.tree.qualify(
+                function.owner,
+                &self.unqualified_name(function.overload.id, function.owner),
+            );
+            if let Some(described) = &mut functions[function.entry] {
+                *counts.entry(name.clone()).or_default() += u32::from(!described.system);
+                described.name = name;
+            }
+        }
+        for function in &listed {
+            if let Some(described) = &mut functions[function.entry] {
+                let is_overloaded = counts[&described.name] > u32::from(!described.system);
+                self.describe_function(function, described, is_overloaded);
+            }
+        }
+    }
+
+    fn describe_function(&mut self, listed: &Listed, function: &mut Function, is_overloaded: bool) {
+        let entry = &self.functions.entries[listed.entry];
+        let (Subject::Function(properties), Some(id)) =
+            (&entry.subject, entry.ty.and_then(|ty| self.function_id(ty)))
+        else {
+            return;
+        };
+        let (properties, name_span, written) =
+            (*properties, entry.name.span(), self.types.signature(id).clone());
+        let has_convention = self.functions.prototypes[id.0 as usize].calling.convention.is_some();
+        let parameters = self.spell_parameters(&written.params, &listed.overload);
+        let qualified = function.name.clone();
+        if is_overloaded {
+            function.name += &parameters;
+        }
+        let is_unnamed = |scope: ScopeId| {
+            self.scope.tree[scope].name.is_some_and(|name| self.name_text(name) == UNNAMED)
+        };
+        let is_hidden =
+            !listed.has_c_linkage && self.scope.tree.outwards(listed.owner).any(is_unnamed);
+        if is_hidden {
+            function.kind = Kind::Internal;
+        }
+        // Compilers give an abstract class only the constructor that its derived classes call.
+        let class = self.class_in(listed.owner);
+        let is_abstract = class.is_some_and(|class| self.records.unpassable.contains(&class));
+        let variant = if is_abstract { Variant::Base } else { Variant::Complete };
+        if let (Some(class), Ok(signature)) =
+            (class.filter(|_| listed.role != Role::Static), &mut function.signature)
+        {
+            let hidden = self.add_hidden_parameters(signature, class, listed, variant);
+            for (index, name) in hidden {
+                function.params.insert(
+                    index,
+                    Param { name: Some(self.types.names.intern(name)), span: name_span },
+                );
+            }
+            if !has_convention
+                && !signature.variadic
+                && self.types.target().is_windows()
+                && self.types.target().arch == Arch::X86
+            {
+                signature.convention = Convention::Thiscall;
+            }
+        }
+        let mut unmangled = None;
+        if properties.label.is_none() {
+            match self.symbol(
+                listed,
+                written.result,
+                properties.internal && !is_hidden,
+                variant,
+                function,
+            ) {
+                Ok(symbol) => {
+                    function.symbol = symbol;
+                    self.decorate(function);
+                }
+                Err(why) => (function.symbol, unmangled) = (function.name.clone(), Some(why)),
+            }
+        }
+        function.cxx = Some(Box::new(CxxFunction {
+            qualified,
+            parameters,
+            role: listed.role,
+            is_pure: listed.is_pure,
+            unmangled,
+        }));
+    }
+
+    /// Adds `this` and what else a method takes or returns unseen. Gives the parameters' places and names.
+    fn add_hidden_parameters(
+        &mut self,
+        signature: &mut Signature,
+        class: RecordId,
+        listed: &Listed,
+        variant: Variant,
+    ) -> Vec<(usize, &'static str)> {
+        let object = self.qualified(self.types.record(class).ty, listed.overload.qualifiers);
+        let this = self.types.pointer(object);
+        let mut hidden = vec![(0, "this", this)];
+        let target = self.types.target().clone();
+        // The Arm, Apple arm64 and WebAssembly variants of the Itanium ABI return `this` from both.
+        let returns_this = matches!(
+            (target.arch, target.os),
+            (Arch::Arm | Arch::Wasm32, _) | (Arch::AArch64, Os::Darwin)
+        );
+        signature.callee = match listed.role {
+            Role::Constructor => Callee::Constructor,
+            Role::Destructor => Callee::Destructor,
+            _ => Callee::Method,
+        };
+        if signature.callee == Callee::Constructor && self.has_virtual_bases(class) {
+            if target.is_msvc() {
+                let index = if signature.variadic { 1 } else { signature.params.len() + 1 };
+                hidden.push((index, "is_most_derived", self.types.int(Int::Int)));
+            } else if variant == Variant::Base {
+                let table = self.types.pointer(self.types.void());
+                hidden.push((1, "vtt", self.types.pointer(table)));
+            }
+        }
+        match signature.callee {
+            Callee::Constructor if returns_this || target.is_msvc() => signature.result = this,
+            Callee::Destructor if returns_this => signature.result = this,
+            _ => {}
+        }
+        for &(index, _, ty) in &hidden {
+            signature.params.insert(index, ty);
+            signature.fixed += 1;
+        }
+        hidden.into_iter().map(|(index, name, _)| (index, name)).collect()
+    }
+
+    fn has_virtual_bases(&self, class: RecordId) -> bool {
+        let bases = self.scope.tree[self.facts(class).scope]
+            .ancestors
+            .iter()
+            .filter_map(|base| self.class_in(base.scope));
+        bases.chain([class]).any(|id| self.facts(id).class.bases.iter().any(|base| base.is_virtual))
+    }
+
+    /// The function's symbol, or why it is not known.
+    fn symbol(
+        &mut self,
+        listed: &Listed,
+        result: TypeId,
+        is_static: bool,
+        variant: Variant,
+        function: &Function,
+    ) -> Result<String, Diagnostic> {
+        let why = match (listed.overload.id, listed.doubt) {
+            (Id::Plain(name), _) if listed.has_c_linkage => return Ok(self.name_text(name).into()),
+            _ if self.types.target().is_msvc() => {
+                "Microsoft's name mangling is not modelled".into()
+            }
+            (_, Some(word)) => format!(
+                "`{}` is not defined, and could give it a namespace or C linkage",
+                self.text(word)
+            ),
+            _ => {
+                let result = self.canonical(result);
+                match self.mangle(listed, result, is_static, variant) {
+                    Ok(symbol) => return Ok(symbol),
+                    Err(ty) => self.why_unmangled(ty),
+                }
+            }
+        };
+        Err(Diagnostic::warning(
+            function.span,
+            format!("the symbol of `{}` is not known: {why}", function.name),
+        ))
+    }
+
+    fn why_unmangled(&self, ty: TypeId) -> String {
+        match (self.faults.of_type.get(&ty), self.types.kind(ty)) {
+            (Some(&fault), Type::Unknown(_)) => self.message(fault).message,
+            (_, Type::Unknown(_)) => format!("`{}` is not declared", self.types.spell(ty)),
+            _ => format!("the name that `{}` has for linkage is not known", self.types.spell(ty)),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+// What makes a class non-trivial for the purposes of calls. The functions have C linkage, so that
+// they can be compared on Microsoft's targets too.
+#define PASS(T) extern "C" T pass_##T(T, int);
+#define CLASS(T, ...) struct T { int i; __VA_ARGS__ }; PASS(T) \
+    struct Holds##T { T member; }; PASS(Holds##T) \
+    struct Derives##T : T { char c; }; PASS(Derives##T) \
+    struct Constant##T { const T member; }; PASS(Constant##T) \
+    struct Mutable##T { mutable T member[1]; }; PASS(Mutable##T) \
+    union Variant##T { T member; }; PASS(Variant##T) \
+    struct [[clang::trivial_abi]] Relocated##T { T member; ~Relocated##T(); }; PASS(Relocated##T)
+
+CLASS(Plain)
+CLASS(Constructed, Constructed(); Constructed(int);)
+CLASS(Initialized, char c = 1;)
+CLASS(Private, private: char c;)
+CLASS(Destructor, ~Destructor();)
+CLASS(Wide, long long a; ~Wide();)
+CLASS(Wider, long long a, b; ~Wider();)
+CLASS(DefaultDestructor, char c; ~DefaultDestructor() = default;)
+CLASS(Copy, Copy(const Copy &);)
+CLASS(CopyWithDefault, CopyWithDefault(const CopyWithDefault &, int = 0);)
+CLASS(NoCopy, NoCopy(const NoCopy &, int);)
+CLASS(DefaultCopy, DefaultCopy(const DefaultCopy &) = default;)
+CLASS(GreedyCopy, GreedyCopy(GreedyCopy &) = default;)
+CLASS(TwoCopies, TwoCopies(const TwoCopies &) = default; TwoCopies(TwoCopies &);)
+CLASS(DeletedCopy, DeletedCopy(const DeletedCopy &) = delete;)
+CLASS(PrivateCopy, private: PrivateCopy(const PrivateCopy &) = default;)
+CLASS(ProtectedCopy, protected: ProtectedCopy(const ProtectedCopy &) = default;)
+CLASS(FriendlyCopy, friend struct HoldsFriendlyCopy; private: FriendlyCopy(const FriendlyCopy &) = default;)
+CLASS(Move, Move(Move &&);)
+CLASS(DefaultMove, DefaultMove(DefaultMove &&) = default;)
+CLASS(CopyAndMove, CopyAndMove(const CopyAndMove &) = default; CopyAndMove(CopyAndMove &&);)
+CLASS(DeletedMove, DeletedMove(const DeletedMove &) = default; DeletedMove(DeletedMove &&) = delete;)
+CLASS(Assignment, char c; Assignment &operator=(const Assignment &);)
+CLASS(ByValue, ByValue &operator=(ByValue);)
+CLASS(NoAssignment, void operator=(const NoAssignment &) = delete;)
+CLASS(MoveAssignment, MoveAssignment &operator=(MoveAssignment &&);)
+CLASS(Virtual, virtual void f();)
+CLASS(VirtualDestructor, virtual ~VirtualDestructor() = default;)
+CLASS(Reference, int &r;)
+CLASS(RvalueReference, int &&r;)
+CLASS(Forwarding, template <class T> Forwarding(T &&);)
+CLASS(ForwardingOnly, template <class T> ForwardingOnly(T &&); ~ForwardingOnly() = default;)
+CLASS(Converting, template <class T> Converting(const T &);)
+struct OutOfLine { int i; ~OutOfLine(); };
+inline OutOfLine::~OutOfLine() = default;
+PASS(OutOfLine)
+struct [[clang::trivial_abi]] Handle { int *p; Handle(Handle &&); ~Handle(); };
+struct __attribute__((trivial_abi)) Immovable { int *p; Immovable(Immovable &&) = delete; };
+struct HoldsHandle { Handle handle; };
+union VariantHandle { Handle handle; };
+struct VirtualBase : virtual Plain {};
+struct Nothing {};
+struct OnNothing : Nothing { float f; };
+struct WithNothing { Nothing nothing; float f; };
+PASS(Handle) PASS(Immovable) PASS(HoldsHandle) PASS(VirtualBase) PASS(Nothing) PASS(OnNothing) PASS(WithNothing)
