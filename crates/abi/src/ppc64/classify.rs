@@ -113,7 +113,10 @@ impl Classify for Classifier<'_> {
             return Ok(plan);
         }
         let ty = types.see_through(declared, why);
-        Ok(self.common(ty, Types::byref, why).unwrap_or_else(|| self.doublewords(declared, why)).into())
+        Ok(self
+            .common(ty, Types::byref, why)
+            .unwrap_or_else(|| self.doublewords(declared, why))
+            .into())
     }
 }
 

@@ -71,15 +71,14 @@ const LEGAL: Legal = Legal {
         _ => target.has_feature("hard-float").then_some(Unit::Float(format)),
     },
     vector: |target, lanes| match (lanes.count, lanes.element) {
-        (_, Wire::Float(FloatFormat::Half | FloatFormat::BFloat | FloatFormat::DoubleDouble)) => VectorFate::NotModelled,
+        (_, Wire::Float(FloatFormat::Half | FloatFormat::BFloat | FloatFormat::DoubleDouble)) => {
+            VectorFate::NotModelled
+        }
         _ if !target.has_feature("vsx") || !target.has_feature("altivec") => {
             VectorFate::NotModelled
         }
         (_, Wire::Int(128)) => VectorFate::Registers(16),
-        (1, _)
-        | (_, Wire::Int(129..) | Wire::Float(FloatFormat::Quad)) => {
-            VectorFate::Lanes
-        }
+        (1, _) | (_, Wire::Int(129..) | Wire::Float(FloatFormat::Quad)) => VectorFate::Lanes,
         _ => lanes.in_registers(16),
     },
 };

@@ -80,11 +80,15 @@ impl Target {
         if self.is_x86() {
             return self.simd_feature().map(|name| format!("+{name}"));
         }
-        // On Arm, llc has features by default that clang turns off.
+        // Llc takes these for granted, so it has to be told where they are off.
+        let is_presumed = |name: &str| match self.arch {
+            Arch::LoongArch64 => ["f", "d", "lsx", "lasx"].contains(&name),
+            arch => arch == Arch::Arm,
+        };
         let state = |name: &&str| match self.has_feature(name) {
             _ if name.starts_with(':') => None,
             true => Some(format!("+{name}")),
-            false => (self.arch == Arch::Arm).then(|| format!("-{name}")),
+            false => is_presumed(name).then(|| format!("-{name}")),
         };
         let stated: Vec<_> = self.machine().features.iter().filter_map(state).collect();
         Some(stated.join(",")).filter(|list| !list.is_empty())

@@ -144,7 +144,8 @@ impl Walker<'_> {
             {
                 for index in 0..length {
                     let member = self.part(
-&at,                        format!("{}[{index}]", at.path),
+                        &at,
+                        format!("{}[{index}]", at.path),
                         element,
                         index * types.size(element) * 8,
                     );
@@ -153,7 +154,8 @@ impl Walker<'_> {
             }
             (Kind::Complex(half), _) => {
                 self.visit(half, self.part(&at, dotted(&at.path, "real"), half, 0));
-                below = self.visit(half, self.part(&at, dotted(&at.path, "imag"), half, at.size_bits / 2));
+                below = self
+                    .visit(half, self.part(&at, dotted(&at.path, "imag"), half, at.size_bits / 2));
             }
             (kind, _) => {
                 // The x87 format has ten bytes, and the rest of a `long double` is padding.

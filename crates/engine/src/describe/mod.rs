@@ -182,7 +182,7 @@ impl Describer<'_> {
             ..Value::default()
         };
         for carrier in carriers {
-            self.carry(&mut value, carrier);
+            self.carry(&mut value, carrier, carriers.len());
         }
         let as_it_is =
             matches!(carriers, [only] if only.offset == 0 && only.wire.ty == types.value_type(ty));
@@ -197,7 +197,12 @@ impl Describer<'_> {
         value
     }
 
-    fn carry(&self, value: &mut Value, &Carrier { offset, wire, placed }: &Carrier<'_>) {
+    fn carry(
+        &self,
+        value: &mut Value,
+        &Carrier { offset, wire, placed }: &Carrier<'_>,
+        carriers: usize,
+    ) {
         (value.mode, value.slot) = match (&wire.role, wire.extension) {
             (Role::Sret { .. }, _) => (Mode::Sret, Some(SlotKind::Sret)),
             (Role::Byval { .. }, _) => (Mode::Byval, Some(SlotKind::Byval)),
@@ -228,12 +233,14 @@ impl Describer<'_> {
             let (by_address, converted) =
                 (piece.holding == Holding::Address, piece.holding == Holding::Converted);
             // A value that has a slot to itself fills it, with its padding: `long double` has 16 bytes.
-            let size =
-                if stack.is_some() && placed.pieces.len() == 1 && value.size == piece.capacity {
-                    value.size
-                } else {
-                    piece.size
-                };
+            let size = if stack.is_some()
+                && carriers * placed.pieces.len() == 1
+                && value.size == piece.capacity
+            {
+                value.size
+            } else {
+                piece.size
+            };
             let size = size.min(value.size.saturating_sub(offset));
             let capacity = if self.depth == Depth::Detail { piece.capacity } else { 0 };
             match value.pieces.last_mut() {
