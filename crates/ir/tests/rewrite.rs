@@ -50,6 +50,16 @@ fn a_lone_carriage_return_ends_a_comment() {
     );
 }
 
+#[test]
+fn the_gpu_fixture() {
+    let igc = Options { target: eightbyte_abi::Target::parse("igc").ok(), ..Options::default() };
+    let text = lower(&read(&fixture("gpu"), &igc), None).expect("no error").text;
+    if std::env::var_os("UPDATE_EXPECT").is_some() {
+        std::fs::write("tests/fixtures/gpu.lowered.ll", &text).expect("writable");
+    }
+    assert_eq!(text, fixture("gpu.lowered"));
+}
+
 /// As when someone is typing, or has pasted too little.
 #[test]
 fn no_part_of_a_module_causes_a_panic() {

@@ -13,16 +13,19 @@ use crate::{FunctionKind, is_default};
 pub const VERSION: u32 = 1;
 
 /// A file of plans.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Plans {
     pub version: u32,
     /// The target that the plans were made for.
+    #[serde(skip_serializing_if = "is_default")]
     pub target: Option<String>,
     /// If absent, they are lowered where a target is named and kept where none is.
+    #[serde(skip_serializing_if = "is_default")]
     pub others: Option<Others>,
-    #[serde(deserialize_with = "by_name_or_listed")]
+    #[serde(serialize_with = "by_name", deserialize_with = "by_name_or_listed")]
     pub functions: Vec<Function>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<Call>,
     /// They come from a report, and so may be for more than this module has.
     #[serde(skip)]
@@ -30,7 +33,7 @@ pub struct Plans {
 }
 
 /// What becomes of the functions and calls that have no plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Others {
     Lower,
@@ -273,6 +276,10 @@ impl<'de> Visitor<'de> for ValueVisitor {
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Value, A::Error> {
         Value::deserialize(MapAccessDeserializer::new(map))
     }
+}
+
+fn by_name<S: Serializer>(functions: &[Function], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(functions.iter().filter_map(|f| Some((&f.name, f.plan.as_ref()?))))
 }
 
 fn by_name_or_listed<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Function>, D::Error> {

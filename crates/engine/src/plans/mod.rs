@@ -2,19 +2,43 @@
 
 pub(crate) mod igc;
 
-use eightbyte_report::plan::{Call, Exported, Plans, VERSION, Versions};
-use eightbyte_report::{Diagnostic, File};
+use eightbyte_report::plan::{Call, Exported, Function, Plan, Plans, VERSION, Versions};
+use eightbyte_report::{Diagnostic, File, FunctionKind, Span};
 
 use crate::analysis::{Analysis, Input};
+use crate::describe::Depth;
 use crate::settings::refusal;
+
+/// The [`Span::file`] of the request's plans.
+pub(crate) const PLAN_FILE: u32 = u32::MAX;
 
 /// The longest file of plans, in bytes.
 const MAX_PLANS: usize = 1 << 29;
 
 impl Analysis {
-    /// For IR: the plans of the calls that follow no function's, for [`Report::calls`].
-    ///
-    /// [`Report::calls`]: eightbyte_report::Report
+    /// The plans of the listed functions and of their calls, as a file that a request can have.
+    pub fn plans(&mut self) -> String {
+        let answers = self.answers(&self.listed.clone(), Depth::Brief).into_iter().flatten();
+        let functions =
+            answers.filter(|answer| answer.kind == FunctionKind::Function).filter_map(|answer| {
+                let plan = answer.plan?;
+                let name = plan.symbol.clone().unwrap_or(answer.name);
+                let plan = Some(Plan { version: None, symbol: None, ..plan });
+                Some(Function { name, kind: answer.kind, plan })
+            });
+        let mut calls = self.call_plans();
+        calls.iter_mut().for_each(|call| call.plan.version = None);
+        let plans = Plans {
+            version: VERSION,
+            target: Some(self.assumptions.target.clone()),
+            functions: functions.collect(),
+            calls,
+            ..Plans::default()
+        };
+        serde_json::to_string_pretty(&plans).unwrap_or_default() + "\n"
+    }
+
+    /// For IR: the plans of the calls that follow no function's, as a report lists them.
     pub fn call_plans(&self) -> Vec<Call> {
         match &self.input {
             Input::Ir(input) => input.exports().calls.clone(),
@@ -33,8 +57,14 @@ fn read(file: &File) -> Result<Plans, Diagnostic> {
     let text = file.text.trim_start_matches('\u{feff}');
     let refuse = |cause: &str| refusal(format!("in the plans of `{}`: {cause}", file.name));
     let malformed = |error: serde_json::Error| {
-        let cause = error.to_string().replace("unknown variant", "unknown word");
-        refuse(&cause).with_help("docs/plans.md describes the format")
+        let (message, skipped) = (error.to_string(), file.text.len() - text.len());
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let at = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+        let [start, end] = [text.floor_char_boundary(at), text.ceil_char_boundary(at + 1)];
+        let span =
+            Span { file: PLAN_FILE, start: (skipped + start) as u32, end: (skipped + end) as u32 };
+        Diagnostic { span: Some(span), ..refuse(&cause.replace("unknown variant", "unknown word")) }
     };
     if text.len() > MAX_PLANS {
         return Err(refuse(&format!("the file is larger than {} MiB", MAX_PLANS >> 20)));

@@ -155,7 +155,13 @@ impl Job<'_> {
     }
 
     /// Those of the written attributes that hold whatever the type, and then the new ones.
-    fn push_attributes(&mut self, passing: &Passing, written: Span, mut new: Attributes, side: Side) {
+    fn push_attributes(
+        &mut self,
+        passing: &Passing,
+        written: Span,
+        mut new: Attributes,
+        side: Side,
+    ) {
         let is_widened = matches!(passing, Passing::Widened(_));
         for attribute in Attribute::all(self.text, written) {
             let survives = match attribute.name {
