@@ -144,6 +144,14 @@ pub(crate) fn not_c(attribute: &str) -> Unplaceable {
     Unplaceable(format!("`{attribute}` is not part of the C convention"))
 }
 
+/// Refuses an argument that has too many parts to list.
+pub(crate) fn check_parts(wire: &Wire, parts: &[Part<'_>]) -> Result<(), Unplaceable> {
+    if parts.len() > MAX_PARTS {
+        return Err(Unplaceable(format!("LLVM splits `{wire}` into over {MAX_PARTS} arguments")));
+    }
+    Ok(())
+}
+
 impl Legal {
     /// The parts of an argument.
     pub(crate) fn argument<'a>(
@@ -152,10 +160,7 @@ impl Legal {
         wire: &'a Wire,
     ) -> Result<Vec<Part<'a>>, Unplaceable> {
         let parts = self.result(target, wire)?;
-        if parts.len() > MAX_PARTS {
-            let message = format!("LLVM splits `{wire}` into over {MAX_PARTS} arguments");
-            return Err(Unplaceable(message));
-        }
+        check_parts(wire, &parts)?;
         Ok(parts)
     }
 
@@ -165,16 +170,27 @@ impl Legal {
         target: &Target,
         wire: &'a Wire,
     ) -> Result<Vec<Part<'a>>, Unplaceable> {
-        let mut cutter = Cutter { legal: self, target, parts: Vec::new() };
-        cutter.value(wire, 0)?;
-        Ok(cutter.parts)
+        let mut parts = Vec::new();
+        self.cut(target, wire, &mut parts)?;
+        Ok(parts)
+    }
+
+    /// Like [`Self::result`], into a buffer that serves a whole signature.
+    pub(crate) fn cut<'a>(
+        &self,
+        target: &Target,
+        wire: &'a Wire,
+        parts: &mut Vec<Part<'a>>,
+    ) -> Result<(), Unplaceable> {
+        parts.clear();
+        Cutter { legal: self, target, parts }.value(wire, 0)
     }
 }
 
 struct Cutter<'a, 'b> {
     legal: &'b Legal,
     target: &'b Target,
-    parts: Vec<Part<'a>>,
+    parts: &'b mut Vec<Part<'a>>,
 }
 
 impl<'a> Cutter<'a, '_> {

@@ -44,7 +44,7 @@ impl Classify for Classifier<'_> {
     fn result(&mut self, ty: TypeId, why: &mut Reasons) -> Planned {
         let (types, for_arguments) = (self.types, self.free);
         self.free = Registers { integer: 2, float: for_arguments.float.min(2) };
-        let direct = self.direct(types.see_through(ty, why), Argument::Named, why);
+        let direct = self.direct(ty, Argument::Named, why);
         self.free = for_arguments;
         // LLVM adds the pointer for a `long double` of four registers, and clang counts on that.
         let is_demoted = matches!(types.plain_kind(ty), Kind::Float(_))
@@ -55,15 +55,21 @@ impl Classify for Classifier<'_> {
 
     fn argument(&mut self, index: usize, declared: TypeId, why: &mut Reasons) -> Planned {
         let argument = if index < self.fixed { Argument::Named } else { Argument::Unnamed };
-        let direct = self.direct(self.types.see_through(declared, why), argument, why);
+        let direct = self.direct(declared, argument, why);
         Ok(direct.unwrap_or_else(|| self.types.byref(declared)).into())
     }
 }
 
 impl Classifier<'_> {
     /// Absent for a value that goes by reference.
-    fn direct(&mut self, ty: TypeId, argument: Argument, why: &mut Reasons) -> Option<Passing> {
+    fn direct(
+        &mut self,
+        declared: TypeId,
+        argument: Argument,
+        why: &mut Reasons,
+    ) -> Option<Passing> {
         let (types, rules) = (self.types, self.variant.rules());
+        let ty = types.see_through(declared, why);
         if types.is_non_trivial(ty) {
             self.free.integer = self.free.integer.saturating_sub(1);
             why.note(&NON_TRIVIAL);
@@ -80,7 +86,7 @@ impl Classifier<'_> {
         if types.is_aggregate(ty) || matches!(types.plain_kind(ty), Kind::Vector { .. }) {
             self.aggregate(ty, why)
         } else {
-            self.scalar(ty, why)
+            self.scalar(ty, declared, why)
         }
     }
 
@@ -186,7 +192,7 @@ impl Classifier<'_> {
         wire.map(Passing::direct)
     }
 
-    fn scalar(&self, ty: TypeId, why: &mut Reasons) -> Option<Passing> {
+    fn scalar(&self, ty: TypeId, declared: TypeId, why: &mut Reasons) -> Option<Passing> {
         let (types, xlen, rules) = (self.types, self.variant.xlen, self.variant.rules());
         let (kind, size) = (types.underlying_kind(ty), types.size(ty));
         why.note(match kind {
@@ -205,6 +211,8 @@ impl Classifier<'_> {
             Passing::Extend { wire, .. } if xlen == 8 && size == 4 => {
                 Passing::Extend { wire, extension: Extension::Sign }
             }
+            // A transparent union keeps its own IR type, which holds just the member.
+            Passing::Direct { .. } => Passing::direct(types.value_type(declared)),
             passing => passing,
         })
     }

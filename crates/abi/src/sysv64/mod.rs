@@ -7,7 +7,6 @@ mod class;
 mod classify;
 mod coerce;
 mod gcc;
-mod legalize;
 mod place;
 mod planner;
 mod step;

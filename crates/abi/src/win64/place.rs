@@ -2,7 +2,7 @@
 
 use super::PARAMETERS;
 use crate::legalize::{self, Part, Unit, by_address, not_c, scattered};
-use crate::x86::registers::{self, Returned};
+use crate::x86::registers;
 use crate::{
     Bank, Location, Piece, Placed, Placement, Reason, Role, Rule, Target, Unplaceable, WireParam,
     WireSignature,
@@ -32,23 +32,13 @@ const SHADOW: Rule = Rule::new(
 );
 
 pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placement, Unplaceable> {
-    let mut placement = Placement { reserved: SHADOW_STORE, ..Placement::default() };
     let mut frame = Frame { target, variadic: signature.variadic, position: 0, reason: None };
-    match signature.result.as_ref().map(|result| registers::result(target, result)).transpose()? {
-        Some(Returned::InRegisters(placed)) => placement.result = placed,
-        Some(Returned::Demoted(placed)) => {
-            placement.result = placed;
-            placement.hidden_result_pointer = Some(frame.integer().0);
-        }
-        None => {}
-    }
-    let has_sret = signature.params.iter().any(|param| matches!(param.role, Role::Sret { .. }));
-    if has_sret || placement.hidden_result_pointer.is_some() {
-        placement.returned_pointer = Some(Location::Register("rax"));
-    }
+    let (mut parts, first_word) = (Vec::new(), &mut || frame.integer().0);
+    let mut placement = registers::place_result(target, signature, &mut parts, first_word)?;
     for param in &signature.params {
-        placement.params.push(frame.argument(param)?);
+        placement.params.push(frame.argument(param, &mut parts)?);
     }
+    placement.reserved = SHADOW_STORE;
     placement.stack_size = (frame.position as u64 * SLOT).max(SHADOW_STORE);
     placement.notes.push(SHADOW.with(&[]));
     Ok(placement)
@@ -63,7 +53,11 @@ struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    fn argument(&mut self, param: &WireParam) -> Result<Placed, Unplaceable> {
+    fn argument<'a>(
+        &mut self,
+        param: &'a WireParam,
+        parts: &mut Vec<Part<'a>>,
+    ) -> Result<Placed, Unplaceable> {
         let (target, mut pieces) = (self.target, Vec::new());
         match &param.role {
             Role::Other(name) => return Err(not_c(name)),
@@ -73,10 +67,10 @@ impl Frame<'_> {
                 pieces.push(by_address(0, target.data_layout().size(ty), self.integer()));
             }
             _ => {
-                let parts = registers::legal(target).argument(target, &param.ty)?;
+                registers::cut_argument(target, &param.ty, parts)?;
                 parts.iter().for_each(|part| self.take(part, &mut pieces));
                 legalize::extend(&mut pieces, legalize::extension(param, 8, 64));
-                self.reason = scattered(&parts).or(self.reason.take());
+                self.reason = scattered(parts).or(self.reason.take());
             }
         }
         Ok(Placed { pieces, reason: self.reason.take() })

@@ -2,7 +2,7 @@
 //! `stdcall`, `fastcall`, `thiscall` and `regparm`.
 //!
 //! Arguments go on the stack unless the front end marks them `inreg`. `registers` holds what
-//! Windows x64 shares with them.
+//! the 64-bit conventions share with them.
 
 mod argument_block;
 mod classify;

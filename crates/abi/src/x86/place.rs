@@ -1,11 +1,11 @@
 //! Gives each part of a wire signature its register or stack slot, as LLVM 22 does on 32-bit x86.
 
-use super::registers::{self, Returned, VECTOR, vector_register};
+use super::registers::{self, VECTOR, vector_register};
 use super::rules;
 use crate::legalize::{self, Part, Unit, by_address, not_c, scattered};
 use crate::{
-    Bank, Convention, FloatFormat, Location, MAX_SIZE, Piece, Placed, Placement, Reason, Role,
-    Simd, Target, Unplaceable, Wire, WireParam, WireSignature,
+    Bank, Convention, FloatFormat, Location, Piece, Placed, Placement, Reason, Role, Simd, Target,
+    Unplaceable, Wire, WireParam, WireSignature,
 };
 
 const EAX: &[&str] = &["eax"];
@@ -35,29 +35,24 @@ pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
             "a `{name}` callee pops its arguments, and cannot know those for the ellipsis"
         )));
     }
-    let mut placement = Placement::default();
-    let integers = banks(target, signature.convention)[0].registers;
-    let has_spare_eax = signature.convention == Convention::Fastcall;
-    let mut frame =
-        Frame { target, signature, integers, has_spare_eax, vectors: 0, stack: 0, reason: None };
-    match signature.result.as_ref().map(|result| registers::result(target, result)).transpose()? {
-        Some(Returned::InRegisters(placed)) => placement.result = placed,
-        Some(Returned::Demoted(placed)) => {
-            placement.result = placed;
-            placement.hidden_result_pointer = Some(frame.word(Word::ResultAddress).0);
-        }
-        None => {}
-    }
+    let mut frame = Frame {
+        target,
+        signature,
+        integers: banks(target, signature.convention)[0].registers,
+        has_spare_eax: signature.convention == Convention::Fastcall,
+        vectors: 0,
+        stack: 0,
+        reason: None,
+    };
+    let (mut parts, first_word) = (Vec::new(), &mut || frame.word(Word::ResultAddress).0);
+    let mut placement = registers::place_result(target, signature, &mut parts, first_word)?;
     for param in &signature.params {
-        placement.params.push(frame.argument(param)?);
+        placement.params.push(frame.argument(param, &mut parts)?);
     }
-    let is_sret = |param: &WireParam| matches!(param.role, Role::Sret { .. });
-    let is_demoted = placement.hidden_result_pointer.is_some();
-    if is_demoted || signature.params.iter().any(is_sret) {
-        placement.returned_pointer = Some(Location::Register("eax"));
-    }
-    let pushes_address_last = is_demoted
-        || signature.params.first().is_some_and(|first| is_sret(first) && !first.attributes.in_reg);
+    let is_pushed_sret =
+        |first: &WireParam| matches!(first.role, Role::Sret { .. }) && !first.attributes.in_reg;
+    let pushes_address_last = placement.hidden_result_pointer.is_some()
+        || signature.params.first().is_some_and(is_pushed_sret);
     placement.stack_size = frame.stack;
     if signature.convention != Convention::C && frame.stack > 0 {
         placement.callee_pops = frame.stack;
@@ -91,7 +86,11 @@ struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    fn argument(&mut self, param: &WireParam) -> Result<Placed, Unplaceable> {
+    fn argument<'a>(
+        &mut self,
+        param: &'a WireParam,
+        parts: &mut Vec<Part<'a>>,
+    ) -> Result<Placed, Unplaceable> {
         self.reason = None;
         let pieces = match (&param.role, &param.ty) {
             (Role::Other(name), _) => return Err(not_c(name)),
@@ -105,12 +104,12 @@ impl Frame<'_> {
                 let (location, capacity) = self.push(16, 16);
                 vec![Piece::new(0, 16, location, capacity)]
             }
-            _ => self.parts(param)?,
+            _ => {
+                registers::cut_argument(self.target, &param.ty, parts)?;
+                self.pieces(param, parts)
+            }
         };
-        if self.stack > MAX_SIZE {
-            let message = format!("the arguments take more than 2^{} bytes", MAX_SIZE.ilog2());
-            return Err(Unplaceable(message));
-        }
+        legalize::check_area(self.stack)?;
         Ok(Placed { pieces, reason: self.reason.take() })
     }
 
@@ -141,16 +140,15 @@ impl Frame<'_> {
         Piece::new(0, size, location, capacity)
     }
 
-    fn parts(&mut self, param: &WireParam) -> Result<Vec<Piece>, Unplaceable> {
-        let parts = registers::legal(self.target).argument(self.target, &param.ty)?;
+    fn pieces(&mut self, param: &WireParam, parts: &[Part<'_>]) -> Vec<Piece> {
         let mut pieces: Vec<_> = parts.iter().map(|part| part.at(self.take(param, part))).collect();
         // `fastcall` puts a narrow integer in cl or cx, and leaves the rest of the register alone.
         let is_unwidened = self.signature.convention == Convention::Fastcall
             && pieces.iter().any(|piece| matches!(piece.location, Location::Register(_)));
         let least = if is_unwidened { 8 } else { 32 };
         legalize::extend(&mut pieces, legalize::extension(param, least, 32));
-        self.reason = scattered(&parts).or(self.reason.take());
-        Ok(pieces)
+        self.reason = scattered(parts).or(self.reason.take());
+        pieces
     }
 
     fn take(&mut self, param: &WireParam, part: &Part<'_>) -> (Location, u64) {
