@@ -208,7 +208,12 @@ impl Classifier<'_> {
         };
         Some(match types.as_it_is(ty, extended_below) {
             // The processor keeps every 32-bit value sign-extended, an unsigned one too.
-            Passing::Extend { wire, .. } if xlen == 8 && size == 4 => {
+            // LoongArch goes by the size, and so includes a `_BitInt(17)`.
+            Passing::Extend { wire, .. }
+                if xlen == 8
+                    && size == 4
+                    && (wire == Wire::Int(32) || self.variant.is_loongarch) =>
+            {
                 Passing::Extend { wire, extension: Extension::Sign }
             }
             // A transparent union keeps its own IR type, which holds just the member.
