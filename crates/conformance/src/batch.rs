@@ -7,15 +7,15 @@ use eightbyte_abi::{Classifier, Kind, TypeId, Types};
 use eightbyte_c::{NoFiles, Options, Unit};
 use eightbyte_report::Severity;
 
-use crate::Rng;
 use crate::generate::{Generator, Prototype, Scope};
 use crate::oracle::{self, Signatures, Spelled, Verdict};
 use crate::tools::clang_ir;
 use crate::variant::Variant;
+use crate::{Rng, layouts};
 
 /// How many mismatches a failure shows.
-pub const SHOWN: usize = 5;
-const SHRINKING_ROUNDS: usize = 3;
+const SHOWN: usize = 5;
+pub(crate) const SHRINKING_ROUNDS: usize = 3;
 
 pub struct Batch {
     pub generator: Generator,
@@ -140,12 +140,9 @@ impl Batch {
         let judge = |(prototype, clang): (&Prototype, &Spelled)| {
             let (clang, symbol) = clang.split_once(" @").unwrap_or((clang, &prototype.name));
             let function = by_name[&prototype.name];
-            let ours = function.ir_symbol().replace('\u{1}', "\\01");
-            if ours != symbol {
-                return Verdict::Different { ours, clang: symbol.to_owned() };
-            }
             let signature = function.signature.as_ref().expect("a signature");
-            oracle::judge(&mut classifier, &unit.types, signature, clang)
+            oracle::compare_symbols(function, symbol)
+                .unwrap_or_else(|| oracle::judge(&mut classifier, &unit.types, signature, clang))
         };
         assert_eq!(answers.len(), self.prototypes.len());
         self.prototypes.iter().zip(answers).map(judge).collect()
@@ -166,7 +163,8 @@ impl Batch {
     /// The prototypes on which we differ, each with its description, the shortest first.
     fn mismatches(&self, verdicts: &[Verdict]) -> Vec<(Prototype, String)> {
         let mismatch = |(prototype, verdict): (&Prototype, &Verdict)| {
-            Some((prototype.clone(), self.excerpt(prototype) + &verdict.difference()?))
+            let difference = verdict.difference()?;
+            Some((prototype.clone(), self.excerpt(prototype) + &difference))
         };
         let mut found: Vec<_> = self.prototypes.iter().zip(verdicts).filter_map(mismatch).collect();
         found.sort_by_key(|(_, text)| text.len());
@@ -204,9 +202,42 @@ impl Batch {
             mismatches.retain(|(it, _)| seen.insert(it.name.split('_').next().map(str::to_owned)));
         }
         mismatches.dedup_by_key(|(prototype, _)| prototype.head(""));
-        let shown: Vec<_> = mismatches.into_iter().take(SHOWN).map(|(_, text)| text).collect();
-        panic!("{}: {count} mismatches, such as\n\n{}\n", variant.0, shown.join("\n\n"));
+        fail_with(variant, count, mismatches.into_iter().map(|(_, text)| text).collect());
+        0
     }
+
+    /// Checks each type's layout and IR type, and returns their number.
+    ///
+    /// # Panics
+    /// With the shortest mismatches, if there are any.
+    pub fn check_layouts(&self, variant: Variant) -> usize {
+        let types: Vec<_> = self.generator.types.iter().map(ToString::to_string).collect();
+        let source = self.generator.declarations.clone() + &layouts::probes(&types);
+        let unit = read_cleanly("random.h", &source, variant, &Options::default());
+        let verdicts = layouts::judge(&source, &types, &unit, &variant.clang_flags());
+        let describe = |(ty, verdict): (&String, &Verdict)| {
+            let difference = verdict.difference()?;
+            Some(self.with_declarations(format!("// {ty}\n")) + &difference)
+        };
+        let mismatches: Vec<_> = types.iter().zip(&verdicts).filter_map(describe).collect();
+        fail_with(variant, mismatches.len(), mismatches);
+        types.len()
+    }
+}
+
+/// Unless `count` is 0, panics with the shortest of these descriptions of mismatches.
+pub(crate) fn fail_with(variant: Variant, count: usize, mut mismatches: Vec<String>) {
+    mismatches.sort_by_key(String::len);
+    // Those with the same declarations are likely to have the same cause.
+    let mut seen = HashSet::new();
+    mismatches.retain(|text| seen.insert(text.lines().rev().skip(3).collect::<String>()));
+    mismatches.truncate(SHOWN);
+    assert!(
+        count == 0,
+        "{}: {count} mismatches, such as\n\n{}\n",
+        variant.0,
+        mismatches.join("\n\n")
+    );
 }
 
 /// Our reading of a text.

@@ -11,6 +11,7 @@ use std::fmt::Write;
 
 use eightbyte_abi::{Convention, Target};
 pub use prototypes::Prototype;
+pub(crate) use prototypes::convention_attributes;
 
 use crate::Rng;
 

@@ -5,7 +5,9 @@
 //! them at full size. `EIGHTBYTE_VARIANT` picks targets, as [`variant::chosen`] describes.
 
 pub mod batch;
+pub mod cxx;
 pub mod generate;
+pub mod layouts;
 pub mod oracle;
 mod rng;
 pub mod tools;

@@ -7,6 +7,7 @@ mod excuses;
 mod module;
 
 use eightbyte_abi::{Classifier, Convention, Plan, Role, Signature, Types, Wire, WireParam};
+use eightbyte_c::Function;
 use excuses::Case;
 pub use module::Signatures;
 
@@ -77,6 +78,12 @@ impl Verdict {
             _ => None,
         }
     }
+}
+
+/// The difference, if there is one, from a symbol as [`Signatures::referent`] gives it.
+pub fn compare_symbols(function: &Function, clang: &str) -> Option<Verdict> {
+    let ours = function.ir_symbol().replace('\u{1}', "\\01");
+    (ours != clang).then(|| Verdict::Different { ours, clang: clang.to_owned() })
 }
 
 pub fn compare(types: &Types, signature: &Signature, plan: &Plan, clang: &str) -> Verdict {

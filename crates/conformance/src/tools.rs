@@ -56,21 +56,17 @@ impl Scratch {
     pub fn run(&self, program: &str, args: &[&str]) -> String {
         self.try_run(program, args).unwrap_or_else(|error| panic!("{error}"))
     }
+
+    /// Compiles source to IR in the file `output`, with no warnings and with matrices on.
+    pub fn clang(&self, source: &str, flags: &[&str], output: &str) -> String {
+        self.write("input.c", source);
+        let quiet = ["-w", "-Wno-incompatible-ms-struct", "-fno-crash-diagnostics"];
+        let fixed = ["-fenable-matrix", "-S", "-emit-llvm", "-o", output];
+        self.run("clang-22", &[&quiet[..], &fixed, flags, &["input.c"]].concat())
+    }
 }
 
-/// Clang's IR for C source, with no warnings and with matrices on.
+/// Clang's IR for C source.
 pub fn clang_ir(source: &str, flags: &[&str]) -> String {
-    let scratch = Scratch::default();
-    scratch.write("input.c", source);
-    let fixed = [
-        "-w",
-        "-Wno-incompatible-ms-struct",
-        "-fenable-matrix",
-        "-fno-crash-diagnostics",
-        "-S",
-        "-emit-llvm",
-        "-o",
-        "-",
-    ];
-    scratch.run("clang-22", &[&fixed, flags, &["input.c"]].concat())
+    Scratch::default().clang(source, flags, "-")
 }

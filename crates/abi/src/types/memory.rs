@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Kind, Length, RecordId, TypeId, Types};
-use crate::{Wire, WireStruct};
+use super::{Float, Kind, Length, RecordId, TypeId, Types};
+use crate::{Arch, Wire, WireStruct};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Caches {
@@ -55,6 +55,12 @@ impl Types {
         match self.kind(ty) {
             Kind::Bool | Kind::Int(_) => Wire::Int(size as u32 * 8),
             Kind::BitInt { .. } => exactly(Wire::Int(size as u32 * 8)),
+            // Where nothing can be done with one but to convert it, it is kept as its bits.
+            Kind::Float(Float::Fp16)
+                if matches!(self.target.arch, Arch::PowerPc64 | Arch::Wasm32) =>
+            {
+                Wire::Int(16)
+            }
             Kind::Float(float) => Wire::Float(float.format(&self.target)),
             Kind::Pointer { address_space, .. } => Wire::Pointer { address_space },
             Kind::MemberPointer { class, pointee } => match self

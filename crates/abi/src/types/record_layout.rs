@@ -120,7 +120,7 @@ fn describe_class(types: &Types, class: &Class, body: &mut RecordBody) {
     body.dynamic = class.dynamic
         || class.bases.iter().any(|base| base.is_virtual)
         || bases().any(|base| base.dynamic);
-    body.non_trivial_for_calls = body.dynamic || class.non_trivial_for_calls;
+    body.non_trivial_for_calls = class.non_trivial_for_calls;
     body.non_pod =
         class.non_pod || body.dynamic || !class.bases.is_empty() || !fields.iter().all(is_pod);
     body.hollow &= !body.dynamic && bases().all(|base| base.hollow);

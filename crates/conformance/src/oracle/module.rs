@@ -26,13 +26,14 @@ impl<'a> Signatures<'a> {
                 found.globals.extend(global.split_once(" = "));
             } else if let Some((before, after)) = line.split_once(" @") {
                 let Some((symbol, params)) = after.split_once('(') else { continue };
-                let symbol = symbol.trim_matches('"').trim_start_matches("\\01");
+                let marked = symbol.trim_matches('"');
+                let symbol = marked.trim_start_matches("\\01");
                 if line.starts_with("declare") || line.starts_with("define") {
                     found.functions.insert(symbol, (before, params));
                     current = symbol;
                 } else if let Some((_, result)) = before.split_once(" call ") {
                     found.calls.insert(symbol, (result, params));
-                    found.callees.entry(current).or_default().push(symbol);
+                    found.callees.entry(current).or_default().push(marked);
                 }
             }
         }
@@ -67,7 +68,7 @@ impl<'a> Signatures<'a> {
         types.find(|word| is_type(word)).map(|ty| self.expand(ty))
     }
 
-    /// The symbols that a function calls, in order.
+    /// The symbols that a function calls, in order, as [`Self::referent`] gives them.
     pub fn callees(&self, function: &str) -> &[&'a str] {
         self.callees.get(function).map_or(&[], Vec::as_slice)
     }

@@ -142,12 +142,11 @@ impl Types {
             let within = members.iter().filter(|(offset, _)| *offset < end);
             size.is_multiple_of(within.map(|(_, wire)| layout.align(wire)).max().unwrap_or(1))
         };
-        let base_size = match record.kind {
-            RecordKind::Struct => body.as_base.size,
-            RecordKind::Union => body.data_size,
-        };
+        if record.kind == RecordKind::Union {
+            return !fits(body.data_size, u64::MAX);
+        }
         !fits(body.layout.size, u64::MAX)
-            || !fits(base_size, base_size)
+            || !fits(body.as_base.size, body.as_base.size)
             || members.iter().any(|(offset, wire)| !offset.is_multiple_of(layout.align(wire)))
     }
 

@@ -59,8 +59,8 @@ pub struct Class {
     /// Its own data members make it not standard-layout: their access differs, or one is a
     /// reference.
     pub non_standard_layout: bool,
-    /// As a whole, with its bases, its members and `trivial_abi`, the target's rule makes it
-    /// non-trivial for the purposes of calls.
+    /// As a whole, with its bases, members, virtual functions and `trivial_abi`, the target's rule
+    /// makes it non-trivial for the purposes of calls.
     pub non_trivial_for_calls: bool,
     /// It is a template's instance, or declares something besides data members and nested
     /// records and enums. 32-bit x86 then never passes it member by member.
