@@ -117,7 +117,7 @@ pub struct Declaration {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Move {
-    /// A parameter's name or position, or `result`.
+    /// A parameter's name or position, `result`, or WebAssembly's `function type`.
     pub value: String,
     /// `xmm0`, `rdi (by address)`, `nowhere`.
     pub old: String,

@@ -106,9 +106,14 @@ impl Data {
     }
 }
 
-fn merged(mut ranges: Vec<Range<u64>>) -> Vec<Range<u64>> {
+fn sorted(mut ranges: Vec<Range<u64>>) -> Vec<Range<u64>> {
     ranges.retain(|range| !range.is_empty());
     ranges.sort_unstable_by_key(|range| range.start);
+    ranges
+}
+
+fn merged(ranges: Vec<Range<u64>>) -> Vec<Range<u64>> {
+    let mut ranges = sorted(ranges);
     ranges.dedup_by(|next, last| {
         let touches = next.start <= last.end;
         last.end = if touches { last.end.max(next.end) } else { last.end };
@@ -211,7 +216,9 @@ impl Comparer<'_> {
         let by_place = slots.map(|own| {
             own.iter().map(|slot| (slot.place.to_string(), slot)).collect::<FxHashMap<_, _>>()
         });
-        let stacks = [0, 1].map(|half| self.stack(half, slots[half]));
+        let stacks =
+            [0, 1].map(|half| merged(on_stack(slots[half], |own| self.offered(half, own.extent))));
+        let needs = [0, 1].map(|half| sorted(on_stack(slots[half], |own| self.needed(half, own))));
         let mut problems = Vec::new();
         for half in [0, 1] {
             for slot in slots[half] {
@@ -221,7 +228,8 @@ impl Comparer<'_> {
                 let is_fine = match (other, &slot.place) {
                     (Some(other), _) if !self.hold_alike(half, slot, other) => false,
                     (_, &Place::Stack(start)) => {
-                        covers(&stacks[1 - half], start..start + self.needed(half, slot))
+                        let bytes = start..start + self.needed(half, slot);
+                        covers(&stacks[1 - half], &bytes) && !straddles(&needs[1 - half], &bytes)
                     }
                     (Some(other), _) => {
                         self.needed(half, slot) <= self.offered(1 - half, other.extent)
@@ -247,14 +255,6 @@ impl Comparer<'_> {
     /// The bytes that one side lets the other use. What IR needs may be padding.
     fn offered(&self, half: usize, extent: Extent) -> u64 {
         if self.sources[1 - half] == Source::C { extent.size } else { extent.room }
-    }
-
-    fn stack(&self, half: usize, slots: &[Slot]) -> Vec<Range<u64>> {
-        let bytes = |slot: &Slot| match slot.place {
-            Place::Stack(start) => Some(start..start + self.offered(half, slot.extent)),
-            Place::Register(_) => None,
-        };
-        merged(slots.iter().filter_map(bytes).collect())
     }
 
     /// A plain pointer in IR may well be the address of a copy, but only `sret` is the result's.
@@ -298,7 +298,21 @@ fn bytes(count: u64) -> String {
     format!("{count} byte{}", if count == 1 { "" } else { "s" })
 }
 
-fn covers(ranges: &[Range<u64>], wanted: Range<u64>) -> bool {
+fn on_stack(slots: &[Slot], size: impl Fn(&Slot) -> u64) -> Vec<Range<u64>> {
+    let bytes = |slot: &Slot| match slot.place {
+        Place::Stack(start) => Some(start..start + size(slot)),
+        Place::Register(_) => None,
+    };
+    slots.iter().filter_map(bytes).collect()
+}
+
+/// One value may be several of the other side's, but `(int, double)` is no `(double, int)`.
+fn straddles(ranges: &[Range<u64>], own: &Range<u64>) -> bool {
+    let before = &ranges[..ranges.partition_point(|range| range.start < own.end)];
+    before.last().is_some_and(|range| range.start > own.start && range.end > own.end)
+}
+
+fn covers(ranges: &[Range<u64>], wanted: &Range<u64>) -> bool {
     let before = &ranges[..ranges.partition_point(|range| range.start <= wanted.start)];
     wanted.is_empty() || before.last().is_some_and(|range| wanted.end <= range.end)
 }

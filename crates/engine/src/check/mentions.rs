@@ -1,8 +1,8 @@
 //! The places where the inputs give a symbol a signature.
 
-use eightbyte_abi::{Convention, Target, WireSignature};
+use eightbyte_abi::{Convention, Role as WireRole, Target, WireParam, WireSignature};
 use eightbyte_c::{Kind, Unit};
-use eightbyte_ir::{FunctionKind, Module};
+use eightbyte_ir::{Function, FunctionKind, Module, Param};
 use eightbyte_report::check::{Role, WasmModule};
 use eightbyte_report::{Span, WasmType};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -96,7 +96,7 @@ pub(super) fn of_module(input: usize, module: &Module) -> Vec<Mention<'_>> {
     for function in functions.clone() {
         let is_named = |name: &String| !name.bytes().all(|byte| byte.is_ascii_digit());
         let written = Written {
-            wire: function.written.clone().map_err(|error| error.message),
+            wire: wire_of(module, function),
             unmodelled: match &function.kind {
                 FunctionKind::OtherConvention(name) => Some(name.clone()),
                 _ => None,
@@ -162,10 +162,21 @@ pub(super) fn of_module(input: usize, module: &Module) -> Vec<Mention<'_>> {
     mentions
 }
 
+/// The reader takes an `sret` of an undefined type for a plain pointer, which would be a mismatch.
+fn wire_of(module: &Module, function: &Function) -> Result<WireSignature, String> {
+    let wire = function.written.clone().map_err(|error| error.message)?;
+    let is_lost = |(own, param): (&WireParam, &Param)| {
+        own.role == WireRole::Plain && module.text()[param.span.range()].contains(" sret(")
+    };
+    match wire.params.iter().zip(&function.params).any(is_lost) {
+        true => Err("the type of its `sret` is not defined".to_owned()),
+        false => Ok(wire),
+    }
+}
+
 /// Clang declares C's `f()` as `f(...)`.
 pub(super) fn has_no_prototype(wire: &WireSignature) -> bool {
-    wire.variadic
-        && wire.params.iter().all(|param| matches!(param.role, eightbyte_abi::Role::Sret { .. }))
+    wire.variadic && wire.params.iter().all(|param| matches!(param.role, WireRole::Sret { .. }))
 }
 
 pub(super) fn is_rustc(module: &Module) -> bool {

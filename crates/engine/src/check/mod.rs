@@ -24,7 +24,7 @@ pub(crate) mod written;
 use eightbyte_abi::Types;
 use eightbyte_report::check::{Agreement, Check, CheckRequest, Party, Role, Symbol, Unmatched};
 use eightbyte_report::{Diagnostic, Message, Request, Severity};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Analysis, Input};
 use crate::lines::Lines;
@@ -124,6 +124,7 @@ fn summary(verdict: Agreement, symbols: &[Symbol], unmatched: usize, is_whole: b
     let count = |status| symbols.iter().filter(|symbol| symbol.status == status).count();
     let of_all = |count: usize| match symbols.len() {
         1 => "the 1 symbol that was compared".to_owned(),
+        2 if count == 2 => "both symbols that were compared".to_owned(),
         all if count == all => format!("all {all} symbols that were compared"),
         all => format!("{count} of the {all} symbols that were compared"),
     };
@@ -196,12 +197,17 @@ impl Checker<'_> {
             .collect();
         let first = (0..claims.len()).min_by_key(|&at| claims[at].rank()).unwrap_or(0);
         claims[..=first].rotate_right(1);
-        let mut parties = Vec::with_capacity(claims.len());
+        let (mut parties, mut seen) = (Vec::new(), FxHashSet::default());
         for claim in &claims {
             let (status, problems) = match parties.is_empty() {
                 true => (Agreement::Agree, Vec::new()),
                 false => claims[0].judge(claim, &mut self.wire_types),
             };
+            // A call that is written as its declaration is adds nothing.
+            let is_fresh = seen.insert((claim.mention.input, &claim.signature, problems.clone()));
+            if !is_fresh && claim.mention.role == Role::Call {
+                continue;
+            }
             self.has_unstated |= claim.is_unstated() && claim.mention.role == Role::Prototype;
             let (file, line) = self.locate(claim.mention);
             let (signature, places) = (claim.signature.clone(), claim.places.clone());

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use eightbyte_abi::{FunctionId, Signature};
+use eightbyte_abi::{FunctionId, Signature, TypeId};
 use eightbyte_report::diff::{Move, Verdict, Version};
-use eightbyte_report::{Value, ValueRef};
+use eightbyte_report::{Answer, Value, ValueRef};
 
 use super::graph::{Graph, Hold, Level};
 use super::pairing::{Paired, pair};
@@ -15,6 +15,8 @@ use crate::describe::{Depth, Describer};
 
 /// In one sentence.
 const MOST_MOVES: usize = 8;
+
+const FUNCTION_TYPE: &str = "function type";
 
 pub(super) struct Moved {
     pub places: Move,
@@ -65,6 +67,17 @@ impl Graph<'_> {
             }
         }
         compare_manners(&mut found.level, calls);
+        // `f()` has no type of its own: the linker goes by its calls.
+        let has_prototype = |own: &Answer| !own.variadic || !own.params.is_empty();
+        if let (Some(was), Some(is)) = (&old.wasm_type, &new.wasm_type)
+            && was != is
+            && has_prototype(old)
+            && has_prototype(new)
+        {
+            let places =
+                Move { value: FUNCTION_TYPE.to_owned(), old: was.to_string(), new: is.to_string() };
+            found.moves.push(Moved { places, is_retyped: false, edge: None });
+        }
         found
     }
 
@@ -83,7 +96,7 @@ impl Graph<'_> {
             let text = format!("{title} went from position {} to {}", at[0], at[1]);
             level.find(Verdict::Breaking, spans, text);
         }
-        if let Some([old, new]) = places::movement(old, new) {
+        if let Some([old, new]) = places::movement(old, new).or_else(|| self.handover(types, new)) {
             moves.push(Moved {
                 places: Move { value: step, old, new },
                 is_retyped: level.findings.len() > findings,
@@ -95,6 +108,16 @@ impl Graph<'_> {
         {
             level.find(Verdict::Compatible, spans, format!("`{was}` is now named `{is}`"));
         }
+    }
+
+    /// A class that stops being trivial may keep its place, but old binaries would still copy its
+    /// bytes and skip its destructor.
+    fn handover(&self, types: [TypeId; 2], value: &Value) -> Option<[String; 2]> {
+        let [old, new] = [0, 1].map(|half| self.sides[half].types.body(types[half]));
+        let in_place = [old?, new?].map(|body| body.non_trivial_for_calls);
+        let how = |in_place| if in_place { "built in place" } else { "copied as bytes" };
+        (in_place[0] != in_place[1])
+            .then(|| in_place.map(|own| format!("{}, {}", places::words(value), how(own))))
     }
 
     /// Two function types behind pointers. Returns whether a declaration of theirs differs.
@@ -193,7 +216,8 @@ pub(super) fn sentence(moves: &[Moved], has_cause: &dyn Fn(&Moved) -> bool) -> S
             _ if at == causes.len() => ", so ",
             _ => "; ",
         };
-        let quote = if value == "result" { "" } else { "`" };
+        let quote =
+            if ["result", "argument", FUNCTION_TYPE].contains(&value.as_str()) { "" } else { "`" };
         text.extend([joint, quote, value, quote, ": ", old, " → ", new]);
     }
     if moves.len() > MOST_MOVES {

@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 
-use eightbyte_abi::Kind;
 use eightbyte_report::diff::{Cause, EditedLine, Verdict};
 
 use super::calls::Comparison;
@@ -14,6 +13,7 @@ const MOST_CLAUSES: usize = 4;
 const LONGEST_PATH: usize = 4;
 
 /// What is said of a culprit, whichever function reaches it.
+#[derive(Clone)]
 struct Account {
     /// The node that it is about.
     node: usize,
@@ -22,21 +22,21 @@ struct Account {
 }
 
 pub(super) struct Causes<'a, 'g> {
-    graph: &'g Graph<'a>,
+    pub graph: &'g Graph<'a>,
     accounts: Vec<OnceCell<Account>>,
 }
 
 /// The gravest findings of a level.
 fn gravest(level: &Level) -> Vec<&Finding> {
-    let verdict = level.verdict();
-    level.findings.iter().filter(|finding| finding.verdict == verdict).collect()
+    level.findings.iter().filter(|finding| finding.verdict == level.verdict).collect()
 }
 
-fn clauses(findings: &[&Finding]) -> String {
+fn clauses(findings: &[&Finding], otherwise: &str) -> String {
     let texts: Vec<_> = findings.iter().take(MOST_CLAUSES).map(|own| own.text.as_str()).collect();
-    match findings.len().saturating_sub(MOST_CLAUSES) {
-        0 => texts.join("; "),
-        more => format!("{}; and {more} more", texts.join("; ")),
+    match findings.len() {
+        0 => otherwise.to_owned(),
+        ..=MOST_CLAUSES => texts.join("; "),
+        count => format!("{}; and {} more", texts.join("; "), count - MOST_CLAUSES),
     }
 }
 
@@ -48,45 +48,45 @@ impl<'a, 'g> Causes<'a, 'g> {
     pub(super) fn verdict(&self, found: &Comparison) -> Verdict {
         let reached = found.level.edges.iter().map(|edge| self.graph.nodes[edge.to].verdict);
         let moved = (!found.moves.is_empty()).then_some(Verdict::Breaking);
-        reached.chain(moved).fold(found.level.verdict(), Verdict::max)
+        reached.chain(moved).fold(found.level.verdict, Verdict::max)
     }
 
     /// Why a declaration has its verdict: first what changed in it, then in what it leads to.
     pub(super) fn of(&self, found: &Comparison, declaration: Spans) -> Vec<Cause> {
-        let (graph, level, verdict) = (self.graph, &found.level, self.verdict(found));
-        let mut accounts: Vec<(&Edge, &Account)> = Vec::new();
-        let moved = found.moves.iter().filter_map(|moved| Some(&level.edges[moved.edge?]));
-        let moved =
-            moved.filter(|edge| graph.nodes[edge.to].is_touched).map(|edge| (edge, edge.to));
-        let reached = level.edges.iter().filter(|edge| graph.nodes[edge.to].verdict == verdict);
-        let reached = reached.filter(|_| verdict > Verdict::Unchanged);
-        for (edge, node) in moved.chain(reached.map(|edge| (edge, graph.nodes[edge.to].culprit))) {
+        let verdict = self.verdict(found);
+        let accounts = self.accounts_of(found, verdict);
+        let own = (found.level.verdict == verdict || accounts.is_empty()).then(|| {
+            let findings = gravest(&found.level);
+            let edit = self.edit(self.graph.edits.between(declaration), &findings, declaration);
+            Cause { text: clauses(&findings, "its declaration changed"), edit }
+        });
+        let reached = accounts.into_iter().map(|(edge, account)| Cause {
+            text: format!("{}: {}", self.heading(edge, account.node), account.clauses),
+            edit: account.edit.clone(),
+        });
+        own.into_iter().chain(reached).collect()
+    }
+
+    /// The changed types of the values that moved, and the culprits for the verdict, each with the
+    /// first edge towards it.
+    fn accounts_of<'f>(
+        &self,
+        found: &'f Comparison,
+        verdict: Verdict,
+    ) -> Vec<(&'f Edge, &Account)> {
+        let (nodes, edges) = (&self.graph.nodes, &found.level.edges);
+        let moved = found.moves.iter().filter_map(|moved| Some(&edges[moved.edge?]));
+        let moved = moved.filter(|edge| nodes[edge.to].is_touched).map(|edge| (edge, edge.to));
+        let reached = edges.iter().filter(|edge| nodes[edge.to].verdict == verdict);
+        let mut accounts: Vec<(_, &Account)> = Vec::new();
+        for (edge, node) in moved.chain(reached.map(|edge| (edge, nodes[edge.to].culprit))) {
             let account = self.account(node);
             if accounts.len() < MOST_CAUSES && accounts.iter().all(|own| own.1.node != account.node)
             {
                 accounts.push((edge, account));
             }
         }
-        let mut causes = Vec::new();
-        let has_moved = !found.moves.is_empty();
-        let is_own = level.verdict() == verdict || has_moved && accounts.is_empty();
-        if is_own && verdict > Verdict::Unchanged {
-            let findings = gravest(level);
-            let text = if findings.is_empty() {
-                "its declaration changed".to_owned()
-            } else {
-                clauses(&findings)
-            };
-            causes.push(Cause {
-                text,
-                edit: self.edit(graph.edits.between(declaration), &findings, declaration),
-            });
-        }
-        causes.extend(accounts.into_iter().map(|(edge, account)| Cause {
-            text: format!("{}: {}", self.heading(edge, account.node), account.clauses),
-            edit: account.edit.clone(),
-        }));
-        causes
+        accounts
     }
 
     /// `struct S`, and how the function gets there.
@@ -101,9 +101,7 @@ impl<'a, 'g> Causes<'a, 'g> {
             let onward = nodes[at].onward.filter(|_| {
                 at != nodes[at].culprit && self.account(nodes[at].culprit).node == last
             });
-            let edge = onward
-                .map(|edge| &nodes[at].level.edges[edge])
-                .or_else(|| self.touched_part(&nodes[at]));
+            let edge = onward.or(nodes[at].touched_part).map(|edge| &nodes[at].level.edges[edge]);
             let Some(edge) = edge.filter(|_| steps.len() < LONGEST_PATH) else {
                 steps.push("…");
                 break;
@@ -121,48 +119,31 @@ impl<'a, 'g> Causes<'a, 'g> {
         }
     }
 
-    fn touched_part<'n>(&self, node: &'n Node) -> Option<&'n Edge> {
-        let held = node.level.edges.iter().filter(|edge| edge.hold == Hold::ByValue);
-        let touched = held.filter(|edge| self.graph.nodes[edge.to].is_touched);
-        touched.rev().max_by_key(|edge| self.graph.nodes[edge.to].level.verdict())
-    }
-
     /// A record that only grew with one of its members is not the cause; that member's type is.
     fn account(&self, at: usize) -> &Account {
-        let node = &self.graph.nodes[at];
-        let is_callback = matches!(node.pair, Pair::Types([ty, _]) if matches!(self.graph.sides[0].types.kind(ty), Kind::Function(_)));
-        let verdict = node.level.verdict();
         self.accounts[at].get_or_init(|| {
-            let part = self.touched_part(node).filter(|_| !node.is_edited).map(|edge| edge.to);
-            let findings = gravest(&node.level);
-            match part.map(|part| self.account(part)) {
-                Some(inner)
-                    if is_callback || self.graph.nodes[inner.node].level.verdict() < verdict =>
-                {
-                    let name = self.graph.sides[1].spell(self.graph.nodes[inner.node].pair, 1);
-                    let mut lines = self.own_edit(node, &findings);
-                    if is_callback || lines.is_empty() {
-                        lines.clone_from(&inner.edit);
-                    }
-                    let clauses = format!("{}; in `{name}`, {}", clauses(&findings), inner.clauses);
-                    Account { node: at, clauses, edit: lines }
-                }
-                Some(inner) => Account {
-                    node: inner.node,
-                    clauses: inner.clauses.clone(),
-                    edit: inner.edit.clone(),
-                },
-                None if findings.is_empty() => Account {
-                    node: at,
-                    clauses: "its definition changed".to_owned(),
-                    edit: self.own_edit(node, &findings),
-                },
-                None => Account {
-                    node: at,
-                    clauses: clauses(&findings),
-                    edit: self.own_edit(node, &findings),
-                },
+            let Graph { nodes, sides, .. } = self.graph;
+            let (node, findings) = (&nodes[at], gravest(&nodes[at].level));
+            let part = node.touched_part.filter(|_| !node.is_edited);
+            let Some(inner) = part.map(|edge| self.account(node.level.edges[edge].to)) else {
+                let clauses = clauses(&findings, "its definition changed");
+                return Account { node: at, clauses, edit: self.own_edit(node, &findings) };
+            };
+            if nodes[inner.node].level.verdict >= node.level.verdict {
+                return inner.clone();
             }
+            // As when a callback's argument moves because its class gained a destructor.
+            let name = sides[1].spell(nodes[inner.node].pair, 1);
+            let clauses = format!("{}; in `{name}`, {}", clauses(&findings, ""), inner.clauses);
+            let mut edit = inner.edit.clone();
+            if node.definition[1].is_some() {
+                edit.extend(
+                    self.own_edit(node, &findings)
+                        .into_iter()
+                        .filter(|line| !inner.edit.contains(line)),
+                );
+            }
+            Account { node: at, clauses, edit }
         })
     }
 

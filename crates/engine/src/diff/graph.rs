@@ -3,6 +3,8 @@
 //! Each pair is compared once, one level deep, and the verdicts then flow back along the edges. So
 //! recursive types end, the stack stays flat, and the time is linear in the number of pairs.
 
+use std::collections::VecDeque;
+
 use eightbyte_abi::{Classifier, TypeId};
 use eightbyte_report::diff::Verdict;
 use rustc_hash::FxHashMap;
@@ -48,17 +50,19 @@ pub(super) struct Edge {
 pub(super) struct Level {
     pub findings: Vec<Finding>,
     pub edges: Vec<Edge>,
+    /// That of the gravest finding.
+    pub verdict: Verdict,
 }
 
 impl Level {
     pub(super) fn find(&mut self, verdict: Verdict, spans: Spans, text: String) {
+        self.verdict = self.verdict.max(verdict);
         self.findings.push(Finding { verdict, text, spans });
     }
-
-    pub(super) fn verdict(&self) -> Verdict {
-        self.findings.iter().map(|finding| finding.verdict).max().unwrap_or_default()
-    }
 }
+
+/// For each node, the nodes that lead to it, each with the index of its edge.
+type Sources = [Vec<(usize, usize)>];
 
 pub(super) struct Node {
     pub pair: Pair,
@@ -78,6 +82,8 @@ pub(super) struct Node {
     pub onward: Option<usize>,
     /// It, or something that it holds by value, was edited or differs.
     pub is_touched: bool,
+    /// The edge to the gravest such part.
+    pub touched_part: Option<usize>,
 }
 
 pub(super) struct Graph<'a> {
@@ -115,6 +121,7 @@ impl<'a> Graph<'a> {
                 culprit: self.nodes.len(),
                 onward: None,
                 is_touched: false,
+                touched_part: None,
             });
             self.nodes.len() - 1
         })
@@ -147,31 +154,47 @@ impl<'a> Graph<'a> {
         let mut sources = vec![Vec::new(); self.nodes.len()];
         for (from, node) in self.nodes.iter().enumerate() {
             for (index, edge) in node.level.edges.iter().enumerate() {
-                sources[edge.to].push((from, index, edge.hold));
+                sources[edge.to].push((from, index));
             }
         }
         for verdict in [Verdict::Breaking, Verdict::Undecided, Verdict::Compatible] {
-            let is_open = |node: &Node| node.verdict == Verdict::Unchanged;
-            let mut queue = self.select(|node| is_open(node) && node.level.verdict() == verdict);
-            queue.iter().for_each(|&at| self.nodes[at].verdict = verdict);
-            let mut next = 0;
-            while let Some(&at) = queue.get(next) {
-                let culprit = self.nodes[at].culprit;
-                for &(from, edge, _) in &sources[at] {
-                    let node = &mut self.nodes[from];
-                    if is_open(node) {
-                        (node.verdict, node.culprit, node.onward) = (verdict, culprit, Some(edge));
-                        queue.push(from);
-                    }
+            self.spread_verdict(verdict, &sources);
+        }
+        self.spread_touch(&sources);
+    }
+
+    /// Breadth first, so that each node gets the nearest culprit.
+    fn spread_verdict(&mut self, verdict: Verdict, sources: &Sources) {
+        let is_open = |node: &Node| node.verdict == Verdict::Unchanged;
+        let mut queue =
+            VecDeque::from(self.select(|node| is_open(node) && node.level.verdict == verdict));
+        queue.iter().for_each(|&at| self.nodes[at].verdict = verdict);
+        while let Some(at) = queue.pop_front() {
+            let culprit = self.nodes[at].culprit;
+            for &(from, edge) in &sources[at] {
+                let node = &mut self.nodes[from];
+                if is_open(node) {
+                    (node.verdict, node.culprit, node.onward) = (verdict, culprit, Some(edge));
+                    queue.push_back(from);
                 }
-                next += 1;
             }
         }
+    }
+
+    fn spread_touch(&mut self, sources: &Sources) {
         let mut waiting = self.select(|node| node.is_edited || !node.level.findings.is_empty());
         while let Some(at) = waiting.pop() {
-            if !std::mem::replace(&mut self.nodes[at].is_touched, true) {
-                let holders = sources[at].iter().filter(|source| source.2 == Hold::ByValue);
-                waiting.extend(holders.map(|source| source.0));
+            if std::mem::replace(&mut self.nodes[at].is_touched, true) {
+                continue;
+            }
+            for &(from, edge) in &sources[at] {
+                let Node { level, touched_part, .. } = &self.nodes[from];
+                if level.edges[edge].hold == Hold::ByValue {
+                    let gravity = |&edge: &usize| self.nodes[level.edges[edge].to].level.verdict;
+                    self.nodes[from].touched_part =
+                        touched_part.iter().copied().chain([edge]).max_by_key(gravity);
+                    waiting.push(from);
+                }
             }
         }
     }

@@ -20,14 +20,17 @@ mod changes;
 mod edits;
 mod graph;
 mod hunk;
+mod lone;
 mod module;
 mod pairing;
+mod pending;
 mod records;
 mod side;
 mod types;
 
+use eightbyte_c::Function;
 use eightbyte_ir::Header;
-use eightbyte_report::diff::{Diff, DiffRequest, Status, Verdict, Version};
+use eightbyte_report::diff::{Change, Diff, DiffRequest, Status, Verdict, Version};
 use eightbyte_report::{Diagnostic, Language, Request, Severity};
 use rustc_hash::FxHashSet;
 
@@ -107,34 +110,14 @@ fn compare(mut analyses: [Analysis; 2], is_hunk: bool, listen: Listener<'_>) -> 
     let answers = analyses.each_mut().map(|own| own.answers(&own.listed.clone(), Depth::Brief));
     let mut diagnostics = [0, 1]
         .map(|at| analyses[at].diagnostics_with(analyses[at].answer_diagnostics(&answers[at])));
-    let [old, new] = &analyses;
-    let obstacle = obstacle(old, new);
-    let [old_answers, new_answers] = answers;
+    let ([old, new], [old_answers, new_answers]) = (&analyses, answers);
     let mut sides = [Side::new(old, old_answers), Side::new(new, new_answers)];
-    let strays = sides.each_mut().map(|side| is_hunk.then(|| side.take_stray_members()).flatten());
-    let mut listed = match (&old.input, &new.input, &obstacle) {
-        (Input::Refused, ..) | (_, Input::Refused, _) | (.., Some(_)) => Vec::new(),
-        _ => changes::changes(sides.each_ref(), may_hide(&sides[1], &diagnostics)),
-    };
-    add_ir(&mut listed, &analyses);
-    diagnostics[1].extend(obstacle);
-    for (diagnostics, span) in diagnostics.iter_mut().zip(strays) {
-        let error = |span| {
-            Diagnostic::error(span, "this may be a member of a type that starts above the hunk")
-        };
-        diagnostics.extend(span.map(|span| error(span).with_help(MORE_CONTEXT)));
-    }
-    if is_hunk && listed.is_empty() && strays == [None; 2] {
-        diagnostics[1]
-            .push(refusal("the hunk shows no whole function or type").with_help(MORE_CONTEXT));
-    }
-    let is_whole =
-        !sides.iter().any(Side::is_partial) && !diagnostics.iter().flatten().any(is_error);
-    let functions: Vec<_> = listed.into_iter().map(|(change, _)| change).collect();
+    let is_partial = sides.iter().any(Side::is_partial);
+    let functions = changes(&mut sides, is_hunk, &mut diagnostics);
+
+    let is_whole = !is_partial && !diagnostics.iter().flatten().any(is_error);
     let least = if is_whole { Verdict::Unchanged } else { Verdict::Undecided };
     let verdict = functions.iter().map(|own| own.status.verdict()).fold(least, Verdict::max);
-    let counts = Status::ALL
-        .map(|status| (functions.iter().filter(|own| own.status == status).count(), status.name()));
     let [new_diagnostics, old_diagnostics] =
         [1, 0].map(|at| located(&analyses[at], std::mem::take(&mut diagnostics[at]), listen));
     Diff {
@@ -144,12 +127,41 @@ fn compare(mut analyses: [Analysis; 2], is_hunk: bool, listen: Listener<'_>) -> 
         compiler: new.assumptions.compiler.clone(),
         assumed: new.assumptions.to_string(),
         verdict,
-        summary: summary(verdict, is_whole, &counted(&counts)),
+        summary: summary(verdict, is_whole, &functions),
         limits: limits(old, new, is_hunk),
         old_diagnostics,
         new_diagnostics,
         functions,
     }
+}
+
+/// Adds to `diagnostics` whatever keeps the versions from being compared.
+fn changes(
+    sides: &mut [Side<'_>; 2],
+    is_hunk: bool,
+    diagnostics: &mut [Vec<Diagnostic>; 2],
+) -> Vec<Change> {
+    let analyses = sides.each_ref().map(|side| side.analysis);
+    let obstacle = obstacle(analyses[0], analyses[1]);
+    if obstacle.is_some() || analyses.iter().any(|own| matches!(own.input, Input::Refused)) {
+        diagnostics[1].extend(obstacle);
+        return Vec::new();
+    }
+    let strays = sides.each_mut().map(|side| is_hunk.then(|| side.take_stray_members()).flatten());
+    let mut listed = changes::changes(sides.each_ref(), may_hide(&sides[1], diagnostics));
+    for (diagnostics, span) in diagnostics.iter_mut().zip(strays) {
+        let message = "this may be a member of a type that starts above the hunk";
+        diagnostics
+            .extend(span.map(|span| Diagnostic::error(span, message).with_help(MORE_CONTEXT)));
+    }
+    if is_hunk && listed.is_empty() && strays == [None; 2] {
+        diagnostics[1]
+            .push(refusal("the hunk shows no whole function or type").with_help(MORE_CONTEXT));
+    }
+    Version::BOTH
+        .into_iter()
+        .for_each(|version| add_ir(&mut listed, version, analyses[version as usize]));
+    listed.into_iter().map(|(change, _)| change).collect()
 }
 
 fn is_error(diagnostic: &Diagnostic) -> bool {
@@ -171,49 +183,73 @@ fn may_hide(new: &Side<'_>, [before, now]: &[Vec<Diagnostic>; 2]) -> bool {
     now.iter().filter(hides).any(|own| !known.contains(&own.message))
 }
 
-fn summary(verdict: Verdict, is_whole: bool, counts: &str) -> String {
-    let counts = if counts.is_empty() { "no functions or types to compare" } else { counts };
-    let lead = verdict.title();
-    format!(
-        "{lead}: {counts}{}.",
-        if is_whole { "" } else { "; the input could not be fully read" }
-    )
+fn summary(verdict: Verdict, is_whole: bool, changes: &[Change]) -> String {
+    let count = |status| changes.iter().filter(|own| own.status == status).count();
+    let counts = match changes {
+        [] => "no functions or types to compare".to_owned(),
+        _ => counted(&Status::ALL.map(|status| (count(status), status.name()))),
+    };
+    let unread = if is_whole { "" } else { "; the input could not be fully read" };
+    format!("{}: {counts}{unread}.", verdict.title())
 }
 
 fn limits(old: &Analysis, new: &Analysis, is_hunk: bool) -> Vec<String> {
     let [was, is] = [old, new].map(|own| &own.assumptions);
-    let mut limits = vec![match is.language {
-        Language::Llvm => "IR does not show what a `ptr` points to, or the members of a coerced value. Globals are not compared.".to_owned(),
-        _ => "Macros and function bodies are not compared.".to_owned(),
-    }];
-    limits.extend(is_hunk.then(|| "Only the lines of the hunk were read.".to_owned()));
-    if (&was.target, was.reading) != (&is.target, is.reading) {
-        limits.push(format!("The old version is {was}."));
-    }
-    limits
+    let is_unmangled =
+        |function: &Function| function.cxx.as_ref().is_some_and(|own| own.unmangled.is_some());
+    let limits = [
+        (is.language != Language::Llvm, "Macros and function bodies are not compared."),
+        (
+            is.language == Language::Llvm,
+            "IR does not show what a `ptr` points to, or the members of a coerced value.",
+        ),
+        (is.language == Language::Llvm, "Globals are not compared."),
+        (is_hunk, "Only the lines of the hunk were read."),
+        (
+            matches!(&new.input, Input::C(unit) if unit.functions.iter().any(is_unmangled)),
+            "Where a mangled name is not known, the function's name and parameter types stand for it.",
+        ),
+        (
+            (&was.target, was.reading) != (&is.target, is.reading),
+            &format!("The old version is {was}."),
+        ),
+    ];
+    limits.into_iter().filter(|limit| limit.0).map(|limit| limit.1.to_owned()).collect()
 }
 
-fn add_ir(listed: &mut [Listed], analyses: &[Analysis; 2]) {
-    let shown = listed.iter_mut().filter_map(|(change, indices)| Some(((*indices)?, change)));
-    for (indices, change) in shown.take(MOST_IR) {
-        for (at, declaration) in [&mut change.old, &mut change.new].into_iter().enumerate() {
-            declaration.iter_mut().for_each(|own| own.ir = ir_line(&analyses[at], indices[at]));
-        }
+fn add_ir(listed: &mut [Listed], version: Version, analysis: &Analysis) {
+    let shown = listed.iter_mut().filter_map(|(change, indices)| {
+        let declaration = if version == Version::Old { &mut change.old } else { &mut change.new };
+        Some(((*indices)?[version as usize], declaration.as_mut()?))
+    });
+    let (indices, declarations): (Vec<_>, Vec<_>) = shown.take(MOST_IR).unzip();
+    let lines = ir_lines(analysis, &indices).filter(|lines| lines.len() == indices.len());
+    for (declaration, line) in declarations.into_iter().zip(lines.into_iter().flatten()) {
+        declaration.ir = Some(line);
     }
 }
 
-fn ir_line(analysis: &Analysis, index: usize) -> Option<String> {
+fn ir_lines(analysis: &Analysis, indices: &[usize]) -> Option<Vec<String>> {
     match &analysis.input {
-        Input::C(unit) => {
-            let prototypes = &[c_input::prototype(unit, &unit.functions[index])?];
+        Input::C(unit) if !indices.is_empty() => {
+            let prototype = |&index: &usize| c_input::prototype(unit, &unit.functions[index]);
+            let prototypes: &Vec<_> = &indices.iter().filter_map(prototype).collect();
             let header = Header { types: &unit.types, prototypes };
             let text =
                 eightbyte_ir::declare(&header, unit.types.target(), false, None).ok()?.lowered.text;
-            text.lines().find(|line| line.starts_with("declare")).map(str::to_owned)
+            Some(
+                text.lines()
+                    .filter(|line| line.starts_with("declare"))
+                    .map(str::to_owned)
+                    .collect(),
+            )
         }
         Input::Ir(input) => {
-            Some(head_line(input.module.text(), input.module.functions()[index].span))
+            let head = |&index: &usize| {
+                head_line(input.module.text(), input.module.functions()[index].span)
+            };
+            Some(indices.iter().map(head).collect())
         }
-        Input::Refused => None,
+        _ => None,
     }
 }

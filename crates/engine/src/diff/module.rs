@@ -1,12 +1,17 @@
 //! An IR module as an interface: the functions that other modules can see.
 
+use std::collections::BTreeMap;
+
 use eightbyte_abi::{Role, Signature, Types, WireParam};
 use eightbyte_ir::{Function, FunctionKind, Module};
-use eightbyte_report::diff::Subject;
+use eightbyte_report::diff::{Subject, Verdict};
 use eightbyte_report::{Answer, Diagnostic, Reading, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::side::{Call, Content, Entry};
+use super::calls::Comparison;
+use super::graph::Graph;
+use super::pending::Pending;
+use super::side::{Call, Content, Entry, Side};
 use crate::check::written::{head_line, plain_symbol, unplaced};
 
 pub(super) fn entries<'a>(
@@ -27,6 +32,7 @@ pub(super) fn entries<'a>(
         (!function.is_local).then(|| Entry {
             index,
             name: &function.name,
+            stem: &function.name,
             symbol: plain_symbol(&function.name, module.target()),
             subject: Subject::Function,
             is_exported,
@@ -84,20 +90,50 @@ fn call(
     Ok(Call { signature: Signature { variadic: wire.variadic, ..signature }, answer, spans })
 }
 
-/// The definition of a named type.
-pub(super) struct Named<'a> {
-    pub name: &'a str,
-    pub spans: [Span; 2],
-}
+/// The named types that both modules define, and define differently, with their lines.
+#[derive(Default)]
+pub(super) struct ChangedTypes<'a>(BTreeMap<&'a str, [Span; 2]>);
 
-/// The named types that both modules define, and define differently.
-pub(super) fn changed_types<'a>([old, new]: [&'a str; 2]) -> Vec<Named<'a>> {
-    let before: FxHashMap<_, _> = definitions(old).map(|own| (own.0, own)).collect();
-    let changed = definitions(new).filter_map(|(name, body, span)| {
-        let &(_, old_body, old_span) = before.get(name)?;
-        (!shape(body).eq(shape(old_body))).then_some(Named { name, spans: [old_span, span] })
-    });
-    changed.collect()
+impl<'a> ChangedTypes<'a> {
+    pub(super) fn new(sides: [&Side<'a>; 2]) -> Self {
+        let texts = sides.map(|side| side.analysis.source(0).filter(|_| side.unit.is_none()));
+        let [Some((_, old)), Some((_, new))] = texts else { return Self::default() };
+        let before: FxHashMap<_, _> = definitions(old).map(|own| (own.0, own)).collect();
+        let mut changed = Self::default();
+        changed.0.extend(definitions(new).filter_map(|(name, body, span)| {
+            let &(_, old_body, old_span) = before.get(name)?;
+            (!shape(body).eq(shape(old_body))).then_some((name, [old_span, span]))
+        }));
+        changed
+    }
+
+    /// A typed pointer does show its pointee.
+    pub(super) fn with_typed_pointers(&self, mut pending: Pending) -> Pending {
+        let words = pending.prototypes[1].split([' ', '(']).filter(|_| !self.0.is_empty());
+        for (name, spans) in words.filter_map(|word| self.0.get_key_value(word.split_once('*')?.0))
+        {
+            let text = format!("it has a pointer to `{name}`, whose fields changed");
+            pending.found.level.find(Verdict::Breaking, spans.map(Some), text);
+        }
+        pending
+    }
+
+    /// Those that no signature has led to.
+    pub(super) fn hidden(mut self, graph: &Graph<'_>) -> Vec<Pending> {
+        for node in &graph.nodes {
+            if !self.0.is_empty() {
+                self.0.remove(graph.sides[1].spell(node.pair, 1).as_str());
+            }
+        }
+        let pending = |(name, spans): (&str, [Span; 2])| {
+            let (mut found, spans) = (Comparison::default(), spans.map(Some));
+            let text = "its fields changed, and IR does not show which functions point to it";
+            found.level.find(Verdict::Undecided, spans, text.to_owned());
+            let prototypes = [name, name].map(str::to_owned);
+            Pending { name: name.to_owned(), subject: Subject::Type, prototypes, spans, found }
+        };
+        self.0.into_iter().map(pending).collect()
+    }
 }
 
 /// Each name with its body and its line.

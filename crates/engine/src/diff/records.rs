@@ -104,7 +104,7 @@ impl Graph<'_> {
             return false;
         };
         self.compare_members(level, ids);
-        self.compare_virtuals(level, [old, new]);
+        self.compare_virtuals(level, ids, [old, new]);
         let mut extent = |what, [old, new]: [u64; 2]| {
             if old != new {
                 let text = format!("its {what} went from {old} to {new}");
@@ -205,12 +205,30 @@ impl Graph<'_> {
         }
     }
 
-    fn compare_virtuals(&self, level: &mut Level, [old, new]: [&RecordBody; 2]) {
+    fn compare_virtuals(
+        &self,
+        level: &mut Level,
+        ids: [RecordId; 2],
+        [old, new]: [&RecordBody; 2],
+    ) {
         if old.dynamic != new.dynamic {
             let verb = if new.dynamic { "gained" } else { "lost" };
             let text = format!("it {verb} a virtual table pointer");
-            level.find(Verdict::Breaking, NOWHERE, text);
+            return level.find(Verdict::Breaking, NOWHERE, text);
         }
+        let [old, new] =
+            [0, 1].map(|at| self.sides[at].unit.map_or(&[][..], |unit| unit.virtuals(ids[at])));
+        let slot = (0..old.len().max(new.len())).find(|&at| old.get(at) != new.get(at));
+        let text = match slot.map(|at| (old.get(at), new.get(at))) {
+            Some((Some(old), Some(new))) => {
+                format!("its virtual table has `{new}` where it had `{old}`")
+            }
+            Some((Some(old), None)) => format!("its virtual table lost `{old}`"),
+            // Classes that old binaries derive from it have no such slot.
+            Some((None, Some(new))) => format!("its virtual table gained `{new}`"),
+            _ => return,
+        };
+        level.find(Verdict::Breaking, NOWHERE, text);
     }
 
     /// Old binaries hold the old numbers.

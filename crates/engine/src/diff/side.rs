@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use eightbyte_abi::{Kind as Type, RecordId, Signature, Symbol, TypeId, Types};
-use eightbyte_c::{EnumDecl, Kind, Unit};
+use eightbyte_abi::{Arch, Kind as Type, RecordId, Signature, Symbol, TypeId, Types};
+use eightbyte_c::{EnumDecl, Function, Kind, Unit};
 use eightbyte_report::diff::Subject;
 use eightbyte_report::{Answer, Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,6 +12,9 @@ use super::graph::Pair;
 use super::module;
 use crate::analysis::{Analysis, Input};
 use crate::check::written::plain_symbol;
+
+/// An enum that lies under more is compared on its own, as one that nothing leads to.
+const MOST_TYPEDEFS: usize = 64;
 
 /// A function's types and places. `signature` has one type for each of the answer's values.
 pub(super) struct Call {
@@ -33,6 +36,8 @@ pub(super) struct Entry<'a> {
     /// Among the input's functions.
     pub index: usize,
     pub name: &'a str,
+    /// What overloads share.
+    pub stem: &'a str,
     pub symbol: String,
     pub subject: Subject,
     /// Whether other binaries count on this one for its symbol.
@@ -127,22 +132,22 @@ impl<'a> Side<'a> {
     }
 
     /// The definition of a type that is an enum, or that was an enum yet to be defined.
-    pub(super) fn enumeration(&self, mut ty: TypeId) -> Option<usize> {
-        let mut innermost = None;
-        let name = loop {
-            ty = match self.types.kind(ty) {
-                Type::Alias { name, inner, .. } => {
-                    innermost = name.or(innermost);
-                    inner
-                }
-                Type::Qualified { inner, .. } => inner,
-                Type::Enum { tag, .. } => break tag.or(innermost)?,
-                Type::Unknown(name) => {
-                    let names = &self.types.names;
-                    break names.find(names.get(name).strip_prefix("enum ")?)?;
-                }
-                _ => return None,
-            };
+    pub(super) fn enumeration(&self, ty: TypeId) -> Option<usize> {
+        let (types, names) = (&self.types, &self.types.names);
+        let name = match types.plain_kind(ty) {
+            Type::Enum { tag: Some(tag), .. } => tag,
+            Type::Enum { tag: None, .. } => {
+                let sugar = std::iter::successors(Some(types.kind(ty)), |&kind| match kind {
+                    Type::Alias { inner, .. } | Type::Qualified { inner, .. } => {
+                        Some(types.kind(inner))
+                    }
+                    _ => None,
+                });
+                let name = |kind| if let Type::Alias { name, .. } = kind { name } else { None };
+                sugar.take(MOST_TYPEDEFS).filter_map(name).last()?
+            }
+            Type::Unknown(name) => names.find(names.get(name).strip_prefix("enum ")?)?,
+            _ => return None,
         };
         self.enums.get(&name).copied()
     }
@@ -176,6 +181,7 @@ fn enum_name(types: &Types, own: &EnumDecl) -> Option<Symbol> {
 
 fn function(unit: &Unit, index: usize, answer: Result<Answer, Diagnostic>) -> Option<Entry<'_>> {
     let function = &unit.functions[index];
+    let cxx = function.cxx.as_deref();
     let subject = match function.kind {
         Kind::External => Subject::Function,
         Kind::Internal => Subject::Internal,
@@ -193,12 +199,27 @@ fn function(unit: &Unit, index: usize, answer: Result<Answer, Diagnostic>) -> Op
     Some(Entry {
         index,
         name: &function.name,
-        symbol: plain_symbol(&function.ir_symbol(), unit.types.target()),
+        stem: cxx.map_or(&function.name, |own| &own.qualified),
+        symbol: symbol(unit, function),
         subject,
-        is_exported: subject == Subject::Function && !function.is_inline,
+        is_exported: subject == Subject::Function
+            && !function.is_inline
+            && !cxx.is_some_and(|own| own.is_pure),
         span: function.span,
         content,
     })
+}
+
+/// Where the mangled name is not known, what it is made from stands in.
+fn symbol(unit: &Unit, function: &Function) -> String {
+    let target = unit.types.target();
+    match (function.cxx.as_deref(), &function.wasm_name) {
+        (_, Some(name)) if target.arch == Arch::Wasm32 => name.clone(),
+        (Some(own), _) if own.unmangled.is_some() => {
+            [own.qualified.as_str(), &own.parameters].concat()
+        }
+        _ => plain_symbol(&function.ir_symbol(), target),
+    }
 }
 
 /// Each as its last declaration has it, which is the most complete.
@@ -208,6 +229,7 @@ fn variables(unit: &Unit) -> impl Iterator<Item = Entry<'_>> {
     variables.map(|variable| Entry {
         index: 0,
         name: unit.types.names.get(variable.name),
+        stem: unit.types.names.get(variable.name),
         symbol: unit.types.names.get(variable.name).to_owned(),
         subject: Subject::Variable,
         is_exported: true,
