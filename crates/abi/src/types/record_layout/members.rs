@@ -82,6 +82,8 @@ impl<'a> Builder<'a> {
         let natural = if self.packs(field) { 1 } else { layout.align.max(self.ms_align(field)) };
         let align = capped(natural.max(field.align.unwrap_or(1)), self.def.max_field_align);
         self.align_for_member(align);
+        // No later bit-field shares a byte with an earlier one, even if this takes no room.
+        self.end_bits = self.data_size() * 8;
         let (part, overlapping) = (Part::Member(field.ty), self.types.overlapping(field));
         let is_empty = overlapping.is_some_and(|class| class.empty_class);
         let at_start =
