@@ -172,7 +172,8 @@ fn wrong_calls_are_refused_by_name() {
         ("explain - -mregparm=3", EXAMPLE.as_bytes(), "-mregparm=3"),
         ("explain - -march=native", EXAMPLE.as_bytes(), "native"),
         ("explain - --function absent", EXAMPLE.as_bytes(), "absent"),
-        ("explain - -x c++", EXAMPLE.as_bytes(), "C++"),
+        ("explain - --target arm64-linux-gun", EXAMPLE.as_bytes(), "aarch64-unknown-linux-gnu"),
+        ("explain - --target igc", EXAMPLE.as_bytes(), "reads LLVM IR"),
         ("explain no-such-file.h", b"", "no-such-file.h"),
         ("lower -", b"BC\xC0\xDE\x35\x14", "llvm-dis"),
         (

@@ -1,13 +1,17 @@
 //! Changes that would get a value into registers. Each is tried on the classifier before it is offered.
 
-use eightbyte_abi::{Classifier, Field, Kind, RecordDef, RecordKind, Signature, Target, Types};
+use eightbyte_abi::{
+    Classifier, Field, Kind, RecordDef, RecordKind, Signature, Target, TypeId, Types,
+};
+use eightbyte_c::Obstacle;
 use eightbyte_report::{Answer, Value, ValueRef};
 
 use crate::describe::{Depth, Describer};
-use crate::why::{listed, whereabouts};
+use crate::why::{listed, provided_members, whereabouts};
 
 /// Records that can shrink into registers are small, and so are signatures worth reordering.
 const MOST_FIELDS: usize = 16;
+const MOST_CLASSES: usize = 64;
 const MOST_PARAMS: usize = 24;
 
 struct Adviser<'a> {
@@ -17,15 +21,23 @@ struct Adviser<'a> {
     answer: &'a Answer,
 }
 
+/// `obstacles` has, for the result and each parameter, what makes it non-trivial for calls.
 pub(crate) fn advise(
     types: &mut Types,
     target: &Target,
     signature: &Signature,
+    obstacles: &[Option<Obstacle>],
     answer: &mut Answer,
 ) {
     let mut adviser = Adviser { types, target, signature, answer };
     let values = answer.values().take(MOST_PARAMS + 1);
-    let advice: Vec<_> = values.map(|(which, value)| adviser.advice(which, value)).collect();
+    let advice: Vec<_> = values
+        .zip(obstacles)
+        .map(|((which, value), obstacle)| match obstacle {
+            Some(obstacle) => adviser.defaulted(which, value, obstacle),
+            None => adviser.advice(which, value),
+        })
+        .collect();
     for (value, advice) in [&mut answer.result].into_iter().chain(&mut answer.params).zip(advice) {
         value.advice = advice;
     }
@@ -33,6 +45,32 @@ pub(crate) fn advise(
 
 fn in_registers(value: &Value) -> bool {
     value.pointer.is_none() && value.pieces.iter().all(|piece| piece.register.is_some())
+}
+
+/// A type like `ty` in which no class is non-trivial for calls. It makes at most `room` classes.
+fn trivial_twin(types: &mut Types, ty: TypeId, room: &mut usize) -> Option<TypeId> {
+    let (id, mut def) = match (types.plain_kind(ty), types.body(ty)) {
+        (Kind::Array { element, length }, _) => {
+            let element = trivial_twin(types, element, room)?;
+            return Some(types.array(element, length));
+        }
+        (Kind::Record(id), Some(body)) if body.non_trivial_for_calls => (id, body.def.clone()),
+        _ => return Some(ty),
+    };
+    *room = room.checked_sub(1)?;
+    for field in &mut def.fields {
+        field.ty = trivial_twin(types, field.ty, room)?;
+    }
+    let class = def.class.as_mut()?;
+    class.non_trivial_for_calls = false;
+    for base in &mut class.bases {
+        let twin = trivial_twin(types, types.record(base.class).ty, room)?;
+        let Kind::Record(twin) = types.kind(twin) else { return None };
+        base.class = twin;
+    }
+    let twin = types.declare_record(types.record(id).kind, None);
+    types.define_record(twin, def).ok()?;
+    Some(types.record(twin).ty)
 }
 
 impl Adviser<'_> {
@@ -68,32 +106,44 @@ impl Adviser<'_> {
         })
     }
 
-    fn definition(&self, which: ValueRef) -> Option<RecordDef> {
-        let ty = match which {
+    fn ty(&self, which: ValueRef) -> TypeId {
+        match which {
             ValueRef::Result => self.signature.result,
             ValueRef::Param(index) => self.signature.params[index as usize],
-        };
-        let Kind::Record(id) = self.types.plain_kind(ty) else { return None };
+        }
+    }
+
+    fn definition(&self, which: ValueRef) -> Option<RecordDef> {
+        let Kind::Record(id) = self.types.plain_kind(self.ty(which)) else { return None };
         let record = self.types.record(id);
         let def = &record.body.as_ref()?.def;
         (record.kind == RecordKind::Struct && def.fields.len() <= MOST_FIELDS).then(|| def.clone())
     }
 
-    /// How the value would travel if its struct were `def`, wherever the signature has that struct.
+    /// How the value would travel if its struct were `def`.
     fn redefined(&mut self, which: ValueRef, value: &Value, def: RecordDef) -> Option<String> {
         let id = self.types.declare_record(RecordKind::Struct, None);
         self.types.define_record(id, def).ok()?;
-        let mut signature = self.signature.clone();
-        let old = self.types.plain(match which {
-            ValueRef::Result => signature.result,
-            ValueRef::Param(index) => signature.params[index as usize],
-        });
+        self.retyped(which, value, self.types.record(id).ty)
+    }
+
+    /// How the value would travel if its type were `new`, wherever the signature has that type.
+    fn retyped(&self, which: ValueRef, value: &Value, new: TypeId) -> Option<String> {
+        let (mut signature, old) = (self.signature.clone(), self.types.plain(self.ty(which)));
         let all = signature.params.iter_mut().chain([&mut signature.result]);
-        all.filter(|ty| self.types.plain(**ty) == old)
-            .for_each(|ty| *ty = self.types.record(id).ty);
+        all.filter(|ty| self.types.plain(**ty) == old).for_each(|ty| *ty = new);
         let trial = self.trial(self.target, &signature)?;
         let now = trial.value(which)?;
         Some(format!("this is {} bytes and {}", now.size, Self::gain(which, value, now)?))
+    }
+
+    fn defaulted(&mut self, which: ValueRef, value: &Value, obstacle: &Obstacle) -> Option<String> {
+        let ty = Some(self.ty(which)).filter(|_| obstacle.default_helps && value.size <= 64)?;
+        let mut room = MOST_CLASSES;
+        let trivial = trivial_twin(self.types, ty, &mut room)?;
+        let (gain, members) =
+            (self.retyped(which, value, trivial)?, provided_members(self.types, obstacle));
+        Some(format!("With {members} declared `= default` in the class, {gain}."))
     }
 
     fn reordered_members(&mut self, which: ValueRef, value: &Value) -> Option<String> {

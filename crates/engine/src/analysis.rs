@@ -1,7 +1,7 @@
 //! One input, read for one target.
 
 use eightbyte_abi::{Arch, Compiler, Convention, Signature, Target};
-use eightbyte_c::{Files, Unit};
+use eightbyte_c::{Evidence, Files, Unit};
 use eightbyte_ir as ir;
 use eightbyte_report::{
     Answer, Assumptions, Diagnostic, File, Function, FunctionKind, Language, Message, Reading,
@@ -10,11 +10,12 @@ use eightbyte_report::{
 use rustc_hash::FxHashSet;
 
 use crate::c_input;
+use crate::c_reading::{Read, Reader};
 use crate::describe::Depth;
 use crate::files::GivenFiles;
 use crate::ir_input::IrInput;
 use crate::lines;
-use crate::rival::{Opinion, Twin, reads_otherwise, rival_target};
+use crate::rival::{Opinion, Twin, rival_target};
 use crate::settings::{self, Settings, refusal};
 
 /// The longest input, in bytes.
@@ -114,14 +115,10 @@ impl Analysis {
                     "it starts from a front end's output, such as that of `clang -S -emit-llvm`",
                 ));
             }
-            Language::C => self.read_c(source, &settings, files),
+            Language::C | Language::Cxx => self.read_c(source, &settings, files),
             Language::Llvm => self.read_ir(&source, &mut settings, files),
             Language::Wasm => {
                 return Err(refusal("a WebAssembly module is not text: give it as a file"));
-            }
-            Language::Cxx => {
-                return Err(refusal("C++ is not read yet")
-                    .with_help("if the text is also C, say so with -x c"));
             }
         }
         if settings.target.compiler == Compiler::Gcc && !settings.target.models_gcc() {
@@ -143,9 +140,17 @@ impl Analysis {
             signature.as_ref().is_ok_and(|signature| signature.convention != Convention::C)
         };
         match &self.input {
-            Input::C(unit) => unit.functions.iter().any(|function| is_other(&function.signature)),
+            Input::C(unit) => {
+                unit.cxx_evidence != Evidence::None
+                    && settings::stated_language(&self.request).is_none()
+                    || unit.functions.iter().any(|function| is_other(&function.signature))
+            }
             Input::Ir(input) => {
                 self.is_beyond_lean_for(input.module.target())
+                    || input.header.as_ref().is_some_and(|(unit, _)| {
+                        unit.cxx_evidence != Evidence::None
+                            || unit.functions.iter().any(|function| is_other(&function.signature))
+                    })
                     || input.module.text().contains(Convention::Win64.keyword())
             }
             // The full engine words the refusal.
@@ -169,13 +174,12 @@ impl Analysis {
 
     fn read_c(&mut self, text: String, settings: &Settings, files: &dyn Files) {
         let source = eightbyte_c::Source { name: self.name().to_owned(), text };
-        let mut unit = eightbyte_c::read_source(source, &settings.target, &settings.c, files);
-        if let Some(rival) = rival_target(&settings.target).filter(|_| reads_otherwise(&unit.types))
-        {
-            let other =
-                eightbyte_c::read_source(unit.sources[0].clone(), &rival, &settings.c, files);
-            self.twins.push(Twin::new(Opinion::Compiler(rival.compiler), other));
-        }
+        let reader = Reader { settings, files };
+        let mut read = reader.read(source, settings::stated_language(&self.request));
+        self.twins = reader.twins(&mut read);
+        let Read { mut unit, language, .. } = read;
+        self.assumptions.language = language;
+        self.assumptions.library = unit.library.map(|library| library.to_string().into());
         self.diagnostics = std::mem::take(&mut unit.diagnostics);
         self.diagnostics
             .sort_by_key(|diagnostic| diagnostic.span.map(|span| (span.file, span.start)));
@@ -216,6 +220,17 @@ impl Analysis {
             }
             Input::Refused => unreachable!("a refused request has no functions"),
         }
+    }
+
+    /// In C++, also by its symbol, or without its scopes or its parameters.
+    fn is_named(&self, index: usize, name: &str) -> bool {
+        let is_cxx_name = |function: &eightbyte_c::Function| {
+            let rest = function.cxx.as_ref().and_then(|cxx| cxx.qualified.strip_suffix(name));
+            rest.is_some_and(|scopes| scopes.is_empty() || scopes.ends_with("::"))
+                || function.cxx.is_some() && function.symbol == name
+        };
+        self.heading(index).name == name
+            || matches!(&self.input, Input::C(unit) if is_cxx_name(&unit.functions[index]))
     }
 
     pub(crate) fn answers(
@@ -291,7 +306,7 @@ impl Analysis {
             Input::Refused => 0,
         };
         let indices = match function {
-            Some(name) => (0..count).filter(|&index| self.heading(index).name == name).collect(),
+            Some(name) => (0..count).filter(|&index| self.is_named(index, name)).collect(),
             None => self.listed.clone(),
         };
         let answers = self.answers(&indices, depth);

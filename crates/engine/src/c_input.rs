@@ -1,14 +1,15 @@
 //! Answers for C declarations.
 
-use eightbyte_abi::{Classifier, Signature, Target, TypeId, Types};
-use eightbyte_c::{Function, Kind, Unit};
+use eightbyte_abi::{Callee, Classifier, Signature, Target, TypeId, Types};
+use eightbyte_c::{CxxFunction, Function, Kind, Obstacle, Role, Unit};
 use eightbyte_ir::{Prototype, export_plan};
 use eightbyte_report::plan::Plan;
-use eightbyte_report::{Answer, Base, Diagnostic, Field, FunctionKind, Record, Value};
+use eightbyte_report::{Answer, Base, Diagnostic, Field, FunctionKind, Mode, Record, Value};
 
 use crate::advice::advise;
 use crate::describe::{Depth, Describer};
 use crate::rival::Rival;
+use crate::why::blame;
 
 pub(crate) fn kind(function: &Function) -> FunctionKind {
     match function.kind {
@@ -54,10 +55,25 @@ pub(crate) fn answers(
         let function = &unit.functions[index];
         if let (Ok(answer), Ok(signature)) = (answer, &function.signature) {
             let target = target(unit, function).clone();
-            advise(&mut unit.types, &target, signature, answer);
+            let types = [signature.result].into_iter().chain(signature.params.iter().copied());
+            let obstacles: Vec<_> = types.map(|ty| obstacle(unit, ty).cloned()).collect();
+            let values = [&mut answer.result].into_iter().chain(&mut answer.params);
+            for (value, obstacle) in
+                values.zip(&obstacles).filter(|(value, _)| value.mode != Mode::Direct)
+            {
+                obstacle.iter().for_each(|obstacle| blame(&unit.types, obstacle, value));
+            }
+            advise(&mut unit.types, &target, signature, &obstacles, answer);
         }
     }
     answers
+}
+
+fn obstacle(unit: &Unit, ty: TypeId) -> Option<&Obstacle> {
+    match unit.types.plain_kind(ty) {
+        eightbyte_abi::Kind::Record(class) if !cfg!(feature = "lean") => unit.obstacle(class),
+        _ => None,
+    }
 }
 
 fn target<'a>(unit: &'a Unit, function: &'a Function) -> &'a Target {
@@ -101,30 +117,50 @@ fn answer(
         .cloned();
     let symbol = Some(function.ir_symbol()).filter(|symbol| *symbol != function.name);
     answer.plan = Some(Plan { symbol, ..export_plan(types, signature, &explanation.plan) });
-    answer.prototype = spell_prototype(types, signature, &answer);
+    answer.prototype = spell_prototype(types, signature, function.cxx.as_deref(), &answer);
     if let Some(rival) = rival {
         rival.dispute(&describer, signature, &explanation, &mut answer);
     }
     Ok(answer)
 }
 
-fn spell_prototype(types: &Types, signature: &Signature, answer: &Answer) -> String {
-    let mut head = String::with_capacity(answer.name.len() + 32 * answer.params.len() + 8);
+fn spell_prototype(
+    types: &Types,
+    signature: &Signature,
+    cxx: Option<&CxxFunction>,
+    answer: &Answer,
+) -> String {
+    let name = cxx.map_or(&answer.name, |cxx| &cxx.qualified);
+    let mut head = String::with_capacity(name.len() + 32 * answer.params.len() + 8);
     head.extend(match answer.kind {
-        FunctionKind::Callback => ["(*", &answer.name, ")("],
+        FunctionKind::Callback => ["(*", name, ")("],
         FunctionKind::Record => ["", "f", "("],
-        _ => ["", &answer.name, "("],
+        _ => ["", name, "("],
     });
-    for (index, (&ty, value)) in signature.params.iter().zip(&answer.params).enumerate() {
-        head += if index == 0 { "" } else { ", " };
+    let is_hidden = |(_, (_, value)): &(usize, (&TypeId, &Value))| {
+        signature.callee != Callee::Free
+            && matches!(value.name.as_deref(), Some("this" | "vtt" | "is_most_derived"))
+    };
+    let written =
+        signature.params.iter().zip(&answer.params).enumerate().filter(|param| !is_hidden(param));
+    let start = head.len();
+    for (index, (&ty, value)) in written {
+        head += if head.len() == start { "" } else { ", " };
         head += if index == signature.fixed { "/* ... */ " } else { "" };
         declare(&mut head, types, ty, value, value.name.as_deref().unwrap_or_default());
     }
-    head += match (signature.params.len(), signature.variadic) {
-        (0, false) => "void)",
-        (count @ 1.., true) if count == signature.fixed => ", ...)",
-        _ => ")",
-    };
+    head +=
+        match (head.len() > start, signature.variadic && signature.fixed == signature.params.len())
+        {
+            (false, false) if !types.is_cxx => "void)",
+            (false, true) if types.is_cxx => "...)",
+            (true, true) => ", ...)",
+            _ => ")",
+        };
+    head.extend(cxx.and_then(|cxx| Some(cxx.parameters.rsplit_once(')')?.1)));
+    if cxx.is_some_and(|cxx| matches!(cxx.role, Role::Constructor | Role::Destructor)) {
+        return head;
+    }
     let mut text = String::with_capacity(answer.result.ty.len() + 1 + head.len());
     declare(&mut text, types, signature.result, &answer.result, &head);
     text
@@ -137,7 +173,7 @@ fn declare(text: &mut String, types: &Types, ty: TypeId, value: &Value, name: &s
     }
     text.extend([
         value.ty.as_str(),
-        if name.is_empty() || value.ty.ends_with('*') { "" } else { " " },
+        if name.is_empty() || value.ty.ends_with(['*', '&']) { "" } else { " " },
         name,
     ]);
 }

@@ -1,14 +1,15 @@
 //! Reads a request's IR, and the header that goes with it.
 
-use eightbyte_c::{Files, Kind};
+use eightbyte_c::{Files, Kind, Source};
 use eightbyte_ir as ir;
-use eightbyte_report::Diagnostic;
+use eightbyte_report::{Diagnostic, Language};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{Analysis, Input};
 use crate::c_input;
+use crate::c_reading::Reader;
 use crate::ir_input::IrInput;
-use crate::settings::Settings;
+use crate::settings::{Settings, language_by_ending};
 
 impl Analysis {
     pub(crate) fn read_ir(&mut self, source: &str, settings: &mut Settings, files: &dyn Files) {
@@ -36,8 +37,11 @@ impl Analysis {
             .collect();
 
         let header = self.request.header.take().map(|file| {
-            let mut unit =
-                eightbyte_c::read(&file.name, &file.text, &settings.target, &settings.c, files);
+            let language =
+                language_by_ending(&file.name).filter(|&language| language != Language::Llvm);
+            let mut unit = Reader { settings, files }
+                .read(Source { name: file.name, text: file.text }, language)
+                .unit;
             let declared = || {
                 unit.functions
                     .iter()

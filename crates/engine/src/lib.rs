@@ -15,6 +15,7 @@
 mod advice;
 mod analysis;
 mod c_input;
+mod c_reading;
 pub mod check;
 mod choices;
 mod describe;

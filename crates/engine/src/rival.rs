@@ -1,7 +1,7 @@
 //! A second answer, where the other compiler or the other language gives a different one.
 
 use eightbyte_abi::{Classifier, Compiler, Explanation, Kind, Signature, Target, Types};
-use eightbyte_c::Unit;
+use eightbyte_c::{Source, Unit};
 use eightbyte_report::{Answer, Value};
 use rustc_hash::FxHashMap;
 
@@ -46,7 +46,8 @@ impl<'a> Rival<'a> {
 
 /// Whether the other compiler would lay out or pass one of the types otherwise, so that the text
 /// has to be read again for it.
-pub(crate) fn reads_otherwise(types: &Types) -> bool {
+pub(crate) fn reads_otherwise(unit: &Unit) -> bool {
+    let types = &unit.types;
     let is_odd_atomic = |kind| match kind {
         Kind::Atomic(value) => !types.size(value).is_power_of_two() && types.size(value) < 16,
         Kind::Array { element, .. } => {
@@ -54,9 +55,11 @@ pub(crate) fn reads_otherwise(types: &Types) -> bool {
         }
         _ => false,
     };
-    let classes =
-        types.records().iter().filter_map(|record| record.body.as_ref()?.def.class.as_ref());
-    types.kinds().any(is_odd_atomic) || classes.into_iter().any(|class| class.trivial_abi)
+    // GCC ignores `trivial_abi`, so its reading keeps no trace of it.
+    let mentions = |source: &Source| source.text.contains("trivial_abi");
+    types.kinds().any(is_odd_atomic)
+        || types.is_cxx
+            && unit.sources.iter().filter(|source| !source.name.starts_with('<')).any(mentions)
 }
 
 #[derive(Clone, Copy)]
@@ -122,7 +125,7 @@ pub(crate) struct Twin {
 
 fn key(unit: &Unit, index: usize) -> (String, u32) {
     let function = &unit.functions[index];
-    // C and C++ name a record differently, and a call has no place.
+    // C and C++ name a record differently. One macro may declare many functions in one place.
     let name = function.name.trim_start_matches("struct ").trim_start_matches("union ");
     (name.to_owned(), function.span.start)
 }

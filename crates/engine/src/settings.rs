@@ -14,16 +14,33 @@ pub(crate) struct Settings {
     pub stated: Vec<String>,
 }
 
+/// The language that a file's name gives.
+pub(crate) fn language_by_ending(name: &str) -> Option<Language> {
+    match name.rsplit_once('.')?.1 {
+        "ll" => Some(Language::Llvm),
+        "c" | "i" => Some(Language::C),
+        "cc" | "cpp" | "cxx" | "c++" | "C" | "hh" | "hpp" | "hxx" | "h++" | "ii" => {
+            Some(Language::Cxx)
+        }
+        _ => None,
+    }
+}
+
+/// The language that the request names, or its file's ending, or a C++ standard.
+pub(crate) fn stated_language(request: &Request) -> Option<Language> {
+    let names_cxx = |option: &String| option.starts_with("-std=") && option.contains("++");
+    named_language(request)
+        .or_else(|| request.options.iter().any(names_cxx).then_some(Language::Cxx))
+}
+
+fn named_language(request: &Request) -> Option<Language> {
+    request.language.or_else(|| language_by_ending(request.name.as_deref()?))
+}
+
+/// As far as it shows before the text is read, which may find C to be C++.
 pub(crate) fn language(request: &Request) -> Language {
-    let ending =
-        request.name.as_deref().and_then(|name| name.rsplit_once('.')).map(|(_, ending)| ending);
-    request.language.unwrap_or_else(|| match ending {
-        Some("ll") => Language::Llvm,
-        Some("c" | "i") => Language::C,
-        Some("cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "ii") => Language::Cxx,
-        _ if eightbyte_ir::looks_like_ir(&request.source) => Language::Llvm,
-        _ => Language::C,
-    })
+    let by_text = || eightbyte_ir::looks_like_ir(&request.source).then_some(Language::Llvm);
+    named_language(request).or_else(by_text).or(stated_language(request)).unwrap_or(Language::C)
 }
 
 pub(crate) fn compiler(request: &Request) -> Compiler {
@@ -53,7 +70,10 @@ fn target_refusal(error: TargetError) -> Diagnostic {
 
 /// Options of clang's that are accepted and change no answer.
 fn is_neutral(option: &str) -> bool {
-    const NEUTRAL: [&str; 13] = [
+    const NEUTRAL: [&str; 16] = [
+        "-fcxx-exceptions",
+        "-frtti",
+        "-fno-builtin",
         "-fenable-matrix",
         "-fdeclspec",
         "-fblocks",
@@ -112,13 +132,25 @@ impl Settings {
         }
     }
 
+    /// They come first, so that `-D` can undo it.
+    fn undefine(&mut self, names: &[&str]) {
+        self.c.macros.splice(..0, names.iter().map(|&name| MacroOption::Undefine(name.to_owned())));
+    }
+
     fn abi(&mut self, option: &str) -> Result<(), Diagnostic> {
         match option.split_once('=').unwrap_or((option, "1")) {
             ("-std", standard) => self.c.standard = standard.parse().map_err(refusal)?,
+            ("-stdlib", library) => {
+                // A report names the library only if it uses it.
+                self.c.library = Some(library.parse().map_err(refusal)?);
+                return Ok(());
+            }
             ("-fms-extensions", _) => self.c.ms_extensions = true,
             ("-ffreestanding", _) => {
                 self.c.macros.insert(0, MacroOption::Define("__STDC_HOSTED__=0".to_owned()))
             }
+            ("-fno-exceptions", _) => self.undefine(&["__EXCEPTIONS", "__cpp_exceptions"]),
+            ("-fno-rtti", _) => self.undefine(&["__GXX_RTTI", "__cpp_rtti"]),
             ("-fno-pack-struct", _) => self.c.pack_struct = None,
             ("-fshort-enums", _) => self.c.short_enums = true,
             ("-fno-short-enums", _) => self.c.short_enums = false,

@@ -46,6 +46,11 @@ impl<'a> Planner<'a> {
             self.walker.steps = call.wants_reasons.then(Vec::new);
             let (passing, reasoning) = self.argument(ty, index < signature.fixed, &mut free);
             check_known(&reasoning, Some(index), ty)?;
+            if self.only_aligns_stack(ty) {
+                let cause =
+                    Cause::NotModelled("GCC gives it no bytes and still aligns the stack for it");
+                return Err(Unclassifiable { param: Some(index), ty, cause });
+            }
             params.push(passing.into());
             reasonings.push(crate::Reasoning::Eightbytes(reasoning));
         }
@@ -176,6 +181,14 @@ impl<'a> Planner<'a> {
 
     fn unqualified(&self, ty: TypeId) -> TypeId {
         if self.walker.variant.is_gcc { gcc::without_atomic(self.types, ty) } else { ty }
+    }
+
+    fn only_aligns_stack(&mut self, ty: TypeId) -> bool {
+        let types = self.types;
+        self.walker.variant.is_gcc
+            && types.size(ty) == 0
+            && types.natural_align(ty) > 8
+            && !self.has_no_data(ty)
     }
 
     fn has_no_data(&mut self, ty: TypeId) -> bool {

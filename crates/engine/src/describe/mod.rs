@@ -5,9 +5,9 @@ mod members;
 use std::fmt::Write;
 
 use eightbyte_abi::{
-    Cargo, Convention, Explanation, Extension, Holding, Location, Passing, Placed, Placement, Plan,
-    Reason, Reasoning, RecordId, Role, Signature, Target, TypeId, Types, Unplaceable, ValuePlan,
-    WireParam, WireSignature, place, register_banks,
+    Cargo, Convention, Explanation, Extension, Holding, Kind, Location, Passing, Placed, Placement,
+    Plan, Reason, Reasoning, RecordId, Role, Signature, Target, TypeId, Types, Unplaceable,
+    ValuePlan, Wire, WireParam, WireSignature, place, register_banks,
 };
 use eightbyte_report::{
     self as report, Answer, Bank, Mode, Name, Piece, Place, SlotKind, Span, Value, WasmType,
@@ -182,7 +182,7 @@ impl Describer<'_> {
             ..Value::default()
         };
         for carrier in carriers {
-            self.carry(&mut value, carrier, carriers.len());
+            self.carry(&mut value, ty, carrier, carriers.len());
         }
         let as_it_is =
             matches!(carriers, [only] if only.offset == 0 && only.wire.ty == types.value_type(ty));
@@ -200,6 +200,7 @@ impl Describer<'_> {
     fn carry(
         &self,
         value: &mut Value,
+        ty: TypeId,
         &Carrier { offset, wire, placed }: &Carrier<'_>,
         carriers: usize,
     ) {
@@ -219,6 +220,17 @@ impl Describer<'_> {
             value.pointer = placed.pieces.first().map(|piece| to_place(piece.location));
             return;
         }
+        // Where the high end comes first, a `_BitInt` has its padding before its bits.
+        let layout = self.target.data_layout();
+        let offset = match wire.ty {
+            Wire::Int(_)
+                if layout.big_endian
+                    && matches!(self.types.underlying_kind(ty), Kind::BitInt { .. }) =>
+            {
+                value.size.saturating_sub(layout.store_size(&wire.ty))
+            }
+            _ => offset,
+        };
         // A wire type can be so much larger than its value that a whole register holds none of it.
         let size = value.size.max(1);
         for piece in placed.pieces.iter().filter(|piece| offset + piece.offset < size) {

@@ -1,12 +1,14 @@
 //! Puts a convention's reasoning into words. Code stands between backticks.
 
 mod eightbytes;
+mod obstacle;
 mod rules;
 
 use eightbyte_abi::{Reason, Reasoning, TypeId, Types};
 use eightbyte_report::{Place, Value};
 
 pub(crate) use eightbytes::class_names;
+pub(crate) use obstacle::{blame, provided_members};
 pub(crate) use rules::statement;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Each file in `cases` is a shape that a real compiler or FFI got wrong, and says what is right.
 
 use eightbyte_engine::{Analysis, Depth};
-use eightbyte_report::{Answer, Function, Request};
+use eightbyte_report::{Answer, Function, FunctionKind, Request};
 
 use crate::brief;
 
@@ -66,7 +66,8 @@ fn answers(name: &str) -> Vec<Answer> {
     let request = Request { source, name, target, ..Request::default() };
     let report = Analysis::new(request).report(None, Depth::Detail);
     assert_eq!(report.diagnostics, []);
-    report.functions.iter().filter_map(Function::answer).cloned().collect()
+    let answers = report.functions.iter().filter_map(Function::answer);
+    answers.filter(|answer| answer.kind == FunctionKind::Function).cloned().collect()
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Where values travel, for shapes whose answers are known from clang.
 
 mod cases;
+mod cxx;
 mod gcc;
 
 use eightbyte_engine::{Analysis, Depth};
