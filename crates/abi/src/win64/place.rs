@@ -4,8 +4,8 @@ use super::PARAMETERS;
 use crate::legalize::{self, Part, Unit, by_address, not_c, scattered};
 use crate::x86::registers;
 use crate::{
-    Bank, Location, Piece, Placed, Placement, Reason, Role, Rule, Target, Unplaceable, WireParam,
-    WireSignature,
+    Bank, Holding, Location, Piece, Placed, Placement, Reason, Role, Rule, Target, Unplaceable,
+    WireParam, WireSignature,
 };
 
 const INTEGER: [&[&str]; 4] = [&["rcx"], &["rdx"], &["r8"], &["r9"]];
@@ -72,6 +72,13 @@ impl Frame<'_> {
                 legalize::extend(&mut pieces, legalize::extension(param, 8, 64));
                 self.reason = scattered(parts).or(self.reason.take());
             }
+        }
+        if target.pointer_size < SLOT
+            && pieces.iter().any(|piece| piece.holding == Holding::Address)
+        {
+            let message =
+                format!("on x32, LLVM cannot pass `{}` to an `ms_abi` function", param.ty);
+            return Err(Unplaceable(message));
         }
         Ok(Placed { pieces, reason: self.reason.take() })
     }
