@@ -5,11 +5,17 @@ use rustc_hash::FxHashSet;
 
 use crate::{Field, Kind, Length, Reasons, RecordBody, Rule, TypeId, Types};
 
+/// The source of a rule that no document has.
+pub(crate) const CLANG: &str = "clang's own rule";
+
 pub(crate) const NON_TRIVIAL: Rule = Rule::new(
     "a class that is non-trivial for the purposes of calls is built in place and never copied \
      as bytes",
     "Itanium C++ ABI, 3.1.2.3 and 3.1.3.1",
 );
+pub(crate) const FLEXIBLE: Rule =
+    Rule::new("a struct with a flexible array member always goes through memory", CLANG);
+pub(crate) const LEFT_TO_LLVM: Rule = Rule::new("clang hands `{type}` to LLVM as it is", CLANG);
 const TRANSPARENT: Rule = Rule::new(
     "a transparent union is passed as its first member, `{type}`",
     "GCC manual, Common Type Attributes",

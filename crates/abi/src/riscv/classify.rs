@@ -1,9 +1,9 @@
 //! Counts registers across a signature, and picks the wire types of each value.
 
-use super::flatten::{Flat, Flattener};
+use super::flatten::{Flat, Flattener, Obstacle};
 use super::{Variant, rules};
 use crate::convention::{Call, Classify, Planned};
-use crate::members::{EmptyClassMember, Members, NON_TRIVIAL};
+use crate::members::{EmptyClassMember, LEFT_TO_LLVM, Members, NON_TRIVIAL};
 use crate::{Explanation, Extension, Kind, Passing, Reasons, TypeId, Types, Unclassifiable, Wire};
 
 pub(super) fn classify(call: Call<'_>) -> Result<Explanation, Unclassifiable> {
@@ -79,15 +79,22 @@ impl Classifier<'_> {
             why.note(&rules.empty);
             return Some(Passing::Ignore);
         }
-        if let Some(passing) = self.in_float_registers(ty, argument, why) {
-            return Some(passing);
-        }
+        let obstacle = match self.in_float_registers(ty, argument, why) {
+            Ok(passing) => return Some(passing),
+            Err(obstacle) => obstacle,
+        };
         self.count_integer_registers(ty, argument);
-        if types.is_aggregate(ty) || matches!(types.plain_kind(ty), Kind::Vector { .. }) {
-            self.aggregate(ty, why)
-        } else {
-            self.scalar(ty, declared, why)
+        let direct =
+            if types.is_aggregate(ty) || matches!(types.plain_kind(ty), Kind::Vector { .. }) {
+                self.aggregate(ty, why)
+            } else {
+                self.scalar(ty, declared, why)
+            };
+        // That a float is in an integer register is the surprise, and so the last word.
+        if let Some(obstacle) = obstacle.filter(|_| types.size(ty) <= 2 * self.variant.xlen) {
+            why.note(obstacle);
         }
+        direct
     }
 
     fn in_float_registers(
@@ -95,26 +102,16 @@ impl Classifier<'_> {
         ty: TypeId,
         argument: Argument,
         why: &mut Reasons,
-    ) -> Option<Passing> {
+    ) -> Result<Passing, Obstacle> {
         let (types, rules) = (self.types, self.variant.rules());
         let is_float = |ty| matches!(types.plain_kind(ty), Kind::Float(_));
-        let is_candidate = match types.plain_kind(ty) {
-            Kind::Complex(part) => is_float(part),
-            kind => matches!(kind, Kind::Float(_) | Kind::Record(_)),
-        };
-        if !is_candidate || self.variant.flen == 0 {
-            return None;
-        }
-        let fields = match self.flattener.flatten(ty) {
-            Ok(fields) => fields,
-            Err(obstacle) => {
-                why.note(obstacle?);
-                return None;
-            }
+        let fields = match types.plain_kind(ty) {
+            Kind::Complex(part) if is_float(part) => self.flattener.flatten(ty)?,
+            Kind::Float(_) | Kind::Record(_) => self.flattener.flatten(ty)?,
+            _ => return Err(None),
         };
         if argument == Argument::Unnamed {
-            why.note(&rules.unnamed);
-            return None;
+            return Err(Some(rules.unnamed.with(&[])));
         }
         let floats = fields.iter().filter(|field| field.is_float()).count() as u64;
         let (integers, free) = (fields.len() as u64 - floats, self.free);
@@ -122,11 +119,10 @@ impl Classifier<'_> {
             self.note_fields(&fields, why);
         }
         if floats > free.float || integers > free.integer {
-            why.note(match fields.len() {
+            return Err(Some(match fields.len() {
                 1 => rules.no_float_register.with(&[]),
                 _ => rules.no_room_for_fields.with(&[free.float, free.integer]),
-            });
-            return None;
+            }));
         }
         self.free = Registers { integer: free.integer - integers, float: free.float - floats };
         why.note(match (floats, integers) {
@@ -136,7 +132,7 @@ impl Classifier<'_> {
             (0, _) => &rules::COMPLEX_INTEGER,
             _ => &rules.two_floats,
         });
-        Some(match types.body(ty) {
+        Ok(match types.body(ty) {
             Some(_) => self.field_by_field(fields),
             None => Passing::direct(types.value_type(ty)),
         })
@@ -196,7 +192,7 @@ impl Classifier<'_> {
         let (types, xlen, rules) = (self.types, self.variant.xlen, self.variant.rules());
         let (kind, size) = (types.underlying_kind(ty), types.size(ty));
         why.note(match kind {
-            Kind::Matrix { .. } | Kind::Atomic(_) => rules::LEFT_TO_LLVM.with(&[]).of(ty),
+            Kind::Matrix { .. } | Kind::Atomic(_) => LEFT_TO_LLVM.with(&[]).of(ty),
             _ if size <= xlen => rules.scalar.with(&[]),
             _ if size <= 2 * xlen => rules.scalar_pair.with(&[]),
             _ => rules.by_reference.with(&[size]),

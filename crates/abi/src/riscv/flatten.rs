@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Variant, rules};
 use crate::members::{EmptyClassMember, Members};
-use crate::{Kind, Length, Reason, RecordBody, RecordKind, TypeId, Types, Wire};
+use crate::{Field, Kind, Length, Reason, RecordBody, RecordKind, TypeId, Types, Wire};
 
 pub(super) struct Flat {
     pub ty: TypeId,
@@ -65,7 +65,10 @@ impl<'a> Flattener<'a> {
                 self.add(flat(ty, offset_bits))
             }
             Kind::Complex(_) if !self.fields.is_empty() => Err(self.too_many()),
-            Kind::Complex(part) if size / 2 > self.variant.flen => too_wide(part),
+            Kind::Complex(part) if size / 2 > self.variant.flen => match types.plain_kind(part) {
+                Kind::Float(_) => too_wide(part),
+                _ => Err(None),
+            },
             Kind::Complex(part) => {
                 self.fields = vec![flat(part, offset_bits), flat(part, offset_bits + size * 4)];
                 Ok(())
@@ -130,7 +133,15 @@ impl<'a> Flattener<'a> {
             return Ok(());
         }
         if kind == RecordKind::Union {
-            return Err(Some(variant.rules().union.with(&[])));
+            let is_float = |field: &Field| {
+                matches!(types.plain_kind(types.innermost_element(field.ty)), Kind::Float(_))
+            };
+            let reason = variant.rules().union.with(&[]);
+            return Err(if body.def.fields.iter().any(is_float) {
+                Some(reason)
+            } else {
+                self.if_any_float(reason)
+            });
         }
         let before = self.fields.len();
         if before < 2 && self.barren.contains(&types.plain(ty)) {

@@ -1,6 +1,7 @@
 //! The rules, once in the terms of each architecture's document.
 
 use crate::Rule;
+use crate::members::CLANG;
 
 pub(super) struct Rules {
     pub empty: Rule,
@@ -48,7 +49,11 @@ macro_rules! rules {
                 $integer,
             ),
             by_reference: Rule::new(
-                concat!("its {0 byte} are more than 2×", $xlen, " bits, and go by reference"),
+                concat!(
+                    "it has {0 byte}, and what is wider than 2×",
+                    $xlen,
+                    " bits goes by reference"
+                ),
                 $integer,
             ),
             float: Rule::new(
@@ -99,8 +104,11 @@ macro_rules! rules {
                 $fields,
             ),
             no_float_register: Rule::new("no floating-point register is left for it", $float),
-            no_integer_register: Rule::new("but none is left", $integer),
-            split: Rule::new("but only one is left, which gets the first half", $integer),
+            no_integer_register: Rule::new("but no integer register is left", $integer),
+            split: Rule::new(
+                "but only one integer register is left, which gets the first half",
+                $integer,
+            ),
             even_pair: Rule::new(
                 concat!(
                     "for the ellipsis, a value that is aligned to 2×",
@@ -126,8 +134,6 @@ pub(super) const LOONGARCH: Rules = rules!(
     "LoongArch Procedure Call Standard, Variadic arguments"
 );
 
-const CLANG: &str = "clang's own rule";
-
 pub(super) const ZERO_WIDTH: Rule =
     Rule::new("clang flattens no struct that has a zero-width bit-field and two fields", CLANG);
 pub(super) const EMPTY_ARRAY: Rule = Rule::new(
@@ -137,4 +143,3 @@ pub(super) const EMPTY_ARRAY: Rule = Rule::new(
 );
 pub(super) const COMPLEX_INTEGER: Rule =
     Rule::new("clang gives each half of a complex integer in a struct a register", CLANG);
-pub(super) const LEFT_TO_LLVM: Rule = Rule::new("clang hands `{type}` to LLVM as it is", CLANG);

@@ -2,7 +2,7 @@
 
 use super::{PARAMETERS, has_vector_abi, is_soft_float};
 use crate::convention::{Call, Classify, Planned};
-use crate::members::{EmptyClassMember, Members, NON_TRIVIAL};
+use crate::members::{CLANG, EmptyClassMember, FLEXIBLE, LEFT_TO_LLVM, Members, NON_TRIVIAL};
 use crate::{
     Attributes, Explanation, Float, Kind, Passing, Reason, Reasons, RecordKind, Rule, Target,
     TypeId, Types, Unclassifiable, ValuePlan, Wire,
@@ -16,8 +16,7 @@ const SIMPLE: Rule = Rule::new(
 );
 const FLOAT: Rule =
     Rule::new("a float of up to 8 bytes takes a floating-point register", PARAMETERS);
-const SOFT_FLOAT: Rule =
-    Rule::new("with soft float, a float takes a general register", "clang's own rule");
+const SOFT_FLOAT: Rule = Rule::new("with soft float, a float takes a general register", CLANG);
 const VECTOR: Rule = Rule::new("a vector of up to 16 bytes takes a vector register", PARAMETERS);
 const EQUIVALENT: Rule =
     Rule::new("a struct whose only member is a `{type}` is equivalent to that member", PARAMETERS);
@@ -27,17 +26,12 @@ const AS_INTEGER: Rule = Rule::new(
     PARAMETERS,
 );
 const ODD_SIZE: Rule = Rule::new(
-    "it has {0 byte}, and what does not have 1, 2, 4 or 8 is replaced by a pointer",
+    "its size is {0 byte}, and any size but 1, 2, 4 or 8 is replaced by a pointer",
     PARAMETERS,
 );
 const COMPOUND: Rule = Rule::new("`{type}` is always replaced by a pointer", PARAMETERS);
 const NO_VECTOR_FACILITY: Rule =
     Rule::new("without the vector facility, a vector always goes through memory", PARAMETERS);
-const FLEXIBLE: Rule = Rule::new(
-    "a struct with a flexible array member always goes through memory",
-    "clang's own rule",
-);
-const LEFT_TO_LLVM: Rule = Rule::new("clang hands `{type}` to LLVM as it is", "clang's own rule");
 const SCALAR_RESULT: Rule =
     Rule::new("a scalar of up to 8 bytes is returned in the first register of its kind", RESULTS);
 const VECTOR_RESULT: Rule =

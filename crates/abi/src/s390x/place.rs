@@ -23,9 +23,11 @@ const SLOT: u64 = 8;
 /// The back chain and the register save area, which lie below the parameter area.
 const SAVE_AREA: u64 = 160;
 
-const NO_REGISTER: Rule = Rule::new("but none is left", PARAMETERS);
-const RIGHT_ALIGNED: Rule =
-    Rule::new("but none is left, and it lies at the end of the slot at {0}", PARAMETERS);
+const NO_REGISTER: Rule = Rule::new("but no register for it is left", PARAMETERS);
+const RIGHT_ALIGNED: Rule = Rule::new(
+    "but no such register is left, and it lies at the end of the slot at +{0}",
+    PARAMETERS,
+);
 const UNNAMED_VECTOR: Rule = Rule::new("but a vector for the ellipsis never takes one", PARAMETERS);
 const BY_REFERENCE: Rule = Rule::new("LLVM passes a value of over 8 bytes by reference", "LLVM");
 const NO_COPY: Rule =

@@ -2,7 +2,7 @@
 
 use super::SIGNATURES;
 use crate::convention::{Call, Classify, Planned};
-use crate::members::{EmptyClassMember, Members, NON_TRIVIAL};
+use crate::members::{CLANG, EmptyClassMember, FLEXIBLE, Members, NON_TRIVIAL};
 use crate::{Explanation, Passing, Reasons, Rule, TypeId, Types, Unclassifiable};
 
 const SCALAR: Rule = Rule::new("a scalar is passed directly", SIGNATURES);
@@ -12,13 +12,11 @@ const SINGLETON: Rule = Rule::new(
     SIGNATURES,
 );
 const OTHER_RECORD: Rule = Rule::new(
-    "a struct or union that is not one scalar and nothing else is passed indirectly",
+    "a struct or union with more than one scalar, or with padding, is passed indirectly",
     SIGNATURES,
 );
-const OTHER_AGGREGATE: Rule = Rule::new(
-    "clang takes `{type}` for an aggregate, which is passed indirectly",
-    "clang's own rule",
-);
+const OTHER_AGGREGATE: Rule =
+    Rule::new("clang takes `{type}` for an aggregate, which is passed indirectly", CLANG);
 
 pub(super) fn classify(call: Call<'_>) -> Result<Explanation, Unclassifiable> {
     let types = call.types;
@@ -49,6 +47,7 @@ impl Classifier<'_> {
         let element = self.members.single_element(ty);
         why.note(match element {
             Some(element) => SINGLETON.with(&[]).of(element),
+            None if types.is_flexible(ty) => FLEXIBLE.with(&[]),
             None if types.body(ty).is_some() => OTHER_RECORD.with(&[]),
             None => OTHER_AGGREGATE.with(&[]).of(ty),
         });

@@ -2,14 +2,13 @@
 
 use super::PARAMETERS;
 use crate::convention::{Call, Classify, Planned};
-use crate::members::NON_TRIVIAL;
+use crate::members::{CLANG, FLEXIBLE, LEFT_TO_LLVM, NON_TRIVIAL};
 use crate::{
     Callee, Explanation, Float, FloatFormat, Int, Kind, Passing, Reason, Reasons, Rule, Target,
     TypeId, Types, Unclassifiable, Wire,
 };
 
 const RESULTS: &str = "Microsoft x64 calling convention, Return values";
-const CLANG: &str = "clang's own rule";
 
 /// A rule as it reads for an argument and for a result.
 struct Sided {
@@ -34,14 +33,15 @@ const AS_INTEGER: Sided = sided(
     "a plain aggregate of {0 byte} is returned as an integer, whatever its members are",
 );
 const ODD_SIZE: Sided = sided(
-    "it has {0 byte}, and what does not have 1, 2, 4 or 8 is passed by reference",
-    "it has {0 byte}, and what does not have 1, 2, 4 or 8 is returned in memory",
+    "its size is {0 byte}, and any size but 1, 2, 4 or 8 is passed by reference",
+    "its size is {0 byte}, and any size but 1, 2, 4 or 8 is returned in memory",
 );
+const VECTOR: Sided =
+    sided("a vector is never passed in an XMM register", "a vector is returned in an XMM register");
+const ONE_LANE: Rule =
+    Rule::new("a vector of one lane, such as `__m64`, travels as that lane", CLANG);
 const WIDE_SCALAR_RESULT: Rule =
     Rule::new("as in GCC, `{type}` is returned as a vector of 16 bytes", CLANG);
-const FLEXIBLE: Rule =
-    Rule::new("a struct with a flexible array member always goes through memory", CLANG);
-const LEFT_TO_LLVM: Rule = Rule::new("clang hands `{type}` to LLVM as it is", CLANG);
 const COPIED_BY_CODE: Rule = Rule::new(
     "a class with no trivial copy constructor, or a large one with a destructor, is passed by \
      reference",
@@ -139,6 +139,8 @@ impl Classifier<'_> {
             Kind::BitInt { bits: 65.., .. } => odd_size,
             Kind::Float(float) if is_mingw && float.format(target) == FloatFormat::X87 => odd_size,
             Kind::Float(_) if size <= 8 => as_it_is(side(&FLOAT).with(&[])),
+            Kind::Vector { count: 1, .. } if size == 8 => as_it_is(ONE_LANE.with(&[])),
+            Kind::Vector { count: 2.., .. } => as_it_is(side(&VECTOR).with(&[])),
             Kind::Float(_) | Kind::Vector { .. } | Kind::Matrix { .. } | Kind::Atomic(_) => {
                 as_it_is(LEFT_TO_LLVM.with(&[]).of(ty))
             }

@@ -19,8 +19,7 @@ const SHADOW_STORE: u64 = 4 * SLOT;
 
 const ON_STACK: Rule =
     Rule::new("but it has position {0}, and only the first four have registers", PARAMETERS);
-const BY_REFERENCE: Rule =
-    Rule::new("a vector or a float of over 8 bytes is never passed by value", PARAMETERS);
+const BY_REFERENCE: Rule = Rule::new("it is copied and passed by reference", PARAMETERS);
 const IN_BOTH: Rule = Rule::new(
     "a variadic callee may look for it in the integer register, which gets a copy",
     "Microsoft x64 calling convention, Varargs",

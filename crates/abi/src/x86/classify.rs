@@ -3,10 +3,10 @@
 use super::records::Records;
 use super::{argument_block, rules};
 use crate::convention::{Call, Classify, Planned};
-use crate::members::NON_TRIVIAL;
+use crate::members::{FLEXIBLE, LEFT_TO_LLVM, NON_TRIVIAL};
 use crate::{
-    Attributes, Convention, Distinct, Explanation, Float, FloatFormat, Kind, Passing, Reasons,
-    Target, TypeId, Types, Unclassifiable, ValuePlan, Wire, win64,
+    Attributes, Convention, Distinct, Explanation, Float, FloatFormat, Kind, Passing, Reason,
+    Reasons, Target, TypeId, Types, Unclassifiable, ValuePlan, Wire, win64,
 };
 
 const IN_REG: Attributes = Attributes { in_reg: true, no_ext: false, align_stack: None };
@@ -43,6 +43,13 @@ struct Classifier<'a> {
     free_vectors: u8,
 }
 
+/// What became of a value's claim to integer registers, and why.
+enum Count {
+    NoRegisters,
+    Fits(Reason),
+    Refused(Reason),
+}
+
 fn in_reg(passing: Passing) -> ValuePlan {
     ValuePlan { attributes: IN_REG, ..passing.into() }
 }
@@ -69,7 +76,7 @@ impl Classify for Classifier<'_> {
                     Kind::Float(_)
                     | Kind::Vector { .. }
                     | Kind::Matrix { .. }
-                    | Kind::Atomic(_) => rules::OTHER_RESULT.with(&[]).of(ty),
+                    | Kind::Atomic(_) => LEFT_TO_LLVM.with(&[]).of(ty),
                     _ => rules::SCALAR_RESULT.on(target).with(&[]),
                 });
                 Some(types.as_it_is(ty, 32))
@@ -122,7 +129,7 @@ impl Classifier<'_> {
             _ if !records_in_registers && !matches!(kind, Kind::Complex(_)) => {
                 (rules::RECORD_IN_MEMORY.with(&[]), None)
             }
-            _ if types.is_flexible(ty) => (rules::FLEXIBLE.with(&[]), None),
+            _ if types.is_flexible(ty) => (FLEXIBLE.with(&[]), None),
             _ if self.records.members.is_empty(ty) => {
                 (rules::EMPTY.with(&[]), Some(Passing::Ignore))
             }
@@ -178,7 +185,7 @@ impl Classifier<'_> {
         let (types, is_msvc) = (self.types, self.target.is_msvc());
         let size = types.size(ty);
         if types.is_flexible(ty) {
-            why.note(&rules::FLEXIBLE);
+            why.note(&FLEXIBLE);
             return types.byval(declared, 4).into();
         }
         if size == 0 || !is_msvc && self.records.members.is_empty(ty) {
@@ -190,24 +197,33 @@ impl Classifier<'_> {
             why.note(rules::OVER_ALIGNED.with(&[required_align]));
             return self.address(types.byref(declared));
         }
-        let is_counted = !is_msvc && self.count_registers(ty, why);
-        if is_counted && !self.is_fastcall {
-            let words = vec![Wire::Int(32); size.div_ceil(4) as usize];
-            return in_reg(Passing::direct(
-                self.target.data_layout().structure(None, words, false),
-            ));
+        let count = if is_msvc { Count::NoRegisters } else { self.count_registers(ty) };
+        match count {
+            Count::Fits(reason) if !self.is_fastcall => {
+                why.note(reason);
+                let words = vec![Wire::Int(32); size.div_ceil(4) as usize];
+                in_reg(Passing::direct(self.target.data_layout().structure(None, words, false)))
+            }
+            Count::Fits(_) => {
+                let passing = self.pushed_aggregate(ty, declared, why);
+                why.note(rules::WASTES_REGISTERS.with(&[size.div_ceil(4)]));
+                // The register that was counted has to be used up, or a later argument would get it.
+                let pads = matches!(passing, Passing::Expand { .. }) && size <= 4 && self.free > 0;
+                ValuePlan { padding: pads.then_some(IN_REG), ..passing.into() }
+            }
+            Count::Refused(reason) => {
+                let passing = self.pushed_aggregate(ty, declared, why);
+                why.note(reason);
+                passing.into()
+            }
+            Count::NoRegisters => self.pushed_aggregate(ty, declared, why).into(),
         }
-        if is_counted {
-            why.note(rules::WASTES_REGISTERS.with(&[size.div_ceil(4)]));
-        }
-        let Some(members) = self.records.expansion(ty) else {
-            why.note(rules::COPIED.on(self.target));
-            return types.byval(declared, 4).into();
-        };
-        why.note(&rules::EXPANDED);
-        // The register that was counted has to be used up, or a later argument would get it.
-        let padding = (is_counted && size <= 4 && self.free > 0).then_some(IN_REG);
-        ValuePlan { padding, ..Passing::Expand { members }.into() }
+    }
+
+    fn pushed_aggregate(&self, ty: TypeId, declared: TypeId, why: &mut Reasons) -> Passing {
+        let members = self.records.expansion(ty);
+        why.note(if members.is_some() { &rules::EXPANDED } else { rules::COPIED.on(self.target) });
+        members.map_or_else(|| self.types.byval(declared, 4), |members| Passing::Expand { members })
     }
 
     fn vector(&mut self, ty: TypeId, why: &mut Reasons) -> ValuePlan {
@@ -222,7 +238,9 @@ impl Classifier<'_> {
             why.note(&rules::VECTOR_BY_VALUE);
             return in_reg(Passing::direct(wire));
         }
-        let is_mmx = matches!(&wire, Wire::Vector(count @ 2.., lane) if **lane == Wire::Int(64 / count) && 64 % count == 0);
+        let has_integer_lanes =
+            matches!(&wire, Wire::Vector(2.., lane) if matches!(**lane, Wire::Int(_)));
+        let is_mmx = has_integer_lanes && self.target.data_layout().bits(&wire) == 64;
         why.note(if is_mmx { &rules::MMX_VECTOR } else { &rules::VECTOR });
         Passing::direct(if is_mmx { Wire::Int(64) } else { wire }).into()
     }
@@ -236,43 +254,43 @@ impl Classifier<'_> {
                 kind,
                 Kind::Bool | Kind::Int(_) | Kind::BitInt { .. } | Kind::Pointer { .. }
             );
-        let is_counted = if self.is_fastcall && !is_word {
-            why.note(&rules::NOT_IN_FASTCALL);
-            false
+        let count = if self.is_fastcall && !is_word {
+            Count::Refused(rules::NOT_IN_FASTCALL.with(&[]))
         } else {
-            if self.free == 0 {
-                why.note(rules::PUSHED.on(self.target));
-            }
-            self.count_registers(ty, why)
+            self.count_registers(ty)
         };
+        let fits = matches!(count, Count::Fits(_));
+        why.note(match count {
+            Count::Fits(reason) | Count::Refused(reason) => reason,
+            Count::NoRegisters => rules::PUSHED.on(self.target).with(&[]),
+        });
         if let Kind::BitInt { bits: 65.., .. } = kind {
             why.note(&rules::WIDE_INTEGER);
             return self.address(types.byref(ty));
         }
         let passing = types.as_it_is(ty, 32);
-        if is_counted { in_reg(passing) } else { passing.into() }
+        if fits { in_reg(passing) } else { passing.into() }
     }
 
     /// Takes a register for each word of the value, if that many are left.
-    fn count_registers(&mut self, ty: TypeId, why: &mut Reasons) -> bool {
+    fn count_registers(&mut self, ty: TypeId) -> Count {
         let (needs, free) = (self.types.size(ty).div_ceil(4), self.free);
         if free == 0 {
-            return false;
+            return Count::NoRegisters;
         }
         if self.records.is_float(ty) {
-            why.note(if self.is_fastcall {
+            let rule = if self.is_fastcall {
                 &rules::NOT_IN_FASTCALL
             } else {
                 &rules::FLOAT_NOT_IN_REGPARM
-            });
-            return false;
+            };
+            return Count::Refused(rule.with(&[]));
         }
         self.free = free.saturating_sub(needs);
-        why.note(match needs <= free {
-            false => rules::NO_ROOM.with(&[needs, free]),
-            true if self.is_fastcall => rules::IN_FASTCALL.with(&[]),
-            true => rules::IN_REGPARM.with(&[needs, free]),
-        });
-        needs <= free
+        match needs <= free {
+            false => Count::Refused(rules::NO_ROOM.with(&[needs, free])),
+            true if self.is_fastcall => Count::Fits(rules::IN_FASTCALL.with(&[])),
+            true => Count::Fits(rules::IN_REGPARM.with(&[needs, free])),
+        }
     }
 }

@@ -54,9 +54,8 @@ pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
     let pushes_address_last = placement.hidden_result_pointer.is_some()
         || signature.params.first().is_some_and(is_pushed_sret);
     placement.stack_size = frame.stack;
-    if signature.convention != Convention::C && frame.stack > 0 {
+    if signature.convention != Convention::C {
         placement.callee_pops = frame.stack;
-        placement.notes.push(rules::CALLEE_POPS_ALL.with(&[frame.stack]));
     } else if pushes_address_last && !target.is_windows() {
         placement.callee_pops = 4;
         placement.notes.push(rules::CALLEE_POPS_POINTER.with(&[]));

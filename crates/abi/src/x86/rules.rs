@@ -1,13 +1,14 @@
 //! The rules of 32-bit x86, in the words of System V's document or of Microsoft's.
 
+use crate::members::CLANG;
 use crate::{Rule, Target};
 
 const PSABI: &str = "i386 psABI, 2.2.3 Parameter Passing and Returning Values";
 const MICROSOFT: &str = "Microsoft, Argument Passing and Naming Conventions";
+const MSVC: &str = "MSVC's rule, as clang follows it";
 const FASTCALL: &str = "Microsoft, __fastcall";
 const THISCALL: &str = "Microsoft, __thiscall";
 const REGPARM: &str = "GCC manual, x86 Function Attributes";
-const CLANG: &str = "clang's own rule";
 
 /// A rule that both documents have.
 pub(super) struct Shared([Rule; 2]);
@@ -26,11 +27,10 @@ pub(super) const SCALAR_RESULT: Shared =
     Shared::new("an integer or a pointer is returned in eax, with the high half of 8 bytes in edx");
 pub(super) const FLOAT_RESULT: Shared =
     Shared::new("a floating-point result is left on top of the x87 stack");
-pub(super) const OTHER_RESULT: Rule = Rule::new("clang hands `{type}` to LLVM as it is", CLANG);
 pub(super) const RECORD_IN_MEMORY: Rule =
     Rule::new("a struct or union is returned in memory, however small it is", PSABI);
 pub(super) const LARGE_RESULT: Shared =
-    Shared::new("a result of {0 byte} does not fill eax or edx:eax as 1, 2, 4 or 8 bytes do");
+    Shared::new("its size is {0 byte}, and any size but 1, 2, 4 or 8 is returned in memory");
 pub(super) const SMALL_RESULT: Shared =
     Shared::new("an aggregate of {0 byte} is returned as an integer of that size");
 pub(super) const ODD_MEMBER: Rule = Rule::new(
@@ -42,8 +42,6 @@ pub(super) const LONE_MEMBER_RESULT: Rule =
 pub(super) const COMPLEX_HALF: Rule =
     Rule::new("a complex `_Float16` is returned as a vector of two", PSABI);
 pub(super) const EMPTY: Rule = Rule::new("an empty struct or union is ignored", CLANG);
-pub(super) const FLEXIBLE: Rule =
-    Rule::new("a struct with a flexible array member always goes through memory", CLANG);
 
 pub(super) const PUSHED: Shared =
     Shared::new("arguments are pushed from right to left, each rounded up to 4 bytes");
@@ -59,11 +57,11 @@ pub(super) const WIDE_INTEGER: Rule =
 pub(super) const OVER_ALIGNED: Rule = Rule::new(
     "it is declared to need an alignment of {0}, which the stack's 4 cannot give, and is passed \
      by reference",
-    "MSVC's rule, as clang follows it",
+    MSVC,
 );
 pub(super) const BUILT_ON_STACK: Rule = Rule::new(
     "a class that is non-trivial for calls is built right among the pushed arguments",
-    "MSVC's rule, as clang follows it",
+    MSVC,
 );
 pub(super) const VECTOR: Rule = Rule::new(
     "the first three vectors take vector registers if the processor has them, and the rest are \
@@ -72,14 +70,10 @@ pub(super) const VECTOR: Rule = Rule::new(
 );
 pub(super) const MMX_VECTOR: Rule =
     Rule::new("clang passes a vector of 8 bytes of integers as a `long long`", CLANG);
-pub(super) const VECTOR_BY_VALUE: Rule = Rule::new(
-    "the first three vectors of up to 64 bytes are passed by value",
-    "MSVC's rule, as clang follows it",
-);
-pub(super) const VECTOR_BY_REFERENCE: Rule = Rule::new(
-    "a vector that gets none of the three vector registers is passed by reference",
-    "MSVC's rule, as clang follows it",
-);
+pub(super) const VECTOR_BY_VALUE: Rule =
+    Rule::new("the first three vectors of up to 64 bytes are passed by value", MSVC);
+pub(super) const VECTOR_BY_REFERENCE: Rule =
+    Rule::new("a vector that gets none of the three vector registers is passed by reference", MSVC);
 
 pub(super) const IN_REGPARM: Rule =
     Rule::new("it needs {0 register}, and `regparm` still has {1} of eax, edx and ecx", REGPARM);
@@ -105,9 +99,7 @@ pub(super) const NO_VARIADIC_REGISTERS: Rule =
     Rule::new("but a variadic function takes all its arguments on the stack", REGPARM);
 pub(super) const ALIGNED_ON_STACK: Rule = Rule::new("its slot is aligned to {0 byte}", PSABI);
 
-pub(super) const CALLEE_POPS_ALL: Rule =
-    Rule::new("the callee takes the {0 byte} of arguments off the stack", MICROSOFT);
 pub(super) const CALLEE_POPS_POINTER: Rule = Rule::new(
-    "the callee takes the result's address off the stack, and the caller the rest",
+    "the 4 bytes that the callee pops are the result's address; the caller pops the rest",
     PSABI,
 );
