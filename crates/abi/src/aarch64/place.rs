@@ -245,7 +245,7 @@ impl Frame<'_> {
         for part in parts {
             match part.unit {
                 Unit::Float(FloatFormat::Half | FloatFormat::BFloat) => {
-                    return Err(cannot_pass(part, "to a variadic function on Windows"));
+                    return Err(Unplaceable(format!("LLVM 22 cannot compile a call that passes `{}` to a variadic function of the Windows convention", part.leaf)));
                 }
                 Unit::Float(FloatFormat::Single | FloatFormat::Double) => {
                     part.unit = Unit::Integer;
@@ -369,8 +369,4 @@ impl Frame<'_> {
         }
         Ok(pieces)
     }
-}
-
-fn cannot_pass(part: &Part<'_>, circumstance: &str) -> Unplaceable {
-    Unplaceable(format!("LLVM 22 cannot pass `{}` {circumstance}", part.leaf))
 }

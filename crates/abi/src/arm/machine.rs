@@ -12,7 +12,7 @@ const UNIT_HAS_NEON: &str = ":neon";
 const UNIT_IS_CHOSEN: &str = ":fpu";
 
 pub(crate) const MACHINE: Machine = Machine {
-    features: &["fpregs", "vfp2", "neon", UNIT_HAS_NEON, UNIT_IS_CHOSEN],
+    features: &["fpregs", "vfp2", "neon", "bf16", UNIT_HAS_NEON, UNIT_IS_CHOSEN],
     start,
     option,
     cpu,

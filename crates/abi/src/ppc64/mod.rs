@@ -9,7 +9,7 @@ mod place;
 
 use crate::convention::Abi;
 use crate::target::Machine;
-use crate::{Env, FloatFormat, Target};
+use crate::{FloatFormat, Target};
 
 const PARAMETERS: &str = "64-bit ELF V2 ABI, Parameter Passing in Registers";
 const SAVE_AREA: &str = "64-bit ELF V2 ABI, Parameter Save Area";
@@ -18,17 +18,14 @@ const RESULTS: &str = "64-bit ELF V2 ABI, Return Values";
 pub(crate) const ABI: Abi =
     Abi { classify: classify::classify, place: place::place, banks: |_, _| &place::BANKS };
 
-/// `-mno-float128`, which outweighs the processor wherever it stands.
-const NO_FLOAT128: &str = ":no-float128";
-
 pub(crate) const MACHINE: Machine = Machine {
-    features: &["hard-float", "altivec", "vsx", "float128", NO_FLOAT128],
+    features: &["hard-float", "altivec", "vsx", "float128"],
     start: |target, _| {
         target.apply_features("+hard-float,+altivec,+vsx");
         true
     },
     option,
-    cpu,
+    cpu: |_, name| is_processor(name),
 };
 
 /// Options that move no value.
@@ -36,36 +33,26 @@ const NEUTRAL: &str = "abi=elfv2 64 little-endian hard-float altivec vsx power8-
     no-crypto no-htm pcrel no-pcrel longcall secure-plt";
 
 fn option(target: &mut Target, option: &str) -> bool {
-    match option {
-        "abi=ieeelongdouble" if target.long_double != FloatFormat::Double => {
-            target.long_double = FloatFormat::Quad
+    use FloatFormat::{Double, DoubleDouble, Quad};
+    match (option, target.long_double) {
+        // These choose between the two formats of 16 bytes.
+        ("abi=ieeelongdouble" | "abi=ibmlongdouble", Double) => {}
+        ("long-double-128", DoubleDouble | Quad) => {}
+        ("abi=ieeelongdouble", _) => target.long_double = Quad,
+        ("abi=ibmlongdouble" | "long-double-128", _) => target.long_double = DoubleDouble,
+        ("long-double-64", _) => target.long_double = Double,
+        ("float128" | "no-float128", _) => target.set_feature("float128", option == "float128"),
+        _ => {
+            return option.strip_prefix("cpu=").is_some_and(is_processor)
+                || NEUTRAL.split_ascii_whitespace().any(|neutral| neutral == option);
         }
-        "abi=ibmlongdouble" if target.long_double != FloatFormat::Double => {
-            target.long_double = FloatFormat::DoubleDouble
-        }
-        "long-double-64" => target.long_double = FloatFormat::Double,
-        "long-double-128" => {
-            return target.env != Env::Musl && target.long_double != FloatFormat::Double;
-        }
-        "float128" | "no-float128" => {
-            target.set_feature("float128", option == "float128");
-            target.set_feature(NO_FLOAT128, option != "float128");
-        }
-        _ => match option.strip_prefix("cpu=") {
-            Some(name) => return cpu(target, name),
-            None => return NEUTRAL.split_ascii_whitespace().any(|neutral| neutral == option),
-        },
     }
     true
 }
 
-fn cpu(target: &mut Target, name: &str) -> bool {
-    match name.strip_prefix("pwr").or(name.strip_prefix("power")).unwrap_or(name) {
-        "8" | "ppc64le" | "pc64le" => {}
-        "9" | "10" | "11" | "future" => {
-            target.set_feature("float128", !target.has_feature(NO_FLOAT128))
-        }
-        _ => return false,
-    }
-    true
+/// POWER8 and its successors, which all have the same registers.
+fn is_processor(name: &str) -> bool {
+    let generation = name.strip_prefix("pwr").or(name.strip_prefix("power"));
+    matches!(name, "ppc64le" | "powerpc64le" | "future")
+        || matches!(generation, Some("8" | "9" | "10" | "11"))
 }
