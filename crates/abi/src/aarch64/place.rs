@@ -30,6 +30,8 @@ const EVEN_PAIR: Rule = Rule::new(
     "a value that is aligned to 16 bytes starts at an even register, which leaves x{0} unused",
     "AAPCS64, Parameter passing rules, C.10",
 );
+const ODD_PAIR: Rule =
+    Rule::new("Apple lets a value that is aligned to 16 bytes start at an odd register", APPLE);
 const USED_UP: [Rule; 2] = [
     Rule::new("x0 to x7 are taken", "AAPCS64, Parameter passing rules, C.13 to C.17"),
     Rule::new("v0 to v7 are taken", "AAPCS64, Parameter passing rules, C.4 to C.6"),
@@ -245,7 +247,10 @@ impl Frame<'_> {
         for part in parts {
             match part.unit {
                 Unit::Float(FloatFormat::Half | FloatFormat::BFloat) => {
-                    return Err(Unplaceable(format!("LLVM 22 cannot compile a call that passes `{}` to a variadic function of the Windows convention", part.leaf)));
+                    return Err(Unplaceable(format!(
+                        "LLVM 22 cannot compile a call that passes `{}` to a variadic function of the Windows convention",
+                        part.leaf
+                    )));
                 }
                 Unit::Float(FloatFormat::Single | FloatFormat::Double) => {
                     part.unit = Unit::Integer;
@@ -314,7 +319,9 @@ impl Frame<'_> {
         if next + 2 > REGISTERS {
             self.give_up(Class::General, 2);
             self.stack = self.stack.next_multiple_of(16);
-        } else if next % 2 == 1 && self.variant != Variant::Apple {
+        } else if next % 2 == 1 && self.variant == Variant::Apple {
+            self.note(&ODD_PAIR);
+        } else if next % 2 == 1 {
             self.note(EVEN_PAIR.with(&[next]));
             self.next[Class::General as usize] += 1;
         }

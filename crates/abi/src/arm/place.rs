@@ -55,7 +55,7 @@ const LEGAL: Legal = Legal {
         _ => Some(if has_vfp(target) { Unit::Float(format) } else { Unit::Integer }),
     },
     vector: |target, lanes| match (lanes.count, lanes.element) {
-        (_, Wire::Float(FloatFormat::BFloat)) if !target.has_feature("bf16") => VectorFate::Lanes,
+        (2.., Wire::Float(FloatFormat::BFloat)) if !target.has_feature("bf16") => VectorFate::Lanes,
         _ if lanes.are_16_bit_floats() => VectorFate::NotModelled,
         _ if !target.has_feature("neon") => VectorFate::Lanes,
         (count, Wire::Int(64)) if count == 1 || !count.is_power_of_two() => {

@@ -67,7 +67,7 @@ const LEGAL: Legal = Legal {
     word: 8,
     float: |target, format| match format {
         FloatFormat::BFloat | FloatFormat::X87 => None,
- FloatFormat::Half => Some(Unit::Integer),
+        FloatFormat::Half => Some(Unit::Integer),
         FloatFormat::Quad => target.has_feature("vsx").then_some(Unit::Vector(16)),
         _ => target.has_feature("hard-float").then_some(Unit::Float(format)),
     },

@@ -28,12 +28,18 @@ fn check(try_batch: TryBatch, seed: usize) {
         };
         let mut count = 0;
         for round in 0..rounds {
-            let outcomes = try_batch(&machine, Rng::new((seed + number * 1000 + round) as u64), size);
+            let outcomes =
+                try_batch(&machine, Rng::new((seed + number * 1000 + round) as u64), size);
             count += outcomes.len();
             let mut faults: Vec<_> = outcomes.into_iter().filter_map(Result::err).collect();
             faults.sort_by_key(String::len);
             let shortest = faults[..faults.len().min(SHOWN)].join("\n\n");
-            assert!(faults.is_empty(), "{}: {} faults, such as\n{shortest}", variant.0, faults.len());
+            assert!(
+                faults.is_empty(),
+                "{}: {} faults, such as\n{shortest}",
+                variant.0,
+                faults.len()
+            );
         }
         assert!(count > size * rounds / 4, "{}: only {count} calls have an answer", variant.0);
         format!("{count} of {} calls answered and run", size * rounds)

@@ -1,5 +1,6 @@
 //! Where values travel, for shapes whose answers are known from clang.
 
+mod arm_and_power;
 mod cases;
 mod cxx;
 mod gcc;
