@@ -38,7 +38,7 @@ pub fn try_batch(machine: &Machine, rng: Rng, count: usize) -> Vec<Outcome> {
         name: &prototype.name,
         values: answer.params.len() + 1,
     });
-    let module = compile(variant, &source);
+    let module = compile(machine, &source);
     machine.run(&module, &functions.collect::<Vec<_>>(), |index, trial| {
         let (prototype, answer) = kept[index];
         let verdict = Checker { machine, trial }.answer(answer);
@@ -88,19 +88,17 @@ fn subject(prototype: &Prototype) -> String {
     )
 }
 
-fn compile(variant: Variant, source: &str) -> String {
-    let mut flags = variant.clang_flags();
-    flags.extend([
-        "-fno-stack-protector",
-        "-mno-stack-arg-probe",
-        "-fno-asynchronous-unwind-tables",
-    ]);
-    // Qemu 7 lacks these vector registers, in which no argument travels.
-    flags.extend(variant.triple().starts_with("loongarch").then_some("-mno-lsx"));
-    // There is one thread, and no library to call.
+fn compile(machine: &Machine, source: &str) -> String {
+    let mut flags = machine.clang_flags();
+    flags.extend(["-fno-stack-protector", "-mno-stack-arg-probe", "-fno-asynchronous-unwind-tables"]);
+    // There is one thread, and the only library is `runtime.ll`, which knows no `-mregparm`.
     let ir = clang_ir(source, &flags).replace(" atomic ", " ").replace(" seq_cst", "");
-    let is_defined = |line: &&str| line.starts_with("declare") && line.contains("@__atomic_load(");
-    ir.lines().filter(|line| !is_defined(line)).flat_map(|line| [line, "\n"]).collect()
+    let fit = |line: &str| match line.contains("@__atomic_load(") {
+        true if line.starts_with("declare") => String::new(),
+        true => line.replace(" inreg", "") + "\n",
+        false => line.replace("NumRegisterParameters", "unused") + "\n",
+    };
+    ir.lines().map(fit).collect()
 }
 
 /// Whether the picture's members hold every byte that the compiler says is data, and on a

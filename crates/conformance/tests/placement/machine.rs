@@ -67,6 +67,11 @@ pub struct Machine {
 impl Machine {
     /// Absent where this computer lacks the variant's vector registers.
     pub fn new(variant: Variant) -> Option<Self> {
+        // Qemu 7 lacks LoongArch's vector registers, in which no C argument travels.
+        let variant = match variant.target().arch {
+            Arch::LoongArch64 => Variant(format!("{} -mno-lsx", variant.0).leak()),
+            _ => variant,
+        };
         let target = variant.target();
         let can_run = match target.vector_register_size() {
             64 => is_x86_feature_detected!("avx512f"),
@@ -99,6 +104,17 @@ impl Machine {
             check(index, &Trial { masks, given, at_call, at_return, function_type })
         };
         functions.iter().enumerate().map(trial).collect()
+    }
+
+    /// The variant's, with an instruction to multiply, since there is no library to call.
+    pub fn clang_flags(&self) -> Vec<&'static str> {
+        let mut flags = self.variant.clang_flags();
+        flags.extend(match self.target.abi_name {
+            Some("ilp32e") => Some("-march=rv32em"),
+            Some("lp64e") => Some("-march=rv64em"),
+            _ => None,
+        });
+        flags
     }
 
     /// An integer or an address in the target's byte order.
@@ -163,13 +179,9 @@ impl Machine {
         let mut args = match self.target.arch {
             Arch::X86_64 | Arch::X86 | Arch::AArch64 => vec![&linux[..]],
             // The linker refuses to mix these targets' float conventions.
-            _ => self.variant.clang_flags(),
+            _ => self.clang_flags(),
         };
-        args.extend(match self.target.arch {
-            Arch::LoongArch64 => Some("-mno-lsx"),
-            Arch::Wasm32 => Some("-Wl,--allow-undefined"),
-            _ => None,
-        });
+        args.extend(is_wasm.then_some("-Wl,--allow-undefined"));
         args.extend(["-w", "-O1", "-fno-pic", "-ffreestanding", "-nostdlib", "-static"]);
         args.extend(["-fuse-ld=lld", "driver.c", "stubs.s", subject, "-o", "trials"]);
         scratch.run("clang-22", &args);

@@ -136,7 +136,7 @@ fn check_why(target: &str, params: &str, expected: &str) {
     let source = format!("struct V {{ double x, y, z; }}; void f({params});");
     let request = Request { source, target: Some(target.to_owned()), ..Request::default() };
     let report = Analysis::new(request).report(None, Depth::Detail);
-    let [Function::Answered(answer)] = &report.functions[..] else { panic!("{report:?}") };
+    let Some(Function::Answered(answer)) = report.functions.last() else { panic!("no answer") };
     let why = &answer.params.last().expect("a parameter").why;
     assert!(why.contains(expected), "{why}");
 }
