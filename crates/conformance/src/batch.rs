@@ -14,7 +14,7 @@ use crate::variant::Variant;
 use crate::{Rng, layouts};
 
 /// How many mismatches a failure shows.
-const SHOWN: usize = 5;
+pub const SHOWN: usize = 5;
 pub(crate) const SHRINKING_ROUNDS: usize = 3;
 
 pub struct Batch {
