@@ -1,17 +1,21 @@
 //! The page's frame, and the effects that keep the host in step with the state.
 
-use eightbyte_report::view::{Focus, Query};
-use eightbyte_report::{Language, Message, Span};
+use eightbyte_report::Message;
+use eightbyte_report::view::Focus;
+use eightbyte_report::view::sheet::Pane;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
-use crate::examples::EXAMPLES;
+use crate::decode::from_js;
+use crate::examples;
 use crate::function_list::FunctionList;
 use crate::function_view::FunctionView;
-use crate::host::{Event, Host, Notice, Opened, Problem, to_js};
+use crate::host::{Event, Host, Notice, Opened, Problem, Spot, to_js};
 use crate::ir_view::IrView;
+use crate::settings::Tab;
+use crate::sheet_view::SheetView;
 use crate::source_pane::SourcePane;
 use crate::state::{Action, State};
 use crate::toolbar::Toolbar;
@@ -49,30 +53,35 @@ pub fn App(Props { host }: &Props) -> Html {
     });
 
     let page = Page { state: state.clone(), host: host.clone() };
-    let view = state.view.as_ref();
+    let is_explore = state.settings.view == Tab::Explore;
+    let is_waiting = if is_explore { state.view.is_none() } else { state.sheet.is_none() };
     html! {
         <>
             <Toolbar ..page.clone() />
-            <main aria-busy={state.busy.to_string()}>
+            <main class={(!is_explore).then_some("two-panes")} aria-busy={state.busy.to_string()}>
                 <SourcePane ..page.clone() />
                 { splitter("vertical", "Width of the input", "38") }
                 <section class="explore" aria-label="Where the values travel">
-                    if state.busy || view.is_none() {
+                    if state.busy || is_waiting {
                         <progress aria-label="Working" />
                     }
-                    <FunctionList ..page.clone() />
-                    if let Some(view) = view {
+                    if let Some(view) = state.explored() {
+                        <FunctionList ..page.clone() />
                         <FunctionView
                             detail={view.detail.clone()}
-                            assumptions={view.assumptions.to_string()}
+                            assumptions={view.assumptions.clone()}
                             selection={state.selection}
                             {is_narrow}
                             dispatch={dispatch.clone()}
                         />
+                    } else {
+                        <SheetView ..page.clone() />
                     }
                 </section>
-                { splitter("horizontal", "Height above the IR", "70") }
-                <IrView ..page />
+                if is_explore {
+                    { splitter("horizontal", "Height above the IR", "70") }
+                    <IrView ..page />
+                }
             </main>
             <aside class="notices" aria-label="Notices">
                 <div role="status">
@@ -103,24 +112,25 @@ fn use_host(host: &Host, state: &UseReducerHandle<State>) {
         let emit = Closure::<dyn Fn(JsValue)>::new(move |event| {
             let hear = |event| dispatch.dispatch(Action::Host(event));
             // Only stored settings can fail to parse.
-            hear(serde_wasm_bindgen::from_value(event).unwrap_or_else(|_| {
+            hear(from_js(event).unwrap_or_else(|| {
                 hear(Event::Opened(Opened::default()));
                 let text =
                     "The settings in this link are damaged, so the defaults are used.".to_owned();
                 Event::Notice(Notice { text, lasting: true })
             }));
         });
-        host.listen(emit.into_js_value(), EXAMPLES[0].source);
+        host.listen(emit.into_js_value(), examples::all().next().map_or("", |it| it.texts[0].1));
     });
-    use_effect_with((host.clone(), state.settings.request()), |(host, request)| {
-        host.set_request(to_js(request))
+    use_effect_with((host.clone(), state.settings.work()), |(host, work)| {
+        host.set_work(to_js(work))
     });
     use_effect_with((host.clone(), state.settings.clone()), |(host, settings)| {
         host.set_settings(to_js(settings))
     });
     // An answer settles the focus, which is no reason to ask again. A new wish has a new ticket.
-    let query = state.query();
-    let rest = Query { focus: Focus::default(), seek: None, ..query.clone() };
+    let query = state.queries();
+    let mut rest = query.clone();
+    (rest.view.focus, rest.view.seek) = (Focus::default(), None);
     use_effect_with((host.clone(), rest, state.ticket), move |(host, _, ticket)| {
         if *ticket > 0 {
             host.ask(to_js(&query), *ticket);
@@ -130,28 +140,15 @@ fn use_host(host: &Host, state: &UseReducerHandle<State>) {
 
 #[hook]
 fn use_editor_marks(host: &Host, state: &State) {
-    let messages = state.view.as_ref().map_or(&[][..], |view| &view.messages);
-    let in_file = |file: u32| -> Vec<Problem> {
-        let problem = |message: &Message| {
-            let Span { start, end, .. } = message.span.filter(|span| span.file == file)?;
-            let help = message.help.as_ref().map_or(String::new(), |help| format!("\n{help}"));
-            Some(Problem {
-                start,
-                end,
-                severity: message.severity,
-                message: message.message.clone() + &help,
-            })
-        };
-        messages.iter().filter_map(problem).collect()
+    let problem = |(pane, message): (Option<Pane>, &Message)| {
+        let help = message.help.as_ref().map_or(String::new(), |help| format!("\n{help}"));
+        let (spot, severity) = (Spot::of(pane?, message), message.severity);
+        Some(Problem { spot, severity, message: message.message.clone() + &help })
     };
-    let in_header = if state.language() == Language::Llvm { in_file(1) } else { Vec::new() };
-    use_effect_with(
-        (host.clone(), in_file(0), in_header, state.opened),
-        |(host, source, header, _)| {
-            host.set_problems("source", to_js(source));
-            host.set_problems("header", to_js(header));
-        },
-    );
+    let problems: Vec<_> = state.messages().0.into_iter().filter_map(problem).collect();
+    use_effect_with((host.clone(), problems, state.opened), |(host, problems, _)| {
+        host.set_problems(to_js(problems))
+    });
     use_effect_with((host.clone(), state.language()), |(host, language)| {
         host.set_language(to_js(language))
     });

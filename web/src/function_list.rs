@@ -4,12 +4,12 @@ use eightbyte_report::view::{Entry, Trait};
 use yew::prelude::*;
 
 use crate::app::Page;
-use crate::host::to_js;
+use crate::host::{Spot, to_js};
 use crate::scroller::Scroller;
 use crate::state::Action;
 use crate::widgets::{act, send, switch, typed};
 
-const MOST_TABS: u32 = 6;
+pub const MOST_TABS: u32 = 6;
 /// The height of `.entry` in the style sheet.
 const ENTRY_HEIGHT: u32 = 26;
 
@@ -34,12 +34,13 @@ pub fn FunctionList(page: &Page) -> Html {
             act(&dispatch, move || Action::Filter(wanted)),
         )
     };
+    let is_apt = |it: &Trait| *it != Trait::Disputed || view.has_gcc || state.filters.contains(it);
     let oninput = send(&dispatch, Action::Search).reform(typed);
     html! {
         <nav class="list" aria-label="Functions">
             <input type="search" aria-label="Search functions" placeholder="Search functions" spellcheck="false"
                 value={state.search.clone()} {oninput} />
-            <div class="filters">{ for Trait::ALL.map(filter) }</div>
+            <div class="filters">{ for Trait::ALL.into_iter().filter(is_apt).map(filter) }</div>
             <p class="caption" role="status">{ format!("{} of {}", view.list.total, view.function_count) }</p>
             <Scroller class="entries" label="Function list" row_height={ENTRY_HEIGHT} total={view.list.total}
                 first={view.list.first} reveal={view.list.focus.zip(shown)} onwindow={send(&dispatch, Action::ScrollList)}>
@@ -54,7 +55,7 @@ fn entry(Page { state, host }: &Page, entry: &Entry, is_shown: bool) -> Html {
     let onclick = move |_| {
         dispatch.dispatch(Action::Show(index));
         if let Some(span) = span.filter(|span| span.file == 0) {
-            host.reveal("source", to_js(&span), false);
+            host.reveal(to_js(&Spot::in_source(span)), false);
         }
     };
     let remark = if entry.failed { Some("no answer") } else { entry.kind.remark() };

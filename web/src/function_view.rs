@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use eightbyte_report::picture::{Selection, frame};
 use eightbyte_report::view::Detail;
-use eightbyte_report::{Answer, Value, ValueRef};
+use eightbyte_report::{Answer, Assumptions, Language, Value, ValueRef};
 use yew::prelude::*;
 
 use crate::picture::{Picture, width};
@@ -18,7 +18,7 @@ const VALUES_AT_ONCE: usize = 40;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub detail: Option<Detail>,
-    pub assumptions: String,
+    pub assumptions: Assumptions,
     pub selection: Option<Selection>,
     pub is_narrow: bool,
     pub dispatch: Dispatch,
@@ -47,7 +47,8 @@ pub fn FunctionView(props: &Props) -> Html {
             html! {
                 <>
                     <h2><code>{ &answer.prototype }</code></h2>
-                    { for answer.alternatives.iter().map(|alternative| differences(answer, alternative)) }
+                    { facts(answer) }
+                    { for answer.alternatives.iter().map(|it| differences(&props.assumptions, answer, it)) }
                     { values(answer, None) }
                     if answer.params.len() >= *limit {
                         <button onclick={more}>{ "Show more arguments" }</button>
@@ -65,7 +66,7 @@ pub fn FunctionView(props: &Props) -> Html {
     html! {
         <div class="function" role="group" aria-label="Function" tabindex="0">
             { body }
-            <p class="assumptions">{ prose(&props.assumptions) }{ "." }</p>
+            <p class="assumptions">{ prose(&props.assumptions.to_string()) }{ "." }</p>
         </div>
     }
 }
@@ -82,7 +83,7 @@ fn values(
         !value.is_void()
             && !main
                 .and_then(|main| main.value(*which))
-                .is_some_and(|other| other.travels_as(value))
+                .is_some_and(|other| is_alike(other, value))
     };
     let value = |(which, value): (ValueRef, &Value)| {
         let selection = props.selection.filter(|selection| selection.value == which);
@@ -103,18 +104,49 @@ fn values(
     }
 }
 
+/// What the prototype does not show.
+fn facts(answer: &Answer) -> Html {
+    let fact = |title: &'static str, text: Option<String>| {
+        text.map(|text| html! { <span>{ title }{ " " }<code>{ text }</code></span> })
+    };
+    let facts = [
+        fact("type", answer.wasm_type.as_ref().map(ToString::to_string)),
+        fact("convention", answer.convention.as_deref().map(str::to_owned)),
+        fact("symbol", answer.symbol.as_deref().map(|it| it.trim_start_matches('\u{1}').to_owned())),
+    ];
+    html! {
+        if facts.iter().any(Option::is_some) {
+            <p class="facts">{ for facts.into_iter().flatten() }</p>
+        }
+    }
+}
+
+fn is_alike(one: &Value, other: &Value) -> bool {
+    one.travels_as(other) && (one.size, one.pieces.last().map(|it| it.size.div_ceil(8)))
+        == (other.size, other.pieces.last().map(|it| it.size.div_ceil(8)))
+}
+
 /// The two answers side by side, since their difference is what the reader came for.
-fn differences(answer: &Answer, alternative: &Answer) -> Html {
+fn differences(assumed: &Assumptions, answer: &Answer, alternative: &Answer) -> Html {
+    let heading = match assumed.language {
+        _ if alternative.compiler.is_some() => format!("As {} passes it", assumed.compiler),
+        Language::Llvm => "Where C expects it".to_owned(),
+        language => format!("If this is compiled as {}", language.title()),
+    };
+    let cell = |own: &Value, rival: &Value| match own.size == rival.size {
+        true => own.places(),
+        false => format!("{} ({} B)", own.places(), own.size),
+    };
     let pairs = answer.values().zip(alternative.values());
-    let rows = pairs.filter(|((_, one), (_, other))| !one.travels_as(other)).take(VALUES_AT_ONCE);
+    let rows = pairs.filter(|((_, one), (_, other))| !is_alike(one, other)).take(VALUES_AT_ONCE);
     html! {
         <table class="differences">
             <thead>
-                <tr><th>{ "Value" }</th><th>{ "Where C expects it" }</th><th>{ alternative.label.clone() }</th></tr>
+                <tr><th>{ "Value" }</th><th>{ heading }</th><th>{ alternative.label.clone() }</th></tr>
             </thead>
             <tbody>
                 for ((which, one), (_, other)) in rows {
-                    <tr><th scope="row">{ one.title(which) }</th><td>{ one.places() }</td><td>{ other.places() }</td></tr>
+                    <tr><th scope="row">{ one.title(which) }</th><td>{ cell(one, other) }</td><td>{ cell(other, one) }</td></tr>
                 }
             </tbody>
         </table>

@@ -1,17 +1,23 @@
 //! The page. `state` holds every transition, `app` ties it to the host, and the rest is views.
 
 mod app;
+mod decode;
 mod examples;
 mod function_list;
 mod function_view;
 mod host;
 mod ir_view;
 mod menu;
+mod messages;
+mod options;
 mod picture;
 mod scroller;
 mod settings;
+mod share;
+mod sheet_view;
 mod source_pane;
 mod state;
+mod target_picker;
 mod toolbar;
 mod value_view;
 mod widgets;

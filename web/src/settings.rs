@@ -1,15 +1,46 @@
 //! The choices that links and drafts store. A field may be added, but never renamed or reused.
 
-use eightbyte_report::{Language, Reading, Request, SlotKind};
+use eightbyte_report::{Compiler, Language, Name, Reading, Request, SlotKind};
 use serde::{Deserialize, Serialize};
 
+/// What Targets compares until it is told otherwise.
+const USUAL_TARGETS: [&str; 8] = [
+    "x86_64-unknown-linux-gnu",
+    "x86_64-pc-windows-msvc",
+    "aarch64-unknown-linux-gnu",
+    "arm64-apple-macosx",
+    "riscv64-unknown-linux-gnu",
+    "armv7-unknown-linux-gnueabihf",
+    "i686-unknown-linux-gnu",
+    "wasm32-unknown-unknown",
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tab {
+    #[default]
+    Explore,
+    Targets,
+    Diff,
+    Check,
+    Link,
+    /// Explore, of a `.wasm` file.
+    Wasm,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Settings {
+    pub view: Tab,
     /// The path of the file in the editor, if it was opened from one.
     pub name: Option<String>,
+    /// That of a diff's old version.
+    pub old_name: Option<String>,
     pub language: Option<Language>,
     pub target: Option<String>,
+    /// For Targets and Diff. With none, `target` stands.
+    pub targets: Vec<String>,
+    pub compiler: Compiler,
     /// Compiler options, as on a command line.
     pub options: String,
     /// A variadic call, as `NAME(TYPES)`.
@@ -18,6 +49,8 @@ pub struct Settings {
     pub llvm: Option<u32>,
     pub stubs: bool,
     pub system: bool,
+    /// The plan's text is kept, but not applied.
+    pub ignores_plan: bool,
 
     /// The function on show.
     pub function: Option<String>,
@@ -25,14 +58,62 @@ pub struct Settings {
     pub hidden: Vec<SlotKind>,
 }
 
+/// What the engine is to work on, without the texts, which the host adds.
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Work {
+    view: Tab,
+    request: Request,
+    targets: Vec<String>,
+    old_name: Option<String>,
+    ignores_plan: bool,
+}
+
+impl Tab {
+    pub fn takes_several_targets(self) -> bool {
+        matches!(self, Self::Targets | Self::Diff)
+    }
+}
+
 impl Settings {
-    /// The request, without the texts, which the host adds.
+    pub fn work(&self) -> Work {
+        let Self { view, ignores_plan, .. } = *self;
+        let (targets, old_name) = (self.targets.clone(), self.old_name.clone());
+        Work { view, request: self.request(), targets, old_name, ignores_plan }
+    }
+
+    /// Targets starts with the usual ones, and does not leave them behind for Diff.
+    pub fn enter(&mut self, tab: Tab) {
+        let own = self.target.iter().filter(|own| !USUAL_TARGETS.contains(&own.as_str()));
+        let usual: Vec<_> = own.cloned().chain(USUAL_TARGETS.map(str::to_owned)).collect();
+        if tab == Tab::Targets && self.targets.len() < 2 {
+            self.targets = usual;
+        } else if tab != Tab::Targets && self.view == Tab::Targets && self.targets == usual {
+            self.targets.clear();
+        }
+        self.view = tab;
+    }
+
+    /// Which of these rival options is in force, or nothing.
+    pub fn chosen(&self, rivals: &[Name]) -> String {
+        let is_rival = |word: &String| rivals.iter().any(|rival| rival == word);
+        words(&self.options).into_iter().rfind(is_rival).unwrap_or_default()
+    }
+
+    /// Puts `option`, which may be empty, in place of its rivals, and keeps the rest as typed.
+    pub fn choose(&mut self, rivals: &[Name], option: &str) {
+        let kept = self.options.split(' ').filter(|word| rivals.iter().all(|rival| rival != word));
+        let line = kept.collect::<Vec<_>>().join(" ");
+        self.options = format!("{} {option}", line.trim()).trim().to_owned();
+    }
+
     pub fn request(&self) -> Request {
         Request {
             // C may be pasted over an opened `.ll` file, and IR includes nothing.
             name: self.name.clone().filter(|name| !name.ends_with(".ll")),
             language: self.language,
             target: self.target.clone(),
+            compiler: self.compiler,
             options: words(&self.options),
             calls: Some(self.call.trim().to_owned())
                 .filter(|call| !call.is_empty())

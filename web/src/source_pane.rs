@@ -1,17 +1,23 @@
-//! The editor, with the options above it and the messages below.
+//! The editors that the view needs, with the options above them and the messages below.
 
-use eightbyte_report::{Language, Message, Reading};
+use eightbyte_report::Language;
+use eightbyte_report::view::sheet::Pane;
 use web_sys::Element;
 use yew::prelude::*;
 
 use crate::app::Page;
-use crate::host::{Host, to_js};
+use crate::host::Host;
+use crate::messages::messages;
+use crate::options::options;
+use crate::settings::Tab;
 use crate::state::Action;
-use crate::widgets::{act, picker, prose, send, setter, switch, typed};
+use crate::widgets::{act, picker};
+
+const MOST_TABS: usize = 6;
 
 #[derive(Properties, PartialEq)]
 struct EditorProps {
-    pane: &'static str,
+    pane: Pane,
     host: Host,
 }
 
@@ -20,126 +26,128 @@ struct EditorProps {
 fn Editor(EditorProps { pane, host }: &EditorProps) -> Html {
     let node = use_node_ref();
     use_effect_with((*pane, host.clone(), node.clone()), |(pane, host, node)| {
-        node.cast::<Element>().iter().for_each(|parent| host.mount(pane, parent));
+        node.cast::<Element>().iter().for_each(|parent| host.mount(pane.name(), parent));
     });
-    html! { <div ref={node} class={classes!("pane", *pane)} /> }
+    html! { <div ref={node} class={classes!("pane", pane.name())} data-pane={pane.name()} /> }
+}
+
+fn editor(page: &Page, pane: Pane) -> Html {
+    html! { <Editor {pane} host={page.host.clone()} /> }
 }
 
 #[component]
 pub fn SourcePane(page: &Page) -> Html {
-    let Page { state, host } = page;
-    let is_ir = state.language() == Language::Llvm;
+    let tab = page.state.settings.view;
     html! {
         <section class="input" aria-label="Input">
-            <div class="bar">
-                { files(page) }
-                { field("Options", "such as -mavx -DX=1", &state.settings.options, setter(&state.dispatcher(), |settings, it| settings.options = it)) }
-                if is_ir { { ir_options(page) } } else { { c_options(page) } }
-            </div>
-            <Editor pane="source" host={host.clone()} />
-            if is_ir && state.shows_header {
-                <p class="bar caption">{ "C prototypes, matched by symbol name" }</p>
-                <Editor pane="header" host={host.clone()} />
-            }
+            if !matches!(tab, Tab::Link | Tab::Wasm) { { options(page) } }
+            { match tab {
+                Tab::Explore | Tab::Targets => text(page),
+                Tab::Diff => versions(page),
+                Tab::Check | Tab::Link | Tab::Wasm => inputs(page),
+            } }
             { messages(page) }
         </section>
     }
 }
 
-fn field(label: &'static str, hint: &'static str, value: &str, set: Callback<String>) -> Html {
-    html! {
-        <label class="field">
-            { label }
-            <input type="text" placeholder={hint} value={value.to_owned()} spellcheck="false" autocapitalize="off"
-                autocomplete="off" oninput={set.reform(typed)} />
-        </label>
-    }
+fn quiet(label: &'static str, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button class="quiet" {onclick}>{ label }</button> }
 }
 
-fn files(Page { state, host }: &Page) -> Html {
-    if state.files.is_empty() {
-        return Html::default();
-    }
-    let current = state.settings.name.clone().unwrap_or_else(|| "input.h".to_owned());
-    let choices = [&current]
-        .into_iter()
-        .chain(state.files.iter())
-        .map(|name| (name.clone(), name.clone()))
-        .collect();
-    let host = host.clone();
-    picker("File", choices, &current, Callback::from(move |name: String| host.switch_file(&name)))
+fn caption(title: String, buttons: Html) -> Html {
+    html! { <p class="bar caption"><span class="spacer">{ title }</span>{ buttons }</p> }
 }
 
-fn c_options(page: &Page) -> Html {
-    let settings = &page.state.settings;
-    let flip = setter(&page.state.dispatcher(), |settings, _| settings.system = !settings.system);
+fn open_into(page: &Page, pane: Pane, label: &'static str) -> Html {
+    quiet(label, page.call(move |host| host.pick_files(pane.name())))
+}
+
+fn text(page: &Page) -> Html {
+    let state = &page.state;
     html! {
         <>
-            { field("Call", "name(type, type)", &settings.call, send(&page.state.dispatcher(), Action::Call)) }
-            { switch(classes!(), "List C library".into(), settings.system, flip) }
-        </>
-    }
-}
-
-fn ir_options(Page { state, .. }: &Page) -> Html {
-    let detected = match state.view.as_ref().and_then(|view| view.assumptions.reading) {
-        _ if state.settings.assume.is_some() => "Auto",
-        Some(Reading::Naive) => "Naive (auto)",
-        Some(Reading::Lowered) => "Lowered (auto)",
-        None => "Naive or lowered?",
-    };
-    let choices =
-        [(None, detected), (Some(Reading::Naive), "Naive"), (Some(Reading::Lowered), "Lowered")];
-    let choices = choices.map(|(reading, label)| (reading, label.to_owned())).to_vec();
-    let dispatch = state.dispatcher();
-    html! {
-        <>
-            { picker("Reading", choices, &state.settings.assume, setter(&dispatch, |settings, it| settings.assume = it)) }
-            { switch(classes!(), "C prototypes".into(), state.shows_header, act(&dispatch, || Action::ToggleHeader)) }
-        </>
-    }
-}
-
-fn messages(page: &Page) -> Html {
-    let Some(view) = page.state.view.as_ref().filter(|view| !view.messages.is_empty()) else {
-        return Html::default();
-    };
-    let unlisted = view.message_count as usize - view.messages.len();
-    html! {
-        <ul class="messages" aria-label="Messages" tabindex="0">
-            { for view.messages.iter().map(|it| message(page, it)) }
-            if unlisted > 0 {
-                <li>{ format!("and {unlisted} more") }</li>
+            { editor(page, Pane::Source) }
+            if state.language() == Language::Llvm && state.shows_header {
+                { caption("C prototypes, matched by symbol name".to_owned(), Html::default()) }
+                { editor(page, Pane::Header) }
             }
-        </ul>
+            if state.settings.view == Tab::Explore && state.shows_plan {
+                { caption("Plan, as JSON".to_owned(), html! {
+                    <>
+                        { quiet("Fill in the current plans", page.call(Host::fill_plan)) }
+                        { open_into(page, Pane::Plan, "Open a plan…") }
+                    </>
+                }) }
+                { editor(page, Pane::Plan) }
+            }
+        </>
     }
 }
 
-fn message(page: &Page, message: &Message) -> Html {
-    let pane = match message.span.map(|span| span.file) {
-        Some(0) => Some("source"),
-        Some(1) if page.state.language() == Language::Llvm => Some("header"),
-        _ => None,
-    };
-    let position = format!("{}:{}", message.line.unwrap_or(1), message.column.unwrap_or(1));
-    let place = match (pane, message.span, &message.file) {
-        (Some(pane), Some(span), _) => {
-            let label = if pane == "header" { format!("prototypes:{position}") } else { position };
-            html! { <button class="place" onclick={page.call(move |host| host.reveal(pane, to_js(&span), true))}>{ label }</button> }
-        }
-        (_, _, Some(file)) => html! { <span class="place">{ format!("{file}:{position}") }</span> },
-        _ => Html::default(),
+fn versions(page: &Page) -> Html {
+    let settings = &page.state.settings;
+    let titled = |title: &str, name: &Option<String>| {
+        name.as_ref().map_or(title.to_owned(), |name| format!("{title}: {name}"))
     };
     html! {
-        <li>
-            <b class={message.severity.name()}>{ message.severity.name() }</b>
-            { place }
-            <span>
-                { prose(&message.message) }
-                if let Some(help) = &message.help {
-                    <span class="help">{ prose(help) }</span>
-                }
-            </span>
-        </li>
+        <>
+            { caption(titled("Old", &settings.old_name), open_into(page, Pane::Old, "Open the old…")) }
+            { editor(page, Pane::Old) }
+            { caption(titled("New", &settings.name), open_into(page, Pane::Source, "Open the new…")) }
+            { editor(page, Pane::Source) }
+        </>
+    }
+}
+
+fn inputs(page: &Page) -> Html {
+    let (state, inputs) = (&page.state, &page.state.inputs);
+    let add = |label, ending| quiet(label, page.call(move |host| host.add_input(ending)));
+    html! {
+        <>
+            { file_tabs(page) }
+            <p class="bar caption">
+                { open_into(page, Pane::Input, "Add files…") }
+                if state.settings.view == Tab::Check { { add("New header", "h") } }
+                if state.settings.view != Tab::Wasm { { add("New IR", "ll") } }
+                <span class="spacer" />
+                if !inputs.names.is_empty() { { quiet("Remove this file", page.call(Host::remove_input)) } }
+            </p>
+            if inputs.is_text {
+                { editor(page, Pane::Input) }
+            } else {
+                <div class="pane absent">
+                    if inputs.names.is_empty() {
+                        <p>{ "Drop files here. They stay in this browser." }</p>
+                    } else {
+                        <p>{ "A WebAssembly module. Only its imports and exports are kept." }</p>
+                        if state.settings.view == Tab::Wasm {
+                            <button onclick={act(&state.dispatcher(), || Action::Tab(Tab::Check))}>{ "Check it against a header" }</button>
+                        }
+                    }
+                </div>
+            }
+        </>
+    }
+}
+
+fn file_tabs(page: &Page) -> Html {
+    let (inputs, host) = (&page.state.inputs, page.host.clone());
+    let choose = Callback::from(move |name: String| host.choose_input(&name));
+    let tab = |name: &String| {
+        let own = name.clone();
+        html! {
+            <button class="entry" title={name.clone()} aria-current={(*name == inputs.chosen).then_some("true")}
+                onclick={choose.reform(move |_| own.clone())}><code>{ name }</code></button>
+        }
+    };
+    html! {
+        if inputs.names.len() > MOST_TABS {
+            <div class="bar">
+                { picker("File", inputs.names.iter().map(|it| (it.clone(), it.clone())).collect(), &inputs.chosen, choose.clone()) }
+            </div>
+        } else if !inputs.names.is_empty() {
+            <nav class="tabs" aria-label="Files">{ for inputs.names.iter().map(tab) }</nav>
+        }
     }
 }

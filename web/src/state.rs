@@ -3,14 +3,17 @@
 use std::rc::Rc;
 
 use eightbyte_report::picture::Selection;
+use eightbyte_report::view::sheet::{Pane, Sheet, SheetQuery, Tone};
 use eightbyte_report::view::{Focus, Query, Seek, Slot, Trait, View, Window};
-use eightbyte_report::{Answer, Language, SlotKind, Span, TargetInfo};
+use eightbyte_report::{Answer, Compiler, Language, Message, SlotKind, Span, TargetInfo};
 use yew::{Reducible, UseReducerDispatcher};
 
-use crate::host::{Draft, Event, Notice};
-use crate::settings::Settings;
+use crate::host::{Draft, Event, Inputs, Notice, Queries, Shared};
+use crate::settings::{Settings, Tab};
 
 const FIRST_SCREEN: u32 = 36;
+/// What the host calls the text of the plan's editor.
+const PLAN_FILE: &str = "plan.json";
 
 pub type Dispatch = UseReducerDispatcher<State>;
 
@@ -21,11 +24,20 @@ pub struct State {
     pub drafts: Rc<[Draft]>,
     /// The opened files that are not in the editor.
     pub files: Rc<[String]>,
+    pub inputs: Rc<Inputs>,
+    pub shared: Option<Rc<Shared>>,
     pub shows_header: bool,
+    pub shows_plan: bool,
     pub notice: Option<Notice>,
     pub busy: bool,
     /// The last answer, which stays on screen until the next.
     pub view: Option<Rc<View>>,
+    /// The same for the views other than Explore.
+    pub sheet: Option<Rc<Sheet>>,
+    /// How often "Show more" was pressed.
+    more: u32,
+    /// The table of targets gives reasons.
+    pub why: bool,
 
     pub search: String,
     pub filters: Vec<Trait>,
@@ -53,6 +65,13 @@ pub struct State {
 pub enum Action {
     Host(Event),
     Change(Box<dyn FnOnce(&mut Settings)>),
+    Tab(Tab),
+    /// Chooses a target, or adds or removes it where there are several. `None` is the input's own.
+    Target(Option<String>),
+    /// Goes from a table of targets to one of its answers.
+    Explore { target: String, function: String },
+    More,
+    Why,
     /// Shows the function at this index.
     Show(u32),
     /// The pointer or the keyboard is on this slot, or has left one.
@@ -68,6 +87,7 @@ pub enum Action {
     NextSlot,
     PreviousSlot,
     ToggleHeader,
+    TogglePlan,
     Dismiss,
 }
 
@@ -98,6 +118,18 @@ impl State {
                 self.wish(None, None);
                 (self.settings.call, self.settings.function, self.index) = (call, None, None);
             }
+            Action::Tab(tab) => self.enter(tab),
+            Action::Target(triple) if self.settings.view.takes_several_targets() => {
+                self.toggle_target(triple)
+            }
+            Action::Target(triple) => self.retarget(triple),
+            Action::Explore { target, function } => {
+                self.enter(Tab::Explore);
+                (self.settings.target, self.settings.function) = (Some(target), Some(function));
+                self.index = None;
+            }
+            Action::More => self.more += 1,
+            Action::Why => self.why = !self.why,
             Action::Show(index) => self.show(index),
             Action::Touch(slot) => self.touch(slot),
             Action::Search(search) => self.search = search,
@@ -109,8 +141,68 @@ impl State {
             Action::NextSlot => self.wish(None, Some(Seek::After(slot))),
             Action::PreviousSlot => self.wish(None, Some(Seek::Before(slot))),
             Action::ToggleHeader => self.shows_header = !self.shows_header,
+            Action::TogglePlan => {
+                (self.shows_plan, self.settings.ignores_plan) = (!self.shows_plan, self.shows_plan)
+            }
             Action::Dismiss => self.notice = None,
         }
+    }
+
+    fn enter(&mut self, tab: Tab) {
+        if tab != self.settings.view {
+            self.settings.enter(tab);
+            self.wish(None, None);
+            (self.sheet, self.search, self.more) = Default::default();
+        }
+    }
+
+    /// What was picked for one processor is dropped for another, which would refuse it.
+    fn retarget(&mut self, triple: Option<String>) {
+        let processor = |triple: &str| triple.split('-').next().map(str::to_owned);
+        let view = self.view.clone().filter(|view| {
+            triple.as_deref().is_some_and(|new| processor(new) != processor(&view.assumptions.target))
+        });
+        if let Some(view) = view {
+            let machine = view.choices.iter().filter(|it| it.options[0].starts_with("-m"));
+            machine.for_each(|choice| self.settings.choose(&choice.options, ""));
+            self.settings.compiler = Compiler::Clang;
+        }
+        if self.settings.targets.len() < 2 {
+            self.settings.targets.clear();
+        }
+        self.settings.target = triple;
+    }
+
+    fn toggle_target(&mut self, triple: Option<String>) {
+        let mut targets = self.chosen_targets();
+        match triple {
+            Some(triple) => toggle(&mut targets, triple),
+            None => targets.clear(),
+        }
+        if targets.is_empty() && self.automatic_target().is_none() {
+            return;
+        }
+        if targets.len() < 2 {
+            self.settings.target = targets.first().cloned();
+        }
+        self.settings.targets = targets;
+    }
+
+    /// What to call the choice of no target, where the input may name its own.
+    pub fn automatic_target(&self) -> Option<&'static str> {
+        match self.settings.view {
+            Tab::Check => Some("The files' own"),
+            _ => (self.language() == Language::Llvm).then_some("Module's own"),
+        }
+    }
+
+    pub fn chosen_targets(&self) -> Vec<String> {
+        let Settings { view, target, targets, .. } = &self.settings;
+        if view.takes_several_targets() && !targets.is_empty() {
+            return targets.clone();
+        }
+        let default = self.targets.first().filter(|_| self.automatic_target().is_none());
+        target.clone().or_else(|| Some(default?.triple.to_string())).into_iter().collect()
     }
 
     fn show(&mut self, index: u32) {
@@ -156,18 +248,25 @@ impl State {
         match event {
             Event::Targets(targets) => self.targets = targets.into(),
             Event::View(view, ticket) => self.receive(*view, ticket),
+            Event::Sheet(sheet, ticket) if ticket == self.ticket => self.sheet = Some(sheet.into()),
+            Event::Sheet(..) => {}
             Event::Busy(busy) => self.busy = busy,
+            Event::Cursor(_) | Event::Hover(_) if self.settings.view != Tab::Explore => {}
             Event::Cursor(offset) => self.wish(Some(offset), None),
             Event::Hover(offset) => {
                 self.selection = offset.and_then(|offset| self.selection_at(offset))
             }
             Event::Opened(opened) => {
                 self.wish(None, None);
+                self.shows_plan = opened.has_plan && !opened.settings.ignores_plan;
+                (self.sheet, self.more) = Default::default();
                 (self.settings, self.shows_header) = (opened.settings, opened.has_header);
                 (self.index, self.search, self.filters) = Default::default();
                 self.opened += 1;
             }
             Event::Files(files) => self.files = files.into(),
+            Event::Inputs(inputs) => self.inputs = inputs.into(),
+            Event::Shared(shared) => self.shared = shared.map(Rc::new),
             Event::Drafts(drafts) => self.drafts = drafts.into(),
             Event::Notice(notice) => self.notice = Some(notice),
         }
@@ -191,7 +290,14 @@ impl State {
         }
     }
 
-    pub fn query(&self) -> Query {
+    pub fn queries(&self) -> Queries {
+        let is_explore = self.settings.view == Tab::Explore;
+        let first = self.settings.function.clone().filter(|_| !is_explore);
+        let sheet = SheetQuery { search: self.search.clone(), first, more: self.more, why: self.why };
+        Queries { view: self.query(), sheet }
+    }
+
+    fn query(&self) -> Query {
         Query {
             focus: Focus {
                 cursor: self.cursor,
@@ -210,11 +316,44 @@ impl State {
     }
 
     pub fn language(&self) -> Language {
-        self.view.as_ref().map_or(Language::C, |view| view.assumptions.language)
+        let explored = self.view.as_ref().map(|view| view.assumptions.language);
+        self.sheet.as_ref().map_or(explored, |sheet| sheet.language).unwrap_or(Language::C)
+    }
+
+    /// Explore's answer, while that is the view on show.
+    pub fn explored(&self) -> Option<&View> {
+        self.view.as_deref().filter(|_| self.settings.view == Tab::Explore)
+    }
+
+    /// Whether there is rewritten or linked IR to save.
+    pub fn has_ir(&self) -> bool {
+        match (self.settings.view, &self.sheet) {
+            (Tab::Link, Some(sheet)) => sheet.tone == Tone::Good,
+            _ => self.explored().is_some_and(|view| view.refusal.is_none()),
+        }
+    }
+
+    /// The first messages, each with the editor that holds its place, and how many there are.
+    pub fn messages(&self) -> (Vec<(Option<Pane>, &Message)>, u32) {
+        let pane = |message: &Message| match message.span.map(|span| span.file) {
+            _ if self.shows_plan && message.file.as_deref() == Some(PLAN_FILE) => Some(Pane::Plan),
+            Some(0) => Some(Pane::Source),
+            Some(1) if self.language() == Language::Llvm => Some(Pane::Header),
+            _ => None,
+        };
+        match (self.explored(), &self.sheet) {
+            (Some(view), _) => {
+                (view.messages.iter().map(|it| (pane(it), it)).collect(), view.message_count)
+            }
+            (None, Some(sheet)) => {
+                (sheet.messages.iter().map(|(pane, it)| (*pane, it)).collect(), sheet.message_count)
+            }
+            (None, None) => (Vec::new(), 0),
+        }
     }
 
     pub fn answer(&self) -> Option<&Answer> {
-        self.view.as_ref()?.detail.as_ref()?.answer.as_ref().ok()
+        self.explored()?.detail.as_ref()?.answer.as_ref().ok()
     }
 
     /// The places in the source of each value and of each member, with what they stand for.
@@ -279,6 +418,29 @@ mod tests {
         state.apply(late);
         state.apply(answer_to(&state));
         assert_eq!(state.settings.function.as_deref(), Some("second"));
+    }
+
+    #[test]
+    fn another_processor_drops_the_options_that_were_picked_for_this_one() {
+        let mut state = State::default();
+        state.settings.options = "-D'A=b  c' -mavx".to_owned();
+        state.apply(answer_to(&state));
+        state.apply(Action::Target(Some("x86_64-apple-macosx".to_owned())));
+        assert_eq!(state.settings.options, "-D'A=b  c' -mavx");
+        state.apply(Action::Target(Some("arm64-apple-macosx".to_owned())));
+        assert_eq!(state.settings.options, "-D'A=b  c'");
+    }
+
+    #[test]
+    fn diff_takes_over_the_targets_only_if_they_were_chosen() {
+        let mut state = State::default();
+        state.apply(Action::Tab(Tab::Targets));
+        state.apply(Action::Tab(Tab::Diff));
+        assert!(state.settings.targets.is_empty());
+        state.apply(Action::Tab(Tab::Targets));
+        state.apply(Action::Target(Some("s390x-linux-gnu".to_owned())));
+        state.apply(Action::Tab(Tab::Diff));
+        assert_eq!(state.chosen_targets().len(), 9);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The bar along the top: language, target, examples, files, sharing and downloads.
+//! The bar along the top: views, language, target, examples, files, sharing and downloads.
 
 use eightbyte_report::Language;
 use eightbyte_report::picture::svg;
@@ -6,23 +6,39 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::app::Page;
-use crate::examples::EXAMPLES;
-use crate::host::{Host, to_js};
+use crate::examples::Examples;
+use crate::function_list::MOST_TABS;
+use crate::host::Host;
 use crate::menu::{item, menu};
-use crate::widgets::{picker, setter};
+use crate::settings::Tab;
+use crate::share::share;
+use crate::state::Action;
+use crate::target_picker::TargetPicker;
+use crate::widgets::{act, picker, setter};
+
+const TABS: [(Tab, &str); 5] = [
+    (Tab::Explore, "Explore"),
+    (Tab::Targets, "Targets"),
+    (Tab::Diff, "Diff"),
+    (Tab::Check, "Check"),
+    (Tab::Link, "Link"),
+];
 
 #[component]
 pub fn Toolbar(page: &Page) -> Html {
     let (file, folder) = (use_node_ref(), use_node_ref());
+    let tab = page.state.settings.view;
     html! {
         <header>
             <h1>{ "Eightbyte" }</h1>
-            { language(page) }
-            { target(page) }
-            { menu("examples", "Examples", examples(page)) }
+            { tabs(page) }
+            if !matches!(tab, Tab::Check | Tab::Link | Tab::Wasm) { { language(page) } }
+            if !matches!(tab, Tab::Link | Tab::Wasm) { { target(page) } }
+            <Examples host={page.host.clone()} />
             { menu("open", "Open", open(page, &file, &folder)) }
             <span class="spacer" />
-            <button onclick={page.call(Host::share)}>{ "Share" }</button>
+            { review(page) }
+            { share(page) }
             { menu("download", "Download", downloads(page)) }
         </header>
     }
@@ -41,7 +57,7 @@ fn language(Page { state, .. }: &Page) -> Html {
         Some(_) => "Auto".to_owned(),
     };
     let fixed =
-        [Language::C, Language::Llvm].map(|language| (Some(language), language.title().to_owned()));
+        [Language::C, Language::Cxx, Language::Llvm].map(|language| (Some(language), language.title().to_owned()));
     let choices = [(None, detected)].into_iter().chain(fixed).collect();
     picker(
         "Language",
@@ -52,40 +68,32 @@ fn language(Page { state, .. }: &Page) -> Html {
 }
 
 fn target(Page { state, .. }: &Page) -> Html {
-    let mut choices: Vec<_> = state
-        .targets
-        .iter()
-        .map(|target| (Some(target.triple.to_string()), target.name.to_string()))
-        .collect();
-    let mut current = state.settings.target.clone();
-    if state.language() == Language::Llvm || choices.is_empty() {
-        choices.insert(
-            0,
-            (None, if choices.is_empty() { "Target" } else { "Module's own" }.to_owned()),
-        );
-    } else if current.is_none() {
-        current.clone_from(&choices[0].0);
+    html! {
+        <TargetPicker targets={state.targets.clone()} chosen={state.chosen_targets()} automatic={state.automatic_target()}
+            takes_several={state.settings.view.takes_several_targets()} dispatch={state.dispatcher()} />
     }
-    // A link may name a triple that the list does not have.
-    if choices.iter().all(|choice| choice.0 != current) {
-        choices.push((current.clone(), current.clone().unwrap_or_default()));
-    }
-    picker(
-        "Target",
-        choices,
-        &current,
-        setter(&state.dispatcher(), |settings, it| settings.target = it),
-    )
 }
 
-fn examples(page: &Page) -> Html {
-    let example = |example: &'static crate::examples::Example| {
-        let open = page.call(|host| {
-            host.open_example(example.source, example.header, to_js(&example.settings()))
-        });
-        html! { <li>{ item("examples", example.title.into(), false, open) }</li> }
+fn tabs(Page { state, .. }: &Page) -> Html {
+    let tab = |(tab, title): (Tab, &'static str)| {
+        let shown = state.settings.view;
+        let is_current = shown == tab || (shown, tab) == (Tab::Wasm, Tab::Explore);
+        html! {
+            <button aria-current={is_current.then_some("page")} onclick={act(&state.dispatcher(), move || Action::Tab(tab))}>{ title }</button>
+        }
     };
-    html! { <ol>{ for EXAMPLES.iter().map(example) }</ol> }
+    html! { <nav class="views" aria-label="Views">{ for TABS.map(tab) }</nav> }
+}
+
+/// Of a long list, the comment is on the function on show.
+fn review(page: &Page) -> Html {
+    let state = &page.state;
+    let is_long = state.explored().is_some_and(|view| view.function_count > MOST_TABS);
+    let function = state.settings.function.clone().filter(|_| is_long);
+    html! {
+        <button title="Copies Markdown for a review comment" disabled={state.settings.view == Tab::Link}
+            onclick={page.call(move |host| host.copy_review(function.clone()))}>{ "Copy for review" }</button>
+    }
 }
 
 fn open(page: &Page, file: &NodeRef, folder: &NodeRef) -> Html {
@@ -124,17 +132,21 @@ fn open(page: &Page, file: &NodeRef, folder: &NodeRef) -> Html {
 
 fn downloads(page: &Page) -> Html {
     let state = page.state.clone();
-    let has_ir = state.view.as_ref().is_some_and(|view| view.refusal.is_none());
-    let ir = |format: &'static str, label: &'static str| {
-        let name = format!("{}.lowered.{format}", state.settings.stem());
-        item(
-            "download",
-            label.into(),
-            !has_ir,
-            page.call(move |host| host.download_ir(&name, format)),
-        )
+    let file = |format: &'static str, ending: &str, label: &'static str, is_there: bool| {
+        let name = format!("{}.{ending}", page.state.settings.stem());
+        item("download", label.into(), !is_there, page.call(move |host| host.download(&name, format)))
     };
-    let (ll, html) = (ir("ll", "Rewritten IR (.ll)"), ir("html", "Highlighted IR (.html)"));
+    let has_ir = state.has_ir();
+    if state.settings.view == Tab::Link {
+        return file("ll", "linked.ll", "Linked IR (.ll)", has_ir);
+    }
+    let has_functions = state.explored().is_some_and(|view| view.function_count > 0);
+    let files = [
+        file("ll", "lowered.ll", "Rewritten IR (.ll)", has_ir),
+        file("html", "lowered.html", "Highlighted IR (.html)", has_ir),
+        file("plans", "plans.json", "Plans (.json)", has_functions),
+        file("markdown", "md", "Review comment (.md)", true),
+    ];
     let picture = page.call(move |host| {
         if let (Some(view), Some(answer)) = (&state.view, state.answer()) {
             host.download_svg(
@@ -143,5 +155,5 @@ fn downloads(page: &Page) -> Html {
             );
         }
     });
-    html! { <>{ ll }{ html }{ item("download", "Picture (.svg)".into(), page.state.answer().is_none(), picture) }</> }
+    html! { <>{ for files }{ item("download", "Picture (.svg)".into(), page.state.answer().is_none(), picture) }</> }
 }

@@ -1,7 +1,7 @@
 //! One value: its strip, the sentence on why, and the classifier's steps.
 
-use eightbyte_report::picture::{Selection, strip};
-use eightbyte_report::{Mode, SlotKind, Step, Value, ValueRef};
+use eightbyte_report::picture::{self, Selection, strip};
+use eightbyte_report::{Step, Value, ValueRef};
 use yew::prelude::*;
 
 use crate::picture::{Picture, width};
@@ -85,10 +85,8 @@ pub fn ValueView(Props { which, value, selection, is_narrow, onselect }: &Props)
 }
 
 fn badge(value: &Value) -> Html {
-    let label = match value.slot {
-        Some(SlotKind::Coercion) => "coerced",
-        _ if value.mode == Mode::Direct => return Html::default(),
-        _ => value.mode.name(),
+    let Some((label, colour)) = picture::badge(value.mode, value.slot) else {
+        return Html::default();
     };
-    html! { <span class={classes!("badge", value.slot.map_or("none", SlotKind::name))} title={value.wire.clone()}>{ label }</span> }
+    html! { <span class={classes!("badge", colour)} title={value.wire.clone()}>{ label }</span> }
 }

@@ -63,7 +63,7 @@ pub fn switch(class: Classes, label: Html, is_on: bool, onclick: Callback<MouseE
 
 #[derive(Properties, PartialEq)]
 pub struct PickerProps {
-    pub label: &'static str,
+    pub label: AttrValue,
     pub choices: Vec<String>,
     pub chosen: usize,
     pub onpick: Callback<usize>,
@@ -85,7 +85,7 @@ pub fn Picker(PickerProps { label, choices, chosen, onpick }: &PickerProps) -> H
         event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize
     });
     html! {
-        <select ref={node} aria-label={*label} {onchange}>
+        <select ref={node} aria-label={label} {onchange}>
             for choice in choices {
                 <option>{ choice }</option>
             }
@@ -95,12 +95,12 @@ pub fn Picker(PickerProps { label, choices, chosen, onpick }: &PickerProps) -> H
 
 /// A picker among labelled values.
 pub fn picker<T: Clone + PartialEq + 'static>(
-    label: &'static str,
+    label: impl Into<AttrValue>,
     choices: Vec<(T, String)>,
     current: &T,
     set: Callback<T>,
 ) -> Html {
     let (values, choices): (Vec<_>, Vec<_>) = choices.into_iter().unzip();
     let chosen = values.iter().position(|value| value == current).unwrap_or(0);
-    html! { <Picker {label} {choices} {chosen} onpick={set.reform(move |index: usize| values[index].clone())} /> }
+    html! { <Picker label={label.into()} {choices} {chosen} onpick={set.reform(move |index: usize| values[index].clone())} /> }
 }

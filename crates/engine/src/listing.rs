@@ -9,7 +9,7 @@ use crate::lines::Lines;
 use crate::lowering::Lowering;
 
 /// A longer line is cut short on screen. Downloads have all of it.
-const LONGEST_LINE: usize = 4000;
+pub(crate) const LONGEST_LINE: usize = 4000;
 
 pub(crate) struct Listing {
     pub lowering: Lowering,

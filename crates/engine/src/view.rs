@@ -14,7 +14,7 @@ use crate::describe::Depth;
 use crate::listing::Listing;
 use crate::lowering::Lowering;
 
-const MOST_MESSAGES: usize = 100;
+pub(crate) const MOST_MESSAGES: usize = 100;
 
 pub struct Session {
     analysis: Analysis,

@@ -19,7 +19,7 @@ pub fn figure(request: JsValue, options: JsValue) -> Result<JsValue, JsValue> {
         let mut analysis = Analysis::new(request);
         let report = render::report(&mut analysis, &options);
         let mut messages = report.diagnostics.clone();
-        Offsets::default().convert_messages(&analysis, &mut messages);
+        Offsets::default().convert_messages(&|file| analysis.source(file), &mut messages);
         diagnostics.append(&mut messages);
         panels.push(Panel::new(report, analysis, &options));
     }

@@ -1,14 +1,18 @@
 //! The JavaScript API. Requests and results are plain objects, and spans count UTF-16 units.
+//!
+//! The lean build has only `targets` and `Session`, which are all that the page starts with.
 
 #[cfg(not(feature = "lean"))]
 mod figure;
+#[cfg(not(feature = "lean"))]
+mod reports;
 mod utf16;
 
 use std::collections::BTreeMap;
 
-use eightbyte_engine::{Analysis, Depth, render};
+use eightbyte_engine::{Analysis, Sources, render};
 use eightbyte_report::view::Query;
-use eightbyte_report::{Function, Message, Request, Span};
+use eightbyte_report::{Request, Span};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_wasm_bindgen::Serializer;
@@ -39,22 +43,19 @@ fn analyse(request: JsValue) -> Result<Analysis, JsValue> {
 struct Offsets(BTreeMap<u32, Drift>);
 
 impl Offsets {
-    fn of(&mut self, analysis: &Analysis, file: u32) -> &Drift {
-        self.0
-            .entry(file)
-            .or_insert_with(|| Drift::of(analysis.source(file).map_or("", |(_, text)| text)))
+    fn of(&mut self, sources: &Sources<'_>, file: u32) -> &Drift {
+        self.0.entry(file).or_insert_with(|| Drift::of(sources(file).map_or("", |(_, text)| text)))
     }
 
-    fn convert(&mut self, analysis: &Analysis, span: &mut Span) {
-        let drift = self.of(analysis, span.file);
+    fn convert(&mut self, sources: &Sources<'_>, span: &mut Span) {
+        let drift = self.of(sources, span.file);
         (span.start, span.end) = (drift.to_utf16(span.start), drift.to_utf16(span.end));
     }
 
-    fn convert_messages(&mut self, analysis: &Analysis, messages: &mut [Message]) {
-        messages
-            .iter_mut()
-            .filter_map(|message| message.span.as_mut())
-            .for_each(|span| self.convert(analysis, span));
+    #[cfg(not(feature = "lean"))]
+    fn convert_messages(&mut self, sources: &Sources<'_>, messages: &mut [eightbyte_report::Message]) {
+        let spans = messages.iter_mut().filter_map(|message| message.span.as_mut());
+        spans.for_each(|span| self.convert(sources, span));
     }
 }
 
@@ -62,37 +63,6 @@ impl Offsets {
 #[wasm_bindgen]
 pub fn targets() -> Result<JsValue, JsValue> {
     to_js(&eightbyte_engine::targets())
-}
-
-/// What `eightbyte explain --format json` prints; with `why`, in detail.
-#[wasm_bindgen]
-pub fn explain(request: JsValue, why: Option<bool>) -> Result<JsValue, JsValue> {
-    let mut analysis = analyse(request)?;
-    let mut report =
-        analysis.report(None, if why == Some(true) { Depth::Detail } else { Depth::Brief });
-    let mut offsets = Offsets::default();
-    offsets.convert_messages(&analysis, &mut report.diagnostics);
-    for function in &mut report.functions {
-        if let Function::Answered(answer) = function {
-            answer.for_each_span(&mut |span| offsets.convert(&analysis, span));
-        }
-    }
-    to_js(&report)
-}
-
-/// `{ text, diagnostics }`. The text is null if there is an error.
-#[wasm_bindgen]
-pub fn lower(request: JsValue) -> Result<JsValue, JsValue> {
-    #[derive(Serialize)]
-    struct Lowered {
-        text: Option<String>,
-        diagnostics: Vec<Message>,
-    }
-    let analysis = analyse(request)?;
-    let (lowering, diagnostics) = analysis.lower();
-    let mut diagnostics = analysis.locate(diagnostics);
-    Offsets::default().convert_messages(&analysis, &mut diagnostics);
-    to_js(&Lowered { text: lowering.map(|lowering| lowering.text), diagnostics })
 }
 
 /// One input, kept so that it can be shown a screenful at a time. Call `free()` when done.
@@ -115,9 +85,10 @@ impl Session {
         query.focus.cursor = query
             .focus
             .cursor
-            .map(|unit| self.offsets.of(self.session.analysis(), 0).to_byte(unit));
+            .map(|unit| self.offsets.of(&|file| self.session.analysis().source(file), 0).to_byte(unit));
         let mut view = self.session.view(&query);
-        view.for_each_span(&mut |span| self.offsets.convert(self.session.analysis(), span));
+        let sources = |file| self.session.analysis().source(file);
+        view.for_each_span(&mut |span| self.offsets.convert(&sources, span));
         to_js(&view)
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Function, Mode, Report, SlotKind, Value};
+use crate::{Answer, Function, Message, Mode, Report, Severity, SlotKind, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -55,6 +55,13 @@ impl From<&Value> for Cell {
     }
 }
 
+/// Why a report lacks a function that another has.
+fn absence(report: &Report) -> String {
+    let is_refusal = |own: &&Message| own.severity == Severity::Error && own.file.is_none();
+    let refusal = report.diagnostics.iter().find(is_refusal).filter(|_| report.functions.is_empty());
+    refusal.map_or("it is not declared for this target", |own| &own.message).to_owned()
+}
+
 impl Comparison {
     /// Functions are matched by name, and stand in the order in which they first appear.
     pub fn of(reports: &[Report]) -> Vec<Self> {
@@ -97,7 +104,7 @@ impl Comparison {
             let (cells, error) = match function {
                 Some(Function::Answered(answer)) => (cells(answer), None),
                 Some(Function::Failed { error, .. }) => (Vec::new(), Some(error.clone())),
-                None => (Vec::new(), Some("it is not declared for this target".to_owned())),
+                None => (Vec::new(), Some(absence(report))),
             };
             Column { target: report.assumptions.target.clone(), cells, error }
         };

@@ -20,6 +20,15 @@ pub struct Report {
     pub types: Vec<Record>,
 }
 
+/// IR that follows the C convention.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Lowered {
+    /// Null if there is an error.
+    pub text: Option<String>,
+    pub diagnostics: Vec<Message>,
+}
+
 /// What the answers take for granted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -224,11 +224,20 @@ fn colour_of(value: &Value, piece: &Piece) -> &'static str {
         return class.map_or("none", |class| class_colour(class));
     }
     let Some(register) = &piece.register else { return "memory" };
-    let is_float = || ["float", "double", "<"].iter().any(|start| value.wire.starts_with(start));
-    match register.trim_end_matches(|character: char| character.is_ascii_digit()) {
+    let is_float = ["float", "double", "<"].iter().any(|start| value.wire.starts_with(start));
+    match register_colour(register) {
+        "none" if is_float => "sse",
+        "none" => "integer",
+        colour => colour,
+    }
+}
+
+/// The CSS class of a register's kind. The name of a WebAssembly parameter does not tell it.
+pub fn register_colour(name: &str) -> &'static str {
+    match name.trim_end_matches(|character: char| character.is_ascii_digit()) {
         "st" => "x87",
         "xmm" | "ymm" | "zmm" | "mm" | "v" | "vr" | "xr" | "s" | "d" | "q" | "f" | "fa" => "sse",
-        "param" | "result" if is_float() => "sse",
+        "param" | "result" => "none",
         _ => "integer",
     }
 }

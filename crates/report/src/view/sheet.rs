@@ -85,6 +85,16 @@ pub enum Pane {
     Input,
 }
 
+impl ExplainRequest {
+    /// The request once for each target.
+    pub fn requests(&self) -> impl Iterator<Item = Request> {
+        (0..self.targets.len().max(1)).map(|index| Request {
+            target: self.targets.get(index).or(self.request.target.as_ref()).cloned(),
+            ..self.request.clone()
+        })
+    }
+}
+
 impl Tone {
     pub fn name(self) -> &'static str {
         match self {
