@@ -10,7 +10,7 @@ use eightbyte_report::plan::{self, Mode, Padding, Part, Plan, VERSION};
 use crate::function::Value;
 use crate::module::Module;
 use crate::planner::is_non_trivial;
-use crate::syntax::{Flag, Ty};
+use crate::syntax::{Flag, Ty, Type};
 
 /// A struct with a longer spelling keeps its name. Only empty members can make one that travels
 /// as a value so long.
@@ -155,24 +155,26 @@ pub(crate) fn written_sret(values: &[Value]) -> Option<usize> {
 }
 
 impl Module {
-    /// The plan that leaves a value as it is written.
+    /// The plan that leaves a value as it is written. In a naive module it names no attribute, so
+    /// that no call gains one.
     pub(crate) fn written_plan(&self, value: &Value) -> plan::Value {
         let (attributes, types) = (value.attributes, &self.vocabulary.shapes.types);
+        let extension = value.extension().filter(|_| self.is_lowered());
         let mode = match () {
             () if value.ty == Ty::VOID => return Mode::Ignore.into(),
             () if attributes.has(Flag::Sret) => Mode::Sret,
             () if attributes.has(Flag::Byval) => Mode::Byval,
             () if attributes.has(Flag::Byref) => Mode::Byref,
             () if value.has_role() => return Mode::Direct.into(),
-            () if value.extension().is_some() => Mode::Extend,
+            () if extension.is_some() => Mode::Extend,
             () => Mode::Direct,
         };
-        let is_struct = matches!(types.body(value.ty), crate::syntax::Type::Struct { .. });
-        let on_wire = attributes.on_wire();
+        let is_struct = matches!(types.body(value.ty), Type::Struct { .. });
+        let on_wire = if self.is_lowered() { attributes.on_wire() } else { Default::default() };
         plan::Value {
             ty: Some(types.text(attributes.pointee.unwrap_or(value.ty))),
             flatten: is_struct.then_some(false),
-            extension: value.extension().map(spelled).filter(|_| mode == Mode::Extend),
+            extension: extension.map(spelled).filter(|_| mode == Mode::Extend),
             align: attributes.pointee.and(attributes.align()),
             attribute: mode == Mode::Byref,
             inreg: on_wire.in_reg,

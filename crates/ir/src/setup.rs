@@ -1,6 +1,6 @@
 //! The target of a module, and which of its settings the output has to state.
 
-use eightbyte_abi::{Arch, DataLayout, TARGETS, Target};
+use eightbyte_abi::{Arch, DataLayout, TARGETS, Target, TargetError};
 use eightbyte_report::plan::Others;
 use eightbyte_report::{Diagnostic, Severity, Span};
 use memchr::memmem;
@@ -42,6 +42,43 @@ fn is_same_kind(a: &Target, b: &Target) -> bool {
     a.arch == b.arch && a.data_layout() == b.data_layout()
 }
 
+/// What a module's triple says.
+enum Own {
+    Nothing,
+    Unknown(Diagnostic),
+    Known(Target),
+}
+
+fn given(text: &str, setting: Option<Setting>) -> Option<Span> {
+    Some(setting?.value).filter(|value| !matches!(&text[value.range()], "" | LLVMLITE_TRIPLE))
+}
+
+impl Own {
+    fn new(text: &str, tree: &Tree) -> Self {
+        let Some(triple) = given(text, tree.triple) else { return Self::Nothing };
+        let help = match text[triple.range()].starts_with("spir") {
+            true => "for Intel's GPU convention, give --target igc",
+            false => "`eightbyte targets` lists the targets, and --target overrides the module's",
+        };
+        let unknown =
+            |error: TargetError| Diagnostic::error(triple, error.to_string()).with_help(help);
+        Target::parse(&text[triple.range()])
+            .map_or_else(|error| Self::Unknown(unknown(error)), Self::Known)
+    }
+
+    fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Known(target) => Some(target),
+            _ => None,
+        }
+    }
+
+    /// Whether it names a target, and one that is not like this one.
+    fn is_unlike(&self, is_like: impl FnOnce(&Target) -> bool) -> bool {
+        !matches!(self, Self::Nothing) && !self.target().is_some_and(is_like)
+    }
+}
+
 impl Setup {
     pub fn new(
         text: &str,
@@ -49,94 +86,81 @@ impl Setup {
         options: &Options,
         dialect: Dialect,
     ) -> Result<Self, Diagnostic> {
-        let is_given =
-            |setting: &Setting| !matches!(&text[setting.value.range()], "" | LLVMLITE_TRIPLE);
-        let own = tree.triple.filter(is_given).map(|triple| {
-            Target::parse(&text[triple.value.range()]).map_err(|error| {
-                let help = match text[triple.value.range()].starts_with("spir") {
-                    true => "for Intel's GPU convention, give --target igc",
-                    false => {
-                        "`eightbyte targets` lists the targets, and --target overrides the module's"
-                    }
-                };
-                Diagnostic::error(triple.value, error.to_string()).with_help(help)
-            })
-        });
+        let own = Own::new(text, tree);
+        let named = named_target(options, &own)?;
         let others = options.plans.as_ref().map(|plans| plans.others);
-        let named = named_target(options, own.as_ref())?;
         let keeps_others = others.is_some_and(|o| o.map_or(named.is_none(), |o| o == Others::Keep));
-        if let (None, Some(Err(error)), false) = (&named, &own, keeps_others) {
+        if let (None, Own::Unknown(error), false) = (&named, &own, keeps_others) {
             return Err(error.clone());
         }
-        let is_named = named.is_some();
-        let mut target = named.unwrap_or_default();
+        let target = named.unwrap_or_default();
         let is_igc = target.arch == Arch::Igc;
         // Neither a file of plans nor `igc` says what machine the module is for.
-        let is_silent = is_igc || (others.is_some() && options.target.is_none());
-        let own = own.map(Result::ok);
-        let is_same_arch = own.iter().flatten().any(|own| own.arch == target.arch);
-        let is_unknown = own == Some(None) && !is_named;
-        let is_foreign = !is_silent
-            && own
-                .as_ref()
-                .is_some_and(|own| own.as_ref().is_none_or(|own| !is_same_kind(own, &target)));
-        let usual = own.as_ref().and_then(Option::as_ref).filter(|_| is_igc).unwrap_or(&target);
-
-        let written = tree.data_layout.filter(is_given).map(|written| written.value);
-        let parse = |layout: &str| {
-            DataLayout::parse(layout).map_err(|e| Diagnostic::new(Severity::Error, written, e))
-        };
-        let upgraded = |at: Span| parse(&dialect.upgraded_layout(&text[at.range()]));
-        let mut kept = written.filter(|_| !is_foreign).map(upgraded).transpose()?;
-        if own.is_none()
-            && !is_igc
-            && !keeps_others
-            && kept.as_ref().is_some_and(|kept| is_for_another(kept, &target))
-        {
-            if !is_named || is_silent {
-                let message = format!("this data layout is not for `{}`", target.triple());
-                let error = Diagnostic::new(Severity::Error, written, message);
-                return Err(error.with_help("name the module's target with --target"));
-            }
-            kept = None;
+        let retargets = options.target.is_some() && !is_igc;
+        let is_replaced = retargets && own.is_unlike(|own| is_same_kind(own, &target));
+        let is_foreign = !is_igc && own.is_unlike(|own| own.arch == target.arch);
+        let mut setup = Self { target, keeps_others, is_foreign, ..Self::default() };
+        let written = given(text, tree.data_layout);
+        setup.choose_layout(text, written.filter(|_| !is_replaced), &own, retargets, dialect)?;
+        if written.is_none() && (is_igc || others.is_some()) {
+            setup.layout = LayoutSource::Nowhere;
         }
-        let layout = match (&kept, written) {
-            (Some(_), _) => LayoutSource::Module,
-            (None, None) if is_igc || others.is_some() => LayoutSource::Nowhere,
-            (None, _) => LayoutSource::Target,
-        };
-        let data_layout =
-            kept.map_or_else(|| parse(&dialect.own_layout(usual.data_layout().as_str())), Ok)?;
-        target.set_data_layout(data_layout);
-        let states_triple =
-            !is_silent && own.flatten().is_none_or(|own| own.triple() != target.triple());
-        let abi_flag = (is_named && !target.is_x86() && !is_igc).then(|| abi_flag(text)).flatten();
-        if let Some(flag) = abi_flag.filter(|_| !is_foreign) {
+        setup.abi_flag = (!setup.target.is_x86() && !is_igc).then(|| abi_flag(text)).flatten();
+        if let Some(flag) = setup.abi_flag.filter(|_| !is_replaced) {
             let name = &text[flag.range()];
             let refusal = |_| Diagnostic::error(flag, format!("the ABI `{name}` is not supported"));
-            target.apply_option(&format!("-mabi={name}")).map_err(refusal)?;
+            setup.target.apply_option(&format!("-mabi={name}")).map_err(refusal)?;
         }
-        apply_options(&mut target, options);
-        let is_foreign = is_foreign && !is_same_arch || is_unknown;
-        Ok(Self { target, layout, states_triple, abi_flag, is_foreign, keeps_others })
+        apply_options(&mut setup.target, options);
+        setup.states_triple = (retargets || (others.is_none() && !is_igc))
+            && own.target().is_none_or(|own| own.triple() != setup.target.triple());
+        Ok(setup)
+    }
+
+    fn choose_layout(
+        &mut self,
+        text: &str,
+        written: Option<Span>,
+        own: &Own,
+        retargets: bool,
+        dialect: Dialect,
+    ) -> Result<(), Diagnostic> {
+        let refusal = |message| Diagnostic::new(Severity::Error, written, message);
+        let upgraded = |at: Span| DataLayout::parse(&dialect.upgraded_layout(&text[at.range()]));
+        let mut kept = written.map(upgraded).transpose().map_err(refusal)?;
+        let is_igc = self.target.arch == Arch::Igc;
+        let is_alone = matches!(own, Own::Nothing) && !is_igc && !self.keeps_others;
+        if kept.take_if(|kept| is_alone && is_for_another(kept, &self.target)).is_some()
+            && !retargets
+        {
+            let message = format!("this data layout is not for `{}`", self.target.triple());
+            return Err(refusal(message).with_help("name the module's target with --target"));
+        }
+        self.layout = if kept.is_some() { LayoutSource::Module } else { LayoutSource::Target };
+        let usual = own.target().filter(|_| is_igc).unwrap_or(&self.target).data_layout().as_str();
+        let layout = kept.map_or_else(|| DataLayout::parse(&dialect.own_layout(usual)), Ok);
+        self.target.set_data_layout(layout.map_err(refusal)?);
+        Ok(())
     }
 }
 
 /// The target that the options, the module or the plans name, in that order.
-fn named_target(
-    options: &Options,
-    own: Option<&Result<Target, Diagnostic>>,
-) -> Result<Option<Target>, Diagnostic> {
-    let named = options.target.clone().or_else(|| own?.clone().ok());
+fn named_target(options: &Options, own: &Own) -> Result<Option<Target>, Diagnostic> {
+    let named = options.target.as_ref().or(own.target()).cloned();
     let Some(triple) = options.plans.as_ref().and_then(|plans| plans.target.as_deref()) else {
         return Ok(named);
     };
-    let is_unknown = own.is_some_and(Result::is_err);
+    let is_unknown = matches!(own, Own::Unknown(_));
+    let suits = |named: &Target, planned: &Target| {
+        let usual = Target::parse(named.triple());
+        is_same_kind(named, planned)
+            && usual.is_ok_and(|usual| usual.float_abi == planned.float_abi)
+    };
     match (named, Target::parse(triple).ok()) {
         (_, Some(planned)) if planned.arch == Arch::Igc && options.target.is_none() => {
             Ok(Some(planned))
         }
-        (Some(named), Some(planned)) if is_same_kind(&named, &planned) => Ok(Some(named)),
+        (Some(named), Some(planned)) if suits(&named, &planned) => Ok(Some(named)),
         (None, None) => Ok(None),
         (None, Some(planned)) if !is_unknown => Ok(Some(planned)),
         (named, _) => {
@@ -171,8 +195,9 @@ fn abi_flag(text: &str) -> Option<Span> {
 }
 
 fn apply_options(target: &mut Target, options: &Options) {
-    for option in &options.machine {
-        // One that does not suit the module's own triple, such as `-m64`, changes nothing.
+    let planned = options.plans.iter().flat_map(|plans| &plans.options);
+    for option in planned.chain(&options.machine) {
+        // One that is for C or for another triple, such as `-m64`, changes nothing.
         let _ = target.apply_option(option);
     }
     options.features.iter().for_each(|feature| target.apply_features(feature));

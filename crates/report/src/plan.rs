@@ -20,6 +20,9 @@ pub struct Plans {
     /// The target that the plans were made for.
     #[serde(skip_serializing_if = "is_default")]
     pub target: Option<String>,
+    /// Its options, such as `-mabi=lp64`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
     /// If absent, they are lowered where a target is named and kept where none is.
     #[serde(skip_serializing_if = "is_default")]
     pub others: Option<Others>,
@@ -53,6 +56,7 @@ pub struct Versions {
 #[serde(default)]
 pub struct Exported {
     pub target: Option<String>,
+    pub options: Vec<String>,
     pub functions: Vec<Function>,
     pub calls: Vec<Call>,
 }

@@ -2,10 +2,14 @@
 
 mod corpus;
 mod fixtures;
+mod igc;
+mod machine;
+mod plans;
 mod program;
 mod quality;
 mod random;
 mod stubs;
 mod support;
+mod targets;
 mod traps;
 mod types;

@@ -7,7 +7,7 @@ use eightbyte_conformance::{Rng, scale};
 
 use crate::program::{Twins, generate};
 use crate::support::{Llvm, definition, lowered};
-use crate::types::{Pointers, Pool};
+use crate::types::{Flavour, Pointers, Pool};
 
 const BATCH: usize = 200;
 
@@ -56,7 +56,7 @@ fn forwarder(pool: &Pool, index: usize, result: usize, params: &[usize], style: 
 /// How many of a batch of forwarding functions are no longer than clang's.
 fn count_as_short(seed: u64, style: Style) -> usize {
     let mut rng = Rng::new(seed);
-    let pool = Pool::new(&mut rng, Pointers::Opaque, 60);
+    let pool = Pool::new(&mut rng, Pointers::Opaque, Flavour::Hosted, 60);
     let (mut ir, mut c) = (pool.ir.clone(), pool.c.clone());
     for index in 0..BATCH {
         let (result, params) = (pool.pick(&mut rng), pool.params(&mut rng));
@@ -106,7 +106,8 @@ fn coercion_slots(module: &str) -> Vec<&str> {
 #[test]
 fn sroa_removes_every_coercion_slot() {
     for seed in 0..scale(3, 100) as u64 {
-        let module = lowered(&generate(3000 + seed, Pointers::Opaque, Twins::InC).ir);
+        let module =
+            lowered(&generate(3000 + seed, Pointers::Opaque, Twins::InC, Flavour::Hosted).ir);
         assert!(!coercion_slots(&module).is_empty());
         // As in clang's code, a copy of nothing but padding outlasts SROA until the next clean-up.
         let split = Llvm(22).optimise(&module, "-passes=sroa");

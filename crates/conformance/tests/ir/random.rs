@@ -4,13 +4,15 @@ use eightbyte_conformance::scale;
 use eightbyte_conformance::tools::Scratch;
 
 use crate::program::{Twins, generate};
-use crate::support::{LEVELS, Llvm, THROWER, gcc, lowered};
-use crate::types::Pointers;
+use crate::support::{LEVELS, Llvm, THROWER, assert_same_output, gcc, lowered};
+use crate::types::{Flavour, Pointers};
 
 fn check(seed: u64, pointers: Pointers, llvm: Llvm) {
     let scratch = Scratch::default();
-    let (alone, mixed) =
-        (generate(seed, pointers, Twins::InIr), generate(seed, pointers, Twins::InC));
+    let (alone, mixed) = (
+        generate(seed, pointers, Twins::InIr, Flavour::Hosted),
+        generate(seed, pointers, Twins::InC, Flavour::Hosted),
+    );
     gcc(&scratch, "thrower.cpp", THROWER);
     gcc(&scratch, "alone.c", &alone.c);
     gcc(&scratch, "mixed.c", &mixed.c);
@@ -27,11 +29,7 @@ fn check(seed: u64, pointers: Pointers, llvm: Llvm) {
         let module = lowered(text);
         for level in LEVELS {
             let printed = llvm.run(&scratch, &module, level, &[object, "thrower.o"]);
-            let difference = printed.lines().zip(expected.lines()).position(|(a, b)| a != b);
-            assert!(
-                printed == expected,
-                "seed {seed}, {object}, {level}: from line {difference:?}"
-            );
+            assert_same_output(&printed, &expected, &format!("seed {seed}, {object}, {level}"));
         }
     }
 }
@@ -50,7 +48,9 @@ fn programs_with_typed_pointers_under_llvm_14() {
 #[test]
 fn many_more_programs_verify() {
     for seed in 2000..2000 + scale(10, 300) as u64 {
-        Llvm(22).verify(&lowered(&generate(seed, Pointers::Opaque, Twins::InC).ir));
-        Llvm(14).verify(&lowered(&generate(seed, Pointers::Typed, Twins::InIr).ir));
+        Llvm(22)
+            .verify(&lowered(&generate(seed, Pointers::Opaque, Twins::InC, Flavour::Hosted).ir));
+        Llvm(14)
+            .verify(&lowered(&generate(seed, Pointers::Typed, Twins::InIr, Flavour::Hosted).ir));
     }
 }

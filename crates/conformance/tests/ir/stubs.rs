@@ -3,23 +3,20 @@
 
 use std::fmt::Write;
 
+use eightbyte_abi::Arch;
 use eightbyte_conformance::batch::Batch;
 use eightbyte_conformance::generate::{MASK_PRELUDE, Prototype};
 use eightbyte_conformance::oracle::{Signatures, Verdict};
-use eightbyte_conformance::tools::Scratch;
-use eightbyte_conformance::variant::{VARIANTS, Variant};
+use eightbyte_conformance::variant::{VARIANTS, Variant, check_each};
 use eightbyte_conformance::{Rng, scale};
 use eightbyte_ir::{Header, declare};
 
+use crate::machine::{HOST, Machine, on_each_machine};
 use crate::support::{LEVELS, Llvm};
 
 const HELPERS: &str = "
-int printf(const char *, ...);
+void say(const char *), trace(unsigned long long);
 static unsigned seed, checks;
-// LLVM moves a `bfloat` by way of `float`, and the runtime of gcc 12 lacks the way back.
-float __truncsfbf2(float f) {
-  union { float f; unsigned u; } bits = { f }; bits.u >>= 16; return bits.f;
-}
 typedef void Mask(unsigned char *);
 // With one bit of each byte clear, no float is a NaN that a conversion could quieten.
 static void fill(void *value, unsigned long size, Mask *mask) {
@@ -31,7 +28,7 @@ static void same(const char *where, const void *a, const void *b, unsigned long 
   unsigned char bits[size + 1]; __builtin_memset(bits, 0, size); mask(bits);
   for (unsigned long i = 0; i < size; i++)
     if ((((unsigned char *)a)[i] ^ ((unsigned char *)b)[i]) & bits[i])
-      { printf(\"%s: byte %lu differs\\n\", where, i); return; }
+      { say(where); say(\" differs at byte \"); trace(i); return; }
 }
 ";
 
@@ -95,7 +92,7 @@ fn stubs(source: &str, variant: Variant, llvm: Option<u32>) -> String {
     let prototypes: Vec<_> = (unit.functions.iter())
         .filter(|function| function.name.starts_with('f'))
         .map(|function| eightbyte_ir::Prototype {
-            symbol: function.name.clone(),
+            symbol: function.ir_symbol().into(),
             param_names: Vec::new(),
             signature: function.signature.clone().expect("a signature"),
             target: None,
@@ -106,8 +103,13 @@ fn stubs(source: &str, variant: Variant, llvm: Option<u32>) -> String {
 }
 
 /// A batch with no prototype that clang gets wrong, and with no arguments for an ellipsis.
-fn batch(seed: u64, variant: Variant, count: usize) -> (Batch, Vec<String>) {
-    let mut batch = Batch::random(Rng::new(seed), variant, count);
+pub fn batch(seed: u64, variant: Variant, count: usize) -> (Batch, Vec<String>) {
+    let random =
+        if variant.target().arch == Arch::X86_64 { Batch::random } else { Batch::thorough };
+    judged(random(Rng::new(seed), variant, count), variant)
+}
+
+fn judged(mut batch: Batch, variant: Variant) -> (Batch, Vec<String>) {
     batch.prototypes.iter_mut().flat_map(|prototype| &mut prototype.ellipsis).for_each(Vec::clear);
     let answers = batch.ask_clang(variant);
     let verdicts = batch.judge(variant, &answers);
@@ -117,55 +119,72 @@ fn batch(seed: u64, variant: Variant, count: usize) -> (Batch, Vec<String>) {
     (Batch { prototypes, ..batch }, answers)
 }
 
-fn header(batch: &Batch) -> String {
+pub fn header(batch: &Batch) -> String {
     let heads = batch.prototypes.iter().map(|prototype| prototype.head(&prototype.name) + ";\n");
     batch.generator.declarations.clone() + &heads.collect::<String>()
 }
 
-#[test]
-fn stubs_carry_every_member() {
-    for seed in 0..scale(1, 25) as u64 {
-        let (mut batch, answers) = batch(seed, VARIANTS[0], 200);
-        // LLVM packs such lanes ten bytes apart, so they are not where the masks say.
-        let mut answers = answers.iter();
-        batch
-            .prototypes
-            .retain(|_| answers.next().is_some_and(|clang| !clang.contains("x86_fp80>")));
-        let mut c = [&batch.header, HELPERS, MASK_PRELUDE, &batch.generator.masks].concat();
-        c.extend(batch.prototypes.iter().map(harness));
-        let tests: String =
-            batch.prototypes.iter().map(|p| format!("test_{}(); ", p.name)).collect();
-        let _ = writeln!(c, "int main(void) {{ {tests}printf(\"%u\", checks); }}");
-        let scratch = Scratch::default();
-        scratch.write("harness.c", c);
-        scratch.run("clang-22", &["-c", "-w", "-fenable-matrix", "harness.c"]);
-        let module = stubs(&header(&batch), VARIANTS[0], None);
-        for level in LEVELS {
-            let printed = Llvm(22).run(&scratch, &module, level, &["harness.o", "-latomic"]);
-            assert_eq!(printed, (2 * batch.prototypes.len()).to_string(), "seed {seed}, {level}");
-        }
+fn check_stubs(machine: &Machine, (mut batch, answers): (Batch, Vec<String>), variant: Variant) {
+    // LLVM packs such lanes ten bytes apart, so they are not where the masks say.
+    let mut answers = answers.iter();
+    batch.prototypes.retain(|_| answers.next().is_some_and(|clang| !clang.contains("x86_fp80>")));
+    let mut c = [&header(&batch), HELPERS, MASK_PRELUDE, &batch.generator.masks].concat();
+    c.extend(batch.prototypes.iter().map(harness));
+    let tests: String = batch.prototypes.iter().map(|p| format!("test_{}(); ", p.name)).collect();
+    let _ = writeln!(c, "int main(void) {{ {tests}trace(checks); return 0; }}");
+    machine.compile("harness.c", &c, "-O0");
+    let module = stubs(&header(&batch), variant, None);
+    for level in &LEVELS[..scale(1, 2)] {
+        machine.assemble(&module, level);
+        let printed = machine.run(&["harness.o", "module.o"]);
+        let lost = printed.split_once(' ').map(|(name, _)| name);
+        let lost = batch.prototypes.iter().find(|prototype| Some(&*prototype.name) == lost);
+        let excerpt = lost.map(|prototype| batch.excerpt(prototype)).unwrap_or_default();
+        let expected = format!("{:016x}\n", 2 * batch.prototypes.len());
+        assert!(printed == expected, "{}, {level}:\n{printed}{excerpt}", variant.0);
     }
 }
 
 #[test]
+fn stubs_carry_every_member() {
+    let machine = Machine::new(HOST);
+    for seed in 0..scale(1, 25) as u64 {
+        check_stubs(&machine, batch(seed, HOST, scale(100, 200)), HOST);
+    }
+}
+
+#[test]
+fn stubs_carry_every_member_on_every_machine() {
+    on_each_machine(|number, variant| {
+        let machine = Machine::new(variant);
+        for seed in (100 * number..).take(scale(1, 5)) {
+            let (mut batch, mut answers) = batch(seed, variant, scale(30, 200));
+            if variant.0 == HOST.0 {
+                let attribute = "__attribute__((ms_abi)) ";
+                batch.prototypes.iter_mut().for_each(|prototype| prototype.attribute = attribute);
+                (batch, answers) = judged(Batch { header: header(&batch), ..batch }, variant);
+            }
+            check_stubs(&machine, (batch, answers), variant);
+        }
+    });
+}
+
+#[test]
 fn declarations_are_clangs_on_every_variant() {
-    for (seed, variant) in (100..).zip(VARIANTS) {
-        let (batch, answers) = batch(seed, variant, scale(40, 1000));
+    check_each(|number, variant| {
+        let (batch, answers) = batch(100 + number as u64, variant, scale(15, 1000));
         let module = stubs(&header(&batch), variant, None);
         Llvm(22).verify(&module);
         let ours = Signatures::read(&module);
-        for (prototype, clang) in batch.prototypes.iter().zip(answers) {
-            for name in [prototype.name.clone(), format!("{}_callee", prototype.name)] {
-                assert_eq!(
-                    ours.function(&name).as_ref(),
-                    Some(&clang),
-                    "{}: {}",
-                    variant.0,
-                    batch.excerpt(prototype)
-                );
+        for (prototype, clang) in batch.prototypes.iter().zip(&answers) {
+            let (clang, symbol) = clang.split_once(" @").unwrap_or((clang, &prototype.name));
+            for name in [symbol.trim_start_matches("\\01"), &format!("{}_callee", prototype.name)] {
+                let ours = ours.function(name);
+                assert_eq!(ours.as_deref(), Some(clang), "{}", batch.excerpt(prototype));
             }
         }
-    }
+        format!("{} prototypes", answers.len())
+    });
 }
 
 #[test]

@@ -59,6 +59,11 @@ fn check_bookkeeping(input: &str, lowered: &Lowered) {
     }
 }
 
+pub fn assert_same_output(printed: &str, expected: &str, context: &str) {
+    let difference = printed.lines().zip(expected.lines()).position(|(a, b)| a != b);
+    assert!(printed == expected, "{context}: the output differs from line {difference:?}");
+}
+
 /// One release of LLVM's tools.
 #[derive(Clone, Copy)]
 pub struct Llvm(pub u32);

@@ -25,6 +25,25 @@ const SCALARS: [(&str, &str, usize, usize); 16] = [
     ("i128", "__int128", 16, 0),
 ];
 const OLD_SCALARS: usize = 13;
+const PORTABLE_SCALARS: usize = 8;
+
+/// What a program may rely on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flavour {
+    /// x86-64 Linux, with its C and C++ libraries.
+    Hosted,
+    /// Any target, with no library and no arithmetic that would need one. Nothing is thrown.
+    Portable,
+    /// The same, and every function follows Windows x64.
+    MsAbi,
+}
+
+impl Flavour {
+    /// The convention in IR and in C, each before a space.
+    pub fn convention(self) -> [&'static str; 2] {
+        if self == Self::MsAbi { ["win64cc ", "__attribute__((ms_abi)) "] } else { [""; 2] }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pointers {
@@ -49,6 +68,7 @@ pub struct Type {
 pub struct Pool {
     pub types: Vec<Type>,
     scalars: usize,
+    pub flavour: Flavour,
     /// The named IR types.
     pub ir: String,
     /// The typedefs, and the declarations of the functions in `helpers`.
@@ -61,14 +81,34 @@ impl Pool {
     pub const LONG: usize = 3;
     pub const DOUBLE: usize = 2;
 
-    pub fn new(rng: &mut Rng, pointers: Pointers, structs: usize) -> Self {
-        let scalars = if pointers == Pointers::Typed { OLD_SCALARS } else { SCALARS.len() };
+    pub fn new(rng: &mut Rng, pointers: Pointers, flavour: Flavour, structs: usize) -> Self {
+        let scalars = match (flavour, pointers) {
+            (Flavour::Hosted, Pointers::Opaque) => SCALARS.len(),
+            (Flavour::Hosted, Pointers::Typed) => OLD_SCALARS,
+            _ => PORTABLE_SCALARS,
+        };
         let (ir, c, helpers) = Default::default();
-        let mut pool = Self { types: Vec::new(), scalars, ir, c, helpers };
+        let mut pool = Self { types: Vec::new(), scalars, flavour, ir, c, helpers };
         for &(ir, c, size, lanes) in &SCALARS[..scalars] {
             let ir = if ir == "ptr" { pointers.to("i8") } else { ir.to_owned() };
             let (make, hash) = match (c, lanes) {
                 ("_Bool", _) => ("*p = s & 1;".into(), "h = *(unsigned char *)p;".into()),
+                // These give the same hash on every machine, and no NaN.
+                ("float" | "double" | "signed char" | "char *", _)
+                    if flavour != Flavour::Hosted =>
+                {
+                    let bits = match c {
+                        "float" => "unsigned",
+                        "double" => "unsigned long",
+                        "char *" => "__typeof__(sizeof 0)",
+                        _ => "unsigned char",
+                    };
+                    let mask = if c == "char *" { "0x7FFFFFFF" } else { "0xBFFFFFFFBFFFFFFF" };
+                    (
+                        format!("{bits} b = s & {mask}; __builtin_memcpy(p, &b, sizeof b);"),
+                        format!("{bits} b; __builtin_memcpy(&b, p, sizeof b); h = b;"),
+                    )
+                }
                 ("__int128", _) => {
                     ("*p = s * ((__int128)3 << 61 | 1);".into(), "h = *p ^ *p >> 63;".into())
                 }
@@ -166,7 +206,11 @@ impl Pool {
 
     /// The extension that C gives a type, after a space.
     pub fn extension(&self, ty: usize) -> &'static str {
-        if matches!(&*self.types[ty].ir, "i8" | "i16") { " signext" } else { "" }
+        match &*self.types[ty].ir {
+            "i8" | "i16" => " signext",
+            "i32" if self.flavour != Flavour::Hosted => " signext",
+            _ => "",
+        }
     }
 
     /// An IR constant.

@@ -31,6 +31,7 @@ impl Analysis {
         let plans = Plans {
             version: VERSION,
             target: Some(self.assumptions.target.clone()),
+            options: self.assumptions.options.clone(),
             functions: functions.collect(),
             calls,
             ..Plans::default()
@@ -77,7 +78,7 @@ fn read(file: &File) -> Result<Plans, Diagnostic> {
     match (version, schema) {
         (Some(VERSION), _) => serde_json::from_str(text).map_err(malformed),
         (None, Some(1)) => {
-            let Exported { target, functions, calls } =
+            let Exported { target, options, functions, calls } =
                 serde_json::from_str(text).map_err(malformed)?;
             if functions.iter().all(|function| function.plan.is_none()) && !functions.is_empty() {
                 return Err(refuse("no function of this report has a `plan`"));
@@ -85,6 +86,7 @@ fn read(file: &File) -> Result<Plans, Diagnostic> {
             Ok(Plans {
                 version: VERSION,
                 target,
+                options,
                 others: None,
                 functions,
                 calls,

@@ -143,6 +143,20 @@ fn entries_past_fixed_are_for_calls_with_that_many_arguments() {
 }
 
 #[test]
+fn an_indirect_call_follows_the_functions_that_it_may_reach() {
+    let ir = "@p = global ptr @f\ndeclare void @f(i8)\ndeclare void @g(i8)
+        define void @h(ptr %p) { call void %p(i8 1) ret void }";
+    check(ir, r#"{ "params": ["byval"] }"#, &["%p(ptr byval(i8)"]);
+    check(
+        ir,
+        r#"{ "params": [{ "mode": "extend", "extension": "zeroext" }] }"#,
+        &["%p(i8 zeroext 1)"],
+    );
+    let both = format!("@q = global ptr @g\n{ir}");
+    assert_refused(with_plan(&both, r#"{ "params": ["byval"] }"#), "may reach `f` or `g`");
+}
+
+#[test]
 fn a_headers_report_gives_ir_what_the_header_would() {
     let source = "union U { double d; long l; }; struct P { double x; int y; };
         short f(union U, struct P) __asm__(\"g\"); void unused(int); typedef void (*g)(void);";

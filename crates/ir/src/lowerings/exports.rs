@@ -86,7 +86,9 @@ impl Worker<'_> {
                 let calls = (ty, fixed, callee.function().map(|callee| callee as usize), None);
                 let at = *indices.entry(calls).or_insert(groups.len());
                 if at == groups.len() {
-                    let needs_plan = has_more || lowering.is_some_and(|id| !self.follows(head, id));
+                    let needs_plan = has_more
+                        || calls.2.is_some()
+                        || lowering.is_some_and(|id| !self.follows(head, id));
                     groups.push(Group { calls, lowering, needs_plan });
                 }
                 let plan = |id: Option<Id>| Some(&self.exported.as_ref()?[id? as usize]);
@@ -103,9 +105,7 @@ impl Worker<'_> {
                 plan: self.exported.as_ref()?[lowering? as usize].clone(),
             })
         };
-        // A plan that names no callee would also take the calls that name one and have no plan.
-        let is_needed = |group: &Group| group.needs_plan || group.calls.2.is_some();
-        groups.into_iter().filter(is_needed).filter_map(entry).collect()
+        groups.into_iter().filter(|group| group.needs_plan).filter_map(entry).collect()
     }
 
     /// The plan that leaves everything as it is written.
@@ -138,10 +138,9 @@ impl Worker<'_> {
             [whole.result].into_iter().chain(whole.params.into_iter().flatten()).collect();
         for ((plan, passing), value) in plans.iter_mut().zip(lowering.values()).zip(to.values) {
             if !passing.changes_type() && (value.has_role() || plan.mode == Mode::Direct) {
+                let plan::Value { inreg, noext, padding, alignstack, .. } = *plan;
                 let own = self.module.written_plan(value);
-                let (inreg, noext, padding) = (plan.inreg || own.inreg, plan.noext, plan.padding);
-                let noext = (noext || own.noext) && own.mode == Mode::Direct;
-                *plan = plan::Value { inreg, noext, padding, alignstack: plan.alignstack, ..own };
+                *plan = plan::Value { inreg, noext, padding, alignstack, ..own };
             }
         }
         let sret = usize::from(written_sret(to.values).is_some());

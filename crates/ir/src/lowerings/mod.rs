@@ -97,8 +97,12 @@ impl Lowerings {
         self.changed(self.calls[call])
     }
 
+    pub fn changes_a_function(&self) -> bool {
+        self.functions.iter().any(|&id| self.changed(id).is_some())
+    }
+
     pub fn changes_text(&self) -> bool {
-        self.functions.iter().chain(&self.calls).any(|&id| self.changed(id).is_some())
+        self.changes_a_function() || self.calls.iter().any(|&id| self.changed(id).is_some())
     }
 
     fn get(&self, id: Id) -> &Lowering {
@@ -116,8 +120,8 @@ struct Worker<'a> {
     known: FxHashMap<Key<'a>, Id>,
     /// Reused, so that a lowering that is known costs no allocation.
     key: Key<'a>,
-    /// By function type: its functions, and whether the address of each is taken.
-    by_type: Option<Vec<Vec<(usize, bool)>>>,
+    /// By function type.
+    by_type: Option<Vec<Vec<reach::Twin>>>,
     /// If they are wanted, the plan that led to each lowering.
     exported: Option<Vec<Plan>>,
     out: Lowerings,
@@ -306,14 +310,7 @@ impl<'a> Worker<'a> {
             Basis::Igc(callee) if HAS_OTHER_SOURCES => {
                 let named = &to.values[..to.fixed.map_or(to.values.len(), |fixed| fixed + 1)];
                 let plan = self.module.igc_plan(callee, named)?;
-                let mut lowering = self.translator(false).given(&plan, to)?;
-                // The plan repeats the attributes of the callee, which a call need not have.
-                lowering.extras.clear();
-                for passing in lowering.params.iter_mut().chain([&mut lowering.result]) {
-                    if matches!(passing, Passing::Extend(_)) {
-                        *passing = Passing::AsWritten;
-                    }
-                }
+                let lowering = self.translator(false).given(&plan, to)?;
                 (lowering, wants_plan.then(|| self.completed(plan, to)))
             }
             _ => {

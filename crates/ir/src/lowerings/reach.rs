@@ -1,10 +1,20 @@
 //! Which functions an indirect call may reach, where a header or a plan makes that matter.
 
+use eightbyte_abi::Extension;
 use eightbyte_report::Diagnostic;
 
 use super::{Basis, Id, Item, Key, Worker};
+use crate::function::Value;
 use crate::slot_at;
 use crate::syntax::{Cursor, Head};
+
+/// A function of a call's type and convention.
+#[derive(Clone, Copy)]
+pub(super) struct Twin {
+    function: usize,
+    /// Whether the module takes its address.
+    is_taken: bool,
+}
 
 impl<'a> Worker<'a> {
     /// The same IR types may stand for a union in one function and a struct in another. An
@@ -20,45 +30,85 @@ impl<'a> Worker<'a> {
         // A conflict is reported once.
         self.known.insert(key.clone(), by_types);
         let twins = self.functions_of_type(call);
-        let name = |function: usize| &self.module.functions()[function].name;
-        let is_stated = |f: usize| matches!(self.basis(f), Basis::Given(_) | Basis::Prototype(_));
-        let odd = twins.iter().filter(|twin| self.differs(twin.0, by_types));
-        let Some(&(odd, is_taken)) = odd.clone().filter(|t| is_stated(t.0)).max_by_key(|t| t.1)
+        let followed = self.function_to_follow(call, by_types, &twins)?;
+        let Some(function) = followed.or_else(|| self.extension_to_follow(call, by_types, &twins))
         else {
-            if let Some(twin) = odd.into_iter().find(|twin| twin.1 && self.module.is_for_igc()) {
-                let message = format!(
-                    "an indirect call is a stack call, so this one must not reach `{}`, which is not",
-                    name(twin.0)
-                );
-                let help =
-                    "if it may, give that function \"visaStackCall\" and \"referenced-indirectly\"";
-                self.out.diagnostics.push(Diagnostic::warning(call.name, message).with_help(help));
-            }
+            self.warn_of_subroutine(call, by_types, &twins);
             return Ok(by_types);
         };
-        let own = self.out.functions[odd].unwrap_or(by_types);
-        let help = match self.given.of(odd) {
+        let item = Item { head: call, function, is_exact: true, ellipsis: None };
+        let id =
+            self.lowering(item, Basis::Callee(self.out.functions[function].unwrap_or(by_types)))?;
+        self.known.insert(key, id);
+        Ok(id)
+    }
+
+    fn is_stated(&self, function: usize) -> bool {
+        matches!(self.basis(function), Basis::Given(_) | Basis::Prototype(_))
+    }
+
+    /// A function that the call may reach, and whose types are lowered otherwise than the call's.
+    fn function_to_follow(
+        &mut self,
+        call: &Head,
+        by_types: Id,
+        twins: &[Twin],
+    ) -> Result<Option<usize>, Diagnostic> {
+        let name = |twin: &Twin| &self.module.functions()[twin.function].name;
+        let is_odd =
+            |twin: &&Twin| self.is_stated(twin.function) && self.differs(twin.function, by_types);
+        let Some(odd) = twins.iter().filter(is_odd).max_by_key(|twin| twin.is_taken) else {
+            return Ok(None);
+        };
+        let help = match self.given.of(odd.function) {
             Some(_) => "give the call a plan of its own, under \"calls\"",
             None => "give the struct a name: a named type keeps the header's meaning in every call",
         };
-        if !is_taken {
+        if !odd.is_taken {
             let message = format!(
                 "this call has the type of `{}`, but is lowered differently and must not reach it",
                 name(odd)
             );
             self.out.diagnostics.push(Diagnostic::warning(call.name, message).with_help(help));
-            return Ok(by_types);
+            return Ok(None);
         }
-        if let Some(rival) = twins.iter().find(|twin| twin.1 && self.differs(twin.0, own)) {
-            let (one, other) = (name(odd), name(rival.0));
-            let message =
-                format!("this call may reach `{one}` or `{other}`, which are lowered differently");
-            return Err(Diagnostic::error(call.name, message).with_help(help));
+        let own = self.out.functions[odd.function].unwrap_or(by_types);
+        let Some(rival) =
+            twins.iter().find(|twin| twin.is_taken && self.differs(twin.function, own))
+        else {
+            return Ok(Some(odd.function));
+        };
+        let (one, other) = (name(odd), name(rival));
+        let message =
+            format!("this call may reach `{one}` or `{other}`, which are lowered differently");
+        Err(Diagnostic::error(call.name, message).with_help(help))
+    }
+
+    /// A function that the call may reach, if all such extend a value that the call does not.
+    fn extension_to_follow(&self, call: &Head, by_types: Id, twins: &[Twin]) -> Option<usize> {
+        let mut taken = twins.iter().filter(|twin| twin.is_taken).map(|twin| twin.function);
+        let first = taken
+            .next()
+            .filter(|&first| self.is_stated(first) && !self.differs(first, by_types))?;
+        let (theirs, own) = (self.extensions_of(first), self.extensions(call, Some(by_types)));
+        let only_adds = theirs.iter().zip(&own).all(|(theirs, own)| own.is_none() || own == theirs);
+        (only_adds
+            && !own.starts_with(&theirs)
+            && taken.all(|other| self.extensions_of(other) == theirs))
+        .then_some(first)
+    }
+
+    fn warn_of_subroutine(&mut self, call: &Head, by_types: Id, twins: &[Twin]) {
+        let is_odd = |twin: &&Twin| twin.is_taken && self.differs(twin.function, by_types);
+        if let Some(twin) = twins.iter().find(is_odd).filter(|_| self.module.is_for_igc()) {
+            let message = format!(
+                "an indirect call is a stack call, so this one must not reach `{}`, which is not",
+                self.module.functions()[twin.function].name
+            );
+            let help =
+                "if it may, give that function \"visaStackCall\" and \"referenced-indirectly\"";
+            self.out.diagnostics.push(Diagnostic::warning(call.name, message).with_help(help));
         }
-        let item = Item { head: call, function: odd, is_exact: true, ellipsis: None };
-        let id = self.lowering(item, Basis::Callee(own))?;
-        self.known.insert(key, id);
-        Ok(id)
     }
 
     fn differs(&self, function: usize, call: Id) -> bool {
@@ -66,15 +116,28 @@ impl<'a> Worker<'a> {
         own.is_some_and(|own| !self.out.get(own).agrees_with(self.out.get(call)))
     }
 
-    /// Whether the module takes the address of functions that a call may reach, and all agree with it.
-    pub(super) fn follows(&mut self, call: &Head, id: Id) -> bool {
-        let twins = self.functions_of_type(call);
-        let mut taken = twins.iter().filter(|twin| twin.1).peekable();
-        taken.peek().is_some() && taken.all(|twin| !self.differs(twin.0, id))
+    /// The extension that each value has once it is lowered.
+    fn extensions(&self, head: &Head, id: Option<Id>) -> Vec<Option<Extension>> {
+        let passings = id.into_iter().flat_map(|id| self.out.get(id).values());
+        let values = passings.zip(Value::all(&self.module.tree, head));
+        values.map(|(passing, value)| passing.extension().or(value.extension())).collect()
     }
 
-    /// Each with whether the module takes its address.
-    fn functions_of_type(&mut self, call: &Head) -> Vec<(usize, bool)> {
+    fn extensions_of(&self, function: usize) -> Vec<Option<Extension>> {
+        self.extensions(&self.module.tree.functions[function].head, self.out.functions[function])
+    }
+
+    /// Whether the module takes the address of functions that a call may reach, and all are
+    /// lowered as the call is.
+    pub(super) fn follows(&mut self, call: &Head, id: Id) -> bool {
+        let (twins, own) = (self.functions_of_type(call), self.extensions(call, Some(id)));
+        let mut taken =
+            twins.iter().filter(|twin| twin.is_taken).map(|twin| twin.function).peekable();
+        taken.peek().is_some()
+            && taken.all(|twin| !self.differs(twin, id) && self.extensions_of(twin) == own)
+    }
+
+    fn functions_of_type(&mut self, call: &Head) -> Vec<Twin> {
         let (module, types) = (self.module, &mut self.shapes.types);
         let wanted = module.tree.function_type(types, call);
         let by_type = self.by_type.get_or_insert_with(|| {
@@ -87,13 +150,16 @@ impl<'a> Worker<'a> {
             let mut by_type: Vec<Vec<_>> = Vec::new();
             for (index, function) in module.tree.functions.iter().enumerate() {
                 let ty = module.tree.function_type(types, &function.head);
-                slot_at(&mut by_type, ty.index()).push((index, is_taken[index]));
+                slot_at(&mut by_type, ty.index())
+                    .push(Twin { function: index, is_taken: is_taken[index] });
             }
             by_type
         });
         let twins = by_type.get(wanted.index()).into_iter().flatten().copied();
         twins
-            .filter(|twin| module.has_same_convention(&module.tree.functions[twin.0].head, call))
+            .filter(|twin| {
+                module.has_same_convention(&module.tree.functions[twin.function].head, call)
+            })
             .collect()
     }
 }

@@ -100,7 +100,7 @@ fn refuse_on_errors(diagnostics: &[Diagnostic]) -> Result<(), Vec<Diagnostic>> {
 /// been applied to it.
 fn leave_unplanned(module: &Module, reason: &str) -> Result<Lowered, Vec<Diagnostic>> {
     let (lowerings, _) = Lowerings::new(module, None);
-    if !lowerings.changes_text() && refuse_on_errors(&lowerings.diagnostics).is_ok() {
+    if !lowerings.changes_a_function() && refuse_on_errors(&lowerings.diagnostics).is_ok() {
         return Ok(as_written(module));
     }
     let severity = if module.tree.has_marker { Severity::Warning } else { Severity::Error };

@@ -87,7 +87,7 @@ impl Job<'_> {
             }
         }
         self.groups.definitions.iter().for_each(|group| sections[1].extend([group, newline]));
-        if needs_marker && self.module.plans.is_none() {
+        if needs_marker && self.module.plans.as_ref().is_none_or(|plans| plans.target.is_some()) {
             self.state_abi(&mut sections[2]);
         }
         if needs_marker && !self.tree.has_marker {

@@ -10,7 +10,7 @@ use std::fmt::Write;
 
 use eightbyte_conformance::Rng;
 
-use crate::types::{Pointers, Pool};
+use crate::types::{Flavour, Pointers, Pool};
 
 /// Functions call only those of a lower tier, which bounds the running time.
 const TIERS: usize = 4;
@@ -40,9 +40,9 @@ pub struct Program {
     pub c: String,
 }
 
-pub fn generate(seed: u64, pointers: Pointers, twins: Twins) -> Program {
+pub fn generate(seed: u64, pointers: Pointers, twins: Twins, flavour: Flavour) -> Program {
     let mut rng = Rng::new(seed);
-    let pool = Pool::new(&mut rng, pointers, 10);
+    let pool = Pool::new(&mut rng, pointers, flavour, 10);
     let mut functions: Vec<Function> = Vec::new();
     for index in 0..TIERS * PER_TIER {
         let earlier =
@@ -70,7 +70,13 @@ pub fn generate(seed: u64, pointers: Pointers, twins: Twins) -> Program {
 
 fn signature(rng: &mut Rng, pool: &Pool, index: usize) -> Function {
     let (mut params, has_twin) = (pool.params(rng), rng.percent(40));
-    let fixed = rng.percent(20).then(|| {
+    // Few back ends have `va_arg`, and `ms_abi` has a `va_list` of its own.
+    let may_be_variadic = match pool.flavour {
+        Flavour::Hosted => true,
+        Flavour::Portable => has_twin,
+        Flavour::MsAbi => false,
+    };
+    let fixed = (rng.percent(20) && may_be_variadic).then(|| {
         params.push(Pool::LONG);
         params.len()
     });
@@ -82,22 +88,26 @@ fn signature(rng: &mut Rng, pool: &Pool, index: usize) -> Function {
     Function { index, result: rng.percent(88).then(|| pool.pick(rng)), params, fixed, has_twin }
 }
 
-fn c_head(function: &Function) -> String {
+fn c_head(function: &Function, flavour: Flavour) -> String {
     let named = &function.params[..function.fixed.unwrap_or(function.params.len())];
     let mut params: Vec<_> =
         named.iter().enumerate().map(|(at, ty)| format!("T{ty} p{at}")).collect();
     params.extend(function.fixed.map(|_| "...".to_owned()));
     let result = function.result.map_or("void".to_owned(), |ty| format!("T{ty}"));
-    format!("{result} f{}({})", function.index, params.join(", "))
+    format!("{}{result} f{}({})", flavour.convention()[1], function.index, params.join(", "))
 }
 
 fn c_preamble(pool: &Pool, functions: &[Function]) -> String {
-    let prototypes: String = functions.iter().map(|function| c_head(function) + ";\n").collect();
-    let trace = "void trace(unsigned long h) { printf(\"%lx\\n\", h); }\nvoid throw_if(long);";
-    format!(
-        "#include <stdarg.h>\n#include <stdio.h>\n{}{}{trace}\n{prototypes}",
-        pool.c, pool.helpers
-    )
+    let prototypes: String =
+        functions.iter().map(|function| c_head(function, pool.flavour) + ";\n").collect();
+    let library = match pool.flavour {
+        Flavour::Hosted => {
+            "#include <stdio.h>\nvoid throw_if(long);\n\
+             void trace(unsigned long h) { printf(\"%lx\\n\", h); }"
+        }
+        _ => "#define long long long\n#define throw_if(condition)\nvoid trace(unsigned long);",
+    };
+    format!("#include <stdarg.h>\n{library}\n{}{}{prototypes}", pool.c, pool.helpers)
 }
 
 #[derive(Clone)]
@@ -187,10 +197,16 @@ impl<'a> Writer<'a> {
     fn head(&self, function: &Function) -> String {
         let params = self
             .list(function, |at, ty| format!("{}{} %p.{at}", self.ir(ty), self.pool.extension(ty)));
-        format!("{} @f{}({params})", self.result(function), function.index)
+        let extension = function.result.map_or("", |ty| self.pool.extension(ty)).trim_start();
+        let gap = if extension.is_empty() { "" } else { " " };
+        let (convention, result) = (self.pool.flavour.convention()[0], self.result(function));
+        format!("{convention}{extension}{gap}{result} @f{}({params})", function.index)
     }
 
     fn maybe_throw(&mut self) {
+        if self.pool.flavour != Flavour::Hosted {
+            return;
+        }
         let rest = self.define(&format!("urem i64 {}, 13", self.body.hash));
         let is_zero = self.define(&format!("icmp eq i64 {rest}, 0"));
         let condition = self.define(&format!("zext i1 {is_zero} to i64"));
@@ -231,7 +247,8 @@ impl<'a> Writer<'a> {
     }
 
     fn twin(&mut self, function: &Function, params: &[Value]) -> String {
-        let mut c = format!("{} {{\n  unsigned long h = 1, t;\n", c_head(function));
+        let mut c =
+            format!("{} {{\n  unsigned long h = 1, t;\n", c_head(function, self.pool.flavour));
         let observe = |name: &str, ty| format!("  trace(t = hash_T{ty}(&{name})); h += t;\n");
         for (at, param) in params.iter().enumerate() {
             if function.fixed == Some(at) {

@@ -135,7 +135,8 @@ impl<'a> Writer<'a> {
         let arguments: Vec<_> = arguments.iter().map(argument).collect();
         let spells_type = self.rng.percent(20) | self.fixed(callee).is_some();
         format!(
-            "{} {target}({})",
+            "{}{} {target}({})",
+            self.pool.flavour.convention()[0],
             if spells_type { &ty } else { self.result(callee) },
             arguments.join(", ")
         )
