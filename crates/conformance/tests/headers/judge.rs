@@ -110,7 +110,7 @@ fn measures(unit: &Unit, known: &[RecordFacts]) -> String {
 }
 
 fn is_implicit(record: &RecordFacts) -> bool {
-    ["__NSConstantString_tag", "__va_list_tag"].contains(&record.0.as_str())
+    ["__NSConstantString_tag", "__va_list_tag", "__va_list"].contains(&record.0.as_str())
 }
 
 fn key(function: &Function) -> (String, bool) {
@@ -290,8 +290,7 @@ impl Answers {
             Err(error) => return Some(format!("`{}`: {}", function.name, error.message)),
         };
         let clang = self.signatures.get(&key(function))?;
-        let plan = Classifier::new(&unit.types).plan(signature).expect("a plan");
-        match oracle::compare(&unit.types, signature, &plan, clang) {
+        match oracle::judge(&mut Classifier::new(&unit.types), &unit.types, signature, clang) {
             Verdict::Different { ours, clang } if view(&ours) != view(&clang) => {
                 Some(format!("`{}`: ours {ours}; clang's {clang}", function.name))
             }

@@ -6,9 +6,11 @@ use std::sync::LazyLock;
 use eightbyte_abi::Target;
 use eightbyte_c::{Files, MacroOption, Options, Unit, read};
 use eightbyte_conformance::tools::Scratch;
+use eightbyte_conformance::variant::{OTHER_TRIPLES, Variant};
 use eightbyte_conformance::{Rng, scale};
 
 use crate::judge::{Answers, Disk, ask_clang, assert_none, errors};
+use crate::sysroot::Sysroot;
 
 /// A header under `/usr/include`, then the options that its users give.
 const HEADERS: &str = include_str!("libraries.txt");
@@ -45,17 +47,62 @@ impl<'a> Library<'a> {
         Self { path, text, flags: words.collect() }
     }
 
-    fn read(&self, text: &str, compiler_folder: Option<&str>, files: &dyn Files) -> Unit {
+    fn options<'b>(&self, system: impl Iterator<Item = &'b str>) -> Options {
         let with = |prefix| {
             self.flags.iter().filter_map(move |flag| flag.strip_prefix(prefix)).map(String::from)
         };
-        let system =
-            compiler_folder.into_iter().chain(["/usr/include/x86_64-linux-gnu", "/usr/include"]);
-        let options = Options {
+        Options {
             include_dirs: with("-I").chain(system.map(String::from)).collect(),
             macros: with("-D").map(MacroOption::Define).collect(),
             ..Options::default()
-        };
+        }
+    }
+
+    /// Returns whether clang compiles it for this target.
+    fn check_on(&self, variant: Variant) -> bool {
+        let (target, path) = (variant.target(), &self.path);
+        let sysroot = Sysroot::of(&target);
+        let flags = [
+            &variant.clang_flags()[..],
+            &sysroot.flags(),
+            &["-idirafter", "/usr/include"],
+            &self.flags,
+        ]
+        .concat();
+        if Scratch::default()
+            .try_run("clang-22", &[&flags[..], &["-fsyntax-only", "-xc", path]].concat())
+            .is_err()
+        {
+            return false;
+        }
+        let system = [&*CLANG_FOLDER].into_iter().chain(&sysroot.folders).map(String::as_str);
+        let mut options = self.options(system.chain(["/usr/include"]));
+        let freestanding = MacroOption::Define("__STDC_HOSTED__=0".to_owned());
+        options.macros.extend(sysroot.folders.is_empty().then_some(freestanding));
+        let unit = read(path, &self.text, &target, &options, &Disk::default());
+        let answers = ask_clang(&format!("#include \"{path}\"\n"), &flags, &unit);
+        assert_none(
+            &format!("{path} on {}", variant.0),
+            &[errors(&unit), answers.wrong_answers(&unit)].concat(),
+        );
+
+        let unit = read(
+            path,
+            &self.text,
+            &target,
+            &self.options(["/usr/include"].into_iter()),
+            &*NO_C_LIBRARY,
+        );
+        assert_none(
+            &format!("{path} on {} with our headers", variant.0),
+            &answers.wrong_answers(&unit),
+        );
+        true
+    }
+
+    fn read(&self, text: &str, compiler_folder: Option<&str>, files: &dyn Files) -> Unit {
+        let system = ["/usr/include/x86_64-linux-gnu", "/usr/include"];
+        let options = self.options(compiler_folder.into_iter().chain(system));
         read(&self.path, text, &Target::default(), &options, files)
     }
 
@@ -158,6 +205,29 @@ fn even_libraries_match_clang() {
 #[test]
 fn odd_libraries_match_clang() {
     check_half(1);
+}
+
+/// The quick run takes every sixth header, and starts at another one for each target.
+#[test]
+fn libraries_match_clang_on_other_targets() {
+    let (mut failed, step) = (Vec::new(), scale(6, 1));
+    for (number, &variant) in OTHER_TRIPLES.iter().chain([&Variant("wasm32-wasip1")]).enumerate() {
+        let mut count = 0;
+        for line in HEADERS
+            .lines()
+            .skip(number % step)
+            .step_by(step)
+            .chain(["sqlite3.h"].into_iter().filter(|_| step > 1))
+        {
+            match std::panic::catch_unwind(|| Library::new(line).check_on(variant)) {
+                Ok(compiles) => count += usize::from(compiles),
+                Err(_) => failed.push((variant.0, line)),
+            }
+        }
+        println!("{}: {count} headers agree", variant.0);
+        assert!(count > 0 || !failed.is_empty(), "no header compiles for {}", variant.0);
+    }
+    assert!(failed.is_empty(), "{failed:?}");
 }
 
 /// As when someone is typing: a cut gives a report or a message, and no cut changes an answer.

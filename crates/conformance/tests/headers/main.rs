@@ -5,4 +5,5 @@ mod judge;
 mod language;
 mod libraries;
 mod preprocessor;
+mod sysroot;
 mod targets;

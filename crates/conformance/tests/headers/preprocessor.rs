@@ -6,7 +6,7 @@ use std::fmt::Write;
 use eightbyte_abi::Target;
 use eightbyte_c::{NoFiles, Options, predefined_macros, read};
 use eightbyte_conformance::tools::Scratch;
-use eightbyte_conformance::variant::{VARIANTS, Variant};
+use eightbyte_conformance::variant::{OTHER_TRIPLES, OTHER_VARIANTS, VARIANTS, Variant};
 use eightbyte_conformance::{Rng, scale};
 
 use crate::judge::{assert_none, errors};
@@ -162,7 +162,9 @@ fn macros(text: &str) -> HashMap<&str, &str> {
 fn predefined_macros_have_clangs_values() {
     let telling = "__linux__ linux unix __unix__ __unix __gnu_linux__ __ANDROID__ __ANDROID_API__ __APPLE__ __MACH__ \
         __FreeBSD__ __NetBSD__ __OpenBSD__ __ORBIS__ __PROSPERO__ __ELF__ __LP64__ _LP64 __ILP32__ __SSE3__ __SSSE3__ \
-        __SSE4_1__ __SSE4_2__ __AVX__ __AVX2__ __AVX512F__ __FLOAT128__ __STRICT_ANSI__ __STDC_VERSION__ __WCHAR_UNSIGNED__";
+        __SSE4_1__ __SSE4_2__ __AVX__ __AVX2__ __AVX512F__ __FLOAT128__ __STRICT_ANSI__ __STDC_VERSION__ __WCHAR_UNSIGNED__ \
+        __CHAR_UNSIGNED__ __GNUC__ __STDC__ _WIN32 _WIN64 WIN32 _MSC_VER __MINGW32__ __MINGW64__ __SSE2__ __SIZEOF_INT128__ \
+        __ARM_NEON __ARM_FP __ARM_PCS_VFP __SOFTFP__ __riscv_flen __riscv_abi_rve __VX__ __wasm_simd128__ __FLT16_MAX__";
     let more = [
         "x86_64-linux-android24",
         "x86_64-apple-macosx10.15",
@@ -173,7 +175,8 @@ fn predefined_macros_have_clangs_values() {
         "x86_64-linux-muslx32",
         "x86_64-linux-gnu -mlong-double-64",
     ];
-    let targets = VARIANTS.into_iter().chain(more.map(Variant)).map(|variant| (variant, "gnu17"));
+    let listed = VARIANTS.iter().chain(OTHER_TRIPLES).chain(OTHER_VARIANTS).copied();
+    let targets = listed.chain(more.map(Variant)).map(|variant| (variant, "gnu17"));
     let standards = ["c89", "gnu89", "iso9899:199409", "c99", "gnu11", "c23", "gnu2y"]
         .map(|standard| (VARIANTS[0], standard));
     let mut faults = Vec::new();

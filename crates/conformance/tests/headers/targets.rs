@@ -44,7 +44,6 @@ const CONSTANTS: [&str; 13] = [
     "_Generic(sizeof 0, unsigned: 1, unsigned long: 2, unsigned long long: 3)",
     "sizeof(struct { struct Odd; char c; })",
     "sizeof(struct A(ms_struct) { char c : 2; int i : 3; })",
-    
 ];
 
 fn differences(triple: &str, target: &Target) -> Vec<String> {

@@ -90,7 +90,11 @@ fn subject(prototype: &Prototype) -> String {
 
 fn compile(machine: &Machine, source: &str) -> String {
     let mut flags = machine.clang_flags();
-    flags.extend(["-fno-stack-protector", "-mno-stack-arg-probe", "-fno-asynchronous-unwind-tables"]);
+    flags.extend([
+        "-fno-stack-protector",
+        "-mno-stack-arg-probe",
+        "-fno-asynchronous-unwind-tables",
+    ]);
     // There is one thread, and the only library is `runtime.ll`, which knows no `-mregparm`.
     let ir = clang_ir(source, &flags).replace(" atomic ", " ").replace(" seq_cst", "");
     let fit = |line: &str| match line.contains("@__atomic_load(") {

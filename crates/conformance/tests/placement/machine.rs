@@ -89,13 +89,23 @@ impl Machine {
         check: impl Fn(usize, &Trial<'_>) -> T,
     ) -> Vec<T> {
         let scratch = Scratch::default();
-        let subject = self.compile(&scratch, module);
+        self.run_subject(&scratch, self.compile(&scratch, module), functions, check)
+    }
+
+    /// The same for a file of assembly or object code in `scratch`.
+    pub fn run_subject<T>(
+        &self,
+        scratch: &Scratch,
+        subject: &str,
+        functions: &[Function<'_>],
+        check: impl Fn(usize, &Trial<'_>) -> T,
+    ) -> Vec<T> {
         let types = match self.target.arch {
             Arch::Wasm32 => wasm::function_types(&scratch.path().join(subject), functions),
             _ => Vec::new(),
         };
-        self.link(&scratch, subject, functions, &types);
-        let output = self.execute(&scratch);
+        self.link(scratch, subject, functions, &types);
+        let output = self.execute(scratch);
         let mut rest = &output[..];
         let trial = |(index, function): (usize, &Function<'_>)| {
             let [masks, given] = [(); 2].map(|()| take(&mut rest, function.values * VALUE_SIZE));
