@@ -200,6 +200,7 @@ impl Classifier<'_> {
         let extended_below = match kind {
             Kind::BitInt { .. } if size > 2 * xlen => return None,
             Kind::BitInt { .. } if !self.variant.is_loongarch => u64::MAX,
+            Kind::Int(_) if size == xlen => 0,
             _ => xlen * 8,
         };
         Some(match types.as_it_is(ty, extended_below) {

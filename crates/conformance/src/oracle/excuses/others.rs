@@ -1,11 +1,21 @@
 //! Windows x64, x86, RISC-V, LoongArch, IBM Z and WebAssembly.
 
-use eightbyte_abi::Arch;
+use eightbyte_abi::{Arch, Convention};
 
 use super::{Case, Difference};
 
 pub(super) fn excuses(case: &Case) -> bool {
-    case.each_difference(|it| extends_a_union(case, &it))
+    loses_a_class(case) || case.each_difference(|it| extends_a_union(case, &it))
+}
+
+/// On x86 with MSVC, clang leaves a `thiscall` function's first parameter out of the argument
+/// block, even a class that has to be built there. We refuse the function.
+fn loses_a_class(case: &Case) -> bool {
+    let first = case.signature.params.first().and_then(|&ty| case.types.body(ty));
+    case.plan.is_none()
+        && case.clang.contains("inalloca")
+        && case.signature.convention == Convention::Thiscall
+        && first.is_some_and(|body| body.non_trivial_for_calls)
 }
 
 /// On LoongArch clang asks for a transparent union itself to be extended, which is invalid IR.
