@@ -194,7 +194,8 @@ impl Generator {
         let most = if ty.size == 1 { 1 } else { ty.size * 8 };
         let (name, width) = match self.rng.below(10) {
             0 | 1 => (String::new(), 0),
-            2 => (String::new(), self.rng.between(1, most)),
+            // Clang 6 takes a class of these for empty, and then makes overlapping IR members.
+            2 if !self.target.behaves_as_clang(6) => (String::new(), self.rng.between(1, most)),
             _ => (format!("m{index}"), self.rng.between(1, most)),
         };
         (format!("{} {name} : {width}", ty.spell(&draft.ty.heritage)), width.div_ceil(8))

@@ -69,13 +69,19 @@ impl<'a> Empties<'a> {
     }
 
     /// Notes the part's empty subobjects that a later part could meet: one that is tried at 0, or
-    /// one that is tried from `data_end` on.
-    pub fn take(&mut self, part: Part, offset: u64, data_end: u64) -> Result<(), LayoutError> {
+    /// one that is put into this part, which can be done from `open_from` on.
+    pub fn take(
+        &mut self,
+        part: Part,
+        offset: u64,
+        open_from: Option<u64>,
+    ) -> Result<(), LayoutError> {
         if self.largest == 0 {
             return Ok(());
         }
         self.visits_left += VISITS_PER_PART;
-        for window in [0..self.largest.min(data_end), data_end..u64::MAX] {
+        let open = open_from.map(|start| start.max(self.largest)..u64::MAX);
+        for window in std::iter::once(0..self.largest).chain(open) {
             self.find(part, offset, window)?;
             for &(class, at) in &self.found {
                 self.taken.insert((class, at));

@@ -92,6 +92,9 @@ impl Builder<'_> {
             align = capped(align, self.def.max_field_align);
             offset = self.empties.first_fit(part, self.data_size(), align)?;
             self.unadjusted_align = self.unadjusted_align.max(align);
+        } else if target.is_playstation() {
+            // An old clang's habit: an empty base at the start does not align its class.
+            align = 1;
         }
         self.align = self.align.max(align);
         if body.empty_class {
@@ -99,7 +102,8 @@ impl Builder<'_> {
         } else {
             self.occupy((offset + body.as_base.size) * 8)?;
         }
-        self.empties.take(part, offset, self.data_size())?;
+        // Clang overlooks what a base's overlapping members leave past its data.
+        self.empties.take(part, offset, body.empty_class.then_some(offset))?;
         offsets.insert(base, offset);
         for (class, at) in inside {
             offsets.insert(Base { class, is_virtual: true }, offset + at);

@@ -98,7 +98,7 @@ impl<'a> Builder<'a> {
             self.padded_size = self.padded_size.max(offset + layout.size);
         }
         if self.kind == RecordKind::Struct {
-            self.empties.take(part, offset, self.data_size())?;
+            self.empties.take(part, offset, overlapping.map(|_| self.data_size()))?;
         }
         Ok(offset)
     }

@@ -47,8 +47,7 @@ impl Builder<'_> {
                 is_empty && (self.def.bases().is_empty() || self.empties.clash(part, 0)?.is_none());
             let start = if searches_all { 0 } else { self.data_size };
             offset = self.empties.first_fit(part, start, layout.align)?;
-            let data_end = if overlapping.is_some() { 0 } else { offset + layout.size };
-            self.empties.take(part, offset, data_end)?;
+            self.empties.take(part, offset, field.no_unique_address.then_some(offset))?;
         }
         if !is_empty {
             self.data_size = self.data_size.max(offset + layout.size);
