@@ -3,17 +3,18 @@
 mod git;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use eightbyte_engine::diff::{diff_with, split_hunk};
 use eightbyte_engine::{Analysis, Files, render};
+use eightbyte_report::check::CheckInput;
 use eightbyte_report::diff::{DiffRequest, Verdict, Version};
 use eightbyte_report::{File, Message, Request};
 
 use crate::args::Input;
-use crate::disk::{self, Disk};
+use crate::disk::Disk;
 use crate::share::{Includes, Workspace};
-use crate::{Outcome, messages};
+use crate::{Outcome, check, messages};
 use git::Revision;
 
 #[derive(clap::Args)]
@@ -99,9 +100,18 @@ pub fn run(args: Diff) -> Result<Outcome, String> {
     })
 }
 
+fn read(path: &Path) -> Result<File, String> {
+    let CheckInput { name, text, wasm } = check::read(path)?;
+    match wasm {
+        Some(_) => {
+            Err(format!("{name} is WebAssembly; `check` holds such files against one another"))
+        }
+        None => Ok(File { name, text }),
+    }
+}
+
 /// The old file and the new, and the revision that has the old one's includes.
 fn versions(args: &Diff) -> Result<(File, File, Option<Revision>), String> {
-    let read = |path: &PathBuf| disk::read(path).map(File::from);
     let is_stdin = |path: &PathBuf| path.as_os_str() == "-";
     match (&args.base, &args.files[..]) {
         (Some(_), [path]) if is_stdin(path) => {

@@ -6,7 +6,7 @@ use eightbyte_report::diff::{Cause, EditedLine, Verdict};
 
 use super::calls::Comparison;
 use super::edits::{Line, Spans};
-use super::graph::{Edge, Finding, Graph, Hold, Level, Node, Pair};
+use super::graph::{Edge, Finding, Graph, Hold, Level, Node};
 
 const MOST_CAUSES: usize = 4;
 const MOST_CLAUSES: usize = 4;

@@ -137,7 +137,7 @@ fn compare_entries(graph: &mut Graph<'_>, [old, new]: [&Entry<'_>; 2]) -> Pendin
     }
     Pending {
         name: new.name.to_owned(),
-        subject: if old.subject == Subject::Internal { old.subject } else { new.subject },
+        subject: old.subject,
         prototypes: [prototype(graph.sides[0], old), prototype(graph.sides[1], new)],
         spans,
         found,
