@@ -22,6 +22,7 @@ impl Library {
         match (target.os, target.env) {
             (Os::Ps4 | Os::Ps5, _) | (_, Env::Msvc) => None,
             (Os::Linux, Env::Android) => Some(Self::LibCxx),
+            (Os::None, _) if target.is_x86() => Some(Self::LibStdCxx),
             (Os::Linux | Os::Windows, _) => Some(Self::LibStdCxx),
             _ => Some(Self::LibCxx),
         }
@@ -87,6 +88,8 @@ pub struct CxxFunction {
     pub qualified: String,
     /// `(int, char *) const`.
     pub parameters: String,
+    /// The same without typedefs.
+    pub canonical: String,
     pub role: Role,
     pub is_pure: bool,
     /// Why the function has only its source name for a symbol.

@@ -40,7 +40,9 @@ impl Platform {
     pub fn is_among(self, column: &str) -> bool {
         let (libraries, processors) = column.split_once('/').unwrap_or((column, ""));
         let width = if self.pointer_size == 8 { "64" } else { "32" };
-        let fits = |name: &str| name == width || name == self.arch_names()[0] || name == "x87" && self.is_x87;
+        let fits = |name: &str| {
+            name == width || name == self.arch_names()[0] || name == "x87" && self.is_x87
+        };
         libraries.contains([self.library, '*'])
             && (processors.is_empty() || processors.split(',').any(fits))
     }

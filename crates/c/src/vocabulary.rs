@@ -25,6 +25,8 @@ pub enum Effect {
     NoUniqueAddress,
     AbiTag,
     EmptyBases,
+    /// In C++ it is part of a function's symbol.
+    EnableIf,
     /// It names a WebAssembly import or export.
     WasmName,
     /// A pointer's size in bytes, which is not modelled unless it is the usual one.
@@ -63,6 +65,7 @@ pub fn effect(attribute: &str) -> Option<Effect> {
         "pcs" => Effect::CallStandard,
         "trivial_abi" => Effect::TrivialAbi,
         "no_unique_address" => Effect::NoUniqueAddress,
+        "enable_if" => Effect::EnableIf,
         "abi_tag" => Effect::AbiTag,
         "empty_bases" => Effect::EmptyBases,
         "regparm" => Effect::Regparm,
@@ -93,6 +96,7 @@ pub fn effect(attribute: &str) -> Option<Effect> {
         "scalar_storage_order"
         | "pass_object_size"
         | "pass_dynamic_object_size"
+        | "property"
         | "hardbool"
         | "copy"
         | "arm_sve_vector_bits"
@@ -109,14 +113,14 @@ pub fn bears_on_calls(attribute: &str, target: &Target) -> bool {
         Some(Effect::Convention(convention)) => target.has_convention(convention),
         Some(Effect::CallStandard) => target.arch == Arch::Arm,
         Some(Effect::PointerSize(size)) => size != target.pointer_size,
-        Some(Effect::WasmName) | None => false,
+        Some(Effect::WasmName | Effect::EnableIf) | None => false,
         Some(_) => true,
     }
 }
 
 /// `__has_attribute`.
 pub fn clang_has_attribute(name: &str, target: &Target) -> bool {
-    const NOWHERE: &str = "align scalar_storage_order hardbool copy empty_bases ptr32 ptr64 sseregparm \
+    const NOWHERE: &str = "align scalar_storage_order hardbool copy property empty_bases ptr32 ptr64 sseregparm \
         no_callee_saved_registers";
     const INERT: &str = "alias align_value alloc_align alloc_size always_inline analyzer_noreturn \
         annotate artificial assume_aligned availability btf_decl_tag btf_type_tag callback \
@@ -276,4 +280,19 @@ pub fn is_linkage_bracket(word: &str) -> bool {
     mentions(word, "BEGIN START END")
         && mentions(word, "DECL EXTERN CPLUSPLUS NAMESPACE")
         && !suggests_layout(word)
+}
+
+/// Whether it is named like a macro for `static` or `friend`.
+pub fn suggests_no_this(word: &str) -> bool {
+    mentions(word, "STATIC FRIEND")
+}
+
+/// Whether it is named like a macro for `= delete` or `= default`.
+pub fn suggests_special_body(word: &str) -> bool {
+    looks_like_macro(word) && mentions(word, "DELETE DEFAULT")
+}
+
+/// Whether it is named like a macro for a namespace's name.
+pub fn suggests_namespace(word: &str) -> bool {
+    looks_like_macro(word) && (mentions(word, "NAMESPACE") || ends_in(word, "NS VERSION"))
 }

@@ -213,7 +213,7 @@ impl Parser<'_> {
                     close == Kind::RBracket
                         && vendor == self.types.target().is_msvc().then_some("msvc")
                 }
-                "align" | "empty_bases" => spelling == Spelling::Declspec,
+                "align" | "empty_bases" | "property" => spelling == Spelling::Declspec,
                 _ if spelling == Spelling::Declspec => false,
                 _ => vendor
                     .map_or(close != Kind::RBracket, |vendor| listed("gnu clang _Clang", vendor)),
@@ -295,7 +295,8 @@ impl Parser<'_> {
             Effect::Regparm => {
                 into.convention = Some(self.register_parameters(name)?.and(into.convention));
             }
-            Effect::OtherConvention => {
+            Effect::EnableIf if !self.is_cxx() => {}
+            Effect::OtherConvention | Effect::EnableIf => {
                 let why = "it is not the target's C calling convention with the plain symbol";
                 let fault = self.refusal(name.span(), self.text(name).into(), why);
                 into.convention = Some(Calling::refused(fault));

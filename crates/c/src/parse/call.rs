@@ -1,6 +1,6 @@
 //! One call of a variadic or unprototyped function, written `NAME(TYPES)` (C23 6.5.3.3).
 
-use eightbyte_abi::{Kind as Type, Signature, TypeId};
+use eightbyte_abi::{Callee, Kind as Type, Signature, TypeId};
 use eightbyte_report::{Diagnostic, Span};
 
 use rustc_hash::FxHashMap;
@@ -18,7 +18,7 @@ impl Parser<'_> {
         self.seek(start);
         self.doubt = super::Doubt::default();
         let (first, mut name) = (self.token, String::new());
-        while self.token.is_name() || self.at(Kind::Dot) {
+        while self.token.is_name() || self.at(Kind::Dot) || self.at(Kind::ColonColon) {
             let token = self.bump();
             name += self.text(token);
         }
@@ -67,7 +67,7 @@ impl Parser<'_> {
         if !self.at(Kind::End) {
             return Err(self.expected("the end of the call"));
         }
-        let (given, Prototype { params, fault, .. }) = (list.types, list.prototype);
+        let (mut given, Prototype { params, fault, .. }) = (list.types, list.prototype);
         if list.variadic && !given.is_empty() {
             return Err(self.error(at, "a call gives the type of each argument, not `...`"));
         }
@@ -78,10 +78,15 @@ impl Parser<'_> {
                 self.fault(Diagnostic::error(at.span(), message).with_help("add its prototype"))
             );
         };
+        let declared = callee.signature.map_err(|cause| self.fault(cause))?;
+        // A call of a method lists no `this`.
+        if declared.callee != Callee::Free {
+            given.insert(0, declared.params[0]);
+            call.params.insert(0, Param { name: None, span: at.span() });
+        }
         for (param, declared) in call.params.iter_mut().zip(&callee.params) {
             param.name = declared.name.or(param.name);
         }
-        let declared = callee.signature.map_err(|cause| self.fault(cause))?;
         fault.map_or(Ok(()), Err)?;
         self.apply_arguments(declared, &given, call)
     }
@@ -110,8 +115,8 @@ impl Parser<'_> {
             match signature.params.get(index) {
                 Some(&declared) => self.check_argument(ty, declared, span)?,
                 None => {
-                    let promoted = self.promoted_argument(self.unqualified(ty));
-                    signature.params.push(self.by_value(promoted, span)?);
+                    let promoted = self.variable_argument(ty, span)?;
+                    signature.params.push(promoted);
                 }
             }
         }
@@ -124,6 +129,20 @@ impl Parser<'_> {
         Ok(signature)
     }
 
+    /// The type that travels when a `given` is passed to an ellipsis.
+    fn variable_argument(&mut self, given: TypeId, span: Span) -> Parsed<TypeId> {
+        let ty =
+            self.promoted_argument(self.unqualified(self.types.referent(given).unwrap_or(given)));
+        let ty = self.by_value(ty, span)?;
+        if self.types.body(ty).is_some_and(|body| body.non_trivial_for_calls) {
+            return Err(self.fault_at(
+                span,
+                "a class that is non-trivial for calls cannot be passed to `...`",
+            ));
+        }
+        Ok(ty)
+    }
+
     /// Catches a call that lists only the variadic arguments.
     fn check_argument(&mut self, given: TypeId, declared: TypeId, span: Span) -> Result<(), Fault> {
         let is_transparent = self.types.body(declared).is_some_and(|body| body.def.transparent);
@@ -132,6 +151,8 @@ impl Parser<'_> {
         if self.agree(given, declared)
             || (self.is_arithmetic(given) && self.is_arithmetic(declared))
             || is_transparent
+            || self.is_cxx()
+                && (self.types.referent(declared).is_some() || self.types.body(declared).is_some())
             || to_bool
         {
             return Ok(());

@@ -21,11 +21,14 @@ impl Parser<'_> {
             (cxx.describe)(&mut self, &mut listed);
         }
         if !calls.is_empty() {
-            let declared = listed
-                .iter()
-                .flatten()
-                .map(|function| (function.name.as_str(), function))
-                .collect();
+            let functions = || listed.iter().flatten();
+            // Of overloads, a call is about the one that is variadic.
+            let is_variadic =
+                |f: &&Function| f.signature.as_ref().is_ok_and(|signature| signature.variadic);
+            let overloads = functions()
+                .filter(is_variadic)
+                .filter_map(|f| Some((f.cxx.as_ref()?.qualified.as_str(), f)));
+            let declared = overloads.chain(functions().map(|f| (f.name.as_str(), f))).collect();
             let calls: Vec<_> =
                 calls.iter().map(|&start| Some(self.call(start, &declared))).collect();
             listed.extend(calls);
@@ -244,7 +247,12 @@ impl Parser<'_> {
         let record = self.types.record(id);
         let (ty, span) = (record.ty, entry.span);
         let is_repeat = record.body.is_some() && !self.records.member_spans.contains_key(&id);
+        // C++ has empty classes by the dozen, as tags, traits and holders of static members.
+        let is_idle = self.is_cxx()
+            && !stands_alone
+            && record.body.as_ref().is_some_and(|body| body.empty_class);
         if is_repeat
+            || is_idle
             || (record.tag.or(record.typedef_name).is_none()
                 && (self.records.parents.contains_key(&id) || !stands_alone))
         {

@@ -150,6 +150,11 @@ impl Parser<'_> {
 
     fn parameter(&mut self, list: &mut Parameters) -> Parsed<()> {
         let (first, start) = (self.token, self.position);
+        if self.is_cxx() && self.text(first) == "this" {
+            self.bump();
+            let fault = self.fault_at(first.span(), "an explicit object parameter is not read");
+            list.prototype.fault = Some(fault);
+        }
         let specifiers = self.specifiers(Place::Parameter)?;
         if specifiers.origin == Origin::Absent && !self.allows_implicit_int(first) {
             return Err(self.expected("a parameter's type"));

@@ -1,6 +1,6 @@
 //! Variables. They matter only to `sizeof`, `typeof` and, when constant, to other constants.
 
-use eightbyte_abi::{Kind as Type, Length, TypeId};
+use eightbyte_abi::{Kind as Type, Length, Qualifiers, TypeId};
 
 use super::declarator::Declarator;
 use super::scope::Binding;
@@ -55,6 +55,10 @@ impl Parser<'_> {
         self.scope
             .object_alignments
             .extend(declarator.attributes.align.map(|align| (name.name, align)));
+        if specifiers.modifiers.is_constexpr {
+            value.ty =
+                self.qualified(value.ty, Qualifiers { is_const: true, ..Qualifiers::default() });
+        }
         self.scope.bind_constant(name.name, value);
         // In C++, a constant is its file's own unless it is `extern`, and `static` in a class hides nothing.
         let is_shared = match (specifiers.storage, self.is_cxx()) {

@@ -36,6 +36,7 @@ pub struct Modifiers {
     pub is_virtual: bool,
     pub is_friend: bool,
     pub is_mutable: bool,
+    pub is_constexpr: bool,
     pub is_consteval: bool,
 }
 
@@ -80,7 +81,6 @@ pub struct Collected {
     pub origin: Option<Origin>,
     pub storage: Storage,
     pub modifiers: Modifiers,
-    pub constant: bool,
     pub inferred: bool,
     pub attributes: Attributes,
     pub macros: Option<(usize, usize)>,
@@ -327,7 +327,7 @@ impl Parser<'_> {
         }
         let inside = matches!(next.kind, Kind::Identifier | Kind::Star);
         match token.name.soft_word() {
-            Some("constexpr") if inside => so_far.constant = true,
+            Some("constexpr") if inside => so_far.modifiers.is_constexpr = true,
             Some("thread_local" | "noreturn") if inside => {}
             Some("complex") if self.means_complex(so_far, place) => so_far.complex = true,
             _ if self.attribute(&mut so_far.attributes)? => return Ok(Step::Other),
@@ -376,7 +376,7 @@ impl Parser<'_> {
             origin: if absent { Origin::Absent } else { collected.origin.unwrap_or(Origin::Named) },
             storage: collected.storage,
             modifiers: collected.modifiers,
-            constant: collected.constant || collected.qualifiers.is_const,
+            constant: collected.modifiers.is_constexpr || collected.qualifiers.is_const,
             inferred: collected.inferred,
             attributes: collected.attributes,
             macros: collected.macros,

@@ -40,6 +40,7 @@ pub struct Node {
     pub ty: Option<TypeId>,
     /// Its `abi_tag`s, with commas between them.
     pub tags: Option<Name>,
+    pub is_inline: bool,
     /// It belongs to our model of the standard library.
     pub is_library: bool,
     /// Its inline and unnamed namespaces, and those of its using-directives.

@@ -123,6 +123,13 @@ impl Preprocessor<'_> {
             ("scalar_storage_order", "big") => {
                 self.out.pragmas.now.unsupported = Some(("scalar_storage_order", span));
             }
+            ("vtordisp" | "pointers_to_members", _)
+                if self.target.is_msvc() && self.extension.is_some() =>
+            {
+                let ends = matches!(word(2), "pop" | ")" | "on" | "1" | "best_case");
+                let name = if word(0) == "vtordisp" { "vtordisp" } else { "pointers_to_members" };
+                self.out.pragmas.now.unsupported = (!ends).then_some((name, span));
+            }
             ("scalar_storage_order", _) => self.out.pragmas.now.unsupported = None,
             ("push_macro" | "pop_macro", "(") if tokens.len() > 2 => self.stack_macro(tokens),
             ("redefine_extname", _) if tokens.len() == 3 => {

@@ -2,7 +2,7 @@
 
 use eightbyte_c::Options;
 
-use crate::{assert_sound, summary, unit, unit_with};
+use crate::{assert_sound, cxx, summary, unit, unit_with};
 
 /// WebAssembly has 1 MiB. Unoptimised code needs several times the stack of optimised code.
 const STACK: usize = if cfg!(debug_assertions) { 2 << 20 } else { 512 << 10 };
@@ -47,6 +47,52 @@ fn deep_nesting_is_refused() {
                 unit.diagnostics.first()
             );
         }
+    });
+}
+
+#[test]
+fn deep_or_endless_cxx_is_refused() {
+    const BOX: &str = "template <class T> struct B { T t; }; template <int N> struct V {};";
+    on_small_stack(|| {
+        let nested = [
+            ("", "namespace n { ", "", "}", ""),
+            ("", "extern \"C\" ", "int x;", "", ""),
+            ("namespace ", "n::", "n {}", "", ""),
+            ("", "struct S { struct T { ", "int x;", " } x; } y;", ""),
+            ("void f(", "B<", "int", ">", ");"),
+            ("void f(", "B<void (*)(", "int", ")>", ");"),
+            ("void f(", "V<sizeof(", "int", ")>", ");"),
+            ("auto f() -> ", "auto (*)() -> ", "int", "", ";"),
+            ("char x[", "static_cast<int>(", "1", ")", "];"),
+            ("void f(", "decltype(B<", "int", ">())", ");"),
+        ];
+        let nested = nested.map(|(before, open, middle, close, after)| {
+            [before, &open.repeat(2000), middle, &close.repeat(2000), after].concat()
+        });
+        let chain = |link: fn(usize) -> String| (1..=2000).map(link).collect::<String>();
+        let endless = [
+            "template <int N> struct R { R<N + 1> r; }; void f(R<0>);".into(),
+            "template <class T> struct R : R<B<T>> {}; void f(R<int>);".into(),
+            "template <class T> struct R { typedef typename R<T *>::U U; }; void f(R<int>::U);".into(),
+            "template <class T> struct R { static const int n = R<T *>::n + R<B<T>>::n; }; void f(V<R<int>::n>);".into(),
+            format!("struct C0 {{}}; {} void f(C2000);", chain(|n| format!("struct C{n} : C{} {{}};", n - 1))),
+            chain(|n| format!("namespace n{n} {{}} using namespace n{n};")),
+        ];
+        for text in nested.iter().chain(&endless) {
+            let unit = unit_with(&format!("{BOX} void first(int); {text}"), &cxx::options(), &[]);
+            assert_sound(&unit);
+            assert!(
+                summary(&unit).starts_with("first(4)0") && !unit.diagnostics.is_empty(),
+                "{}",
+                &text[..40]
+            );
+        }
+        let casts = ["void f(", &"decltype(int(".repeat(200), "int", &"()) + 1)".repeat(200), ");"];
+        assert_eq!(summary(&unit_with(&casts.concat(), &cxx::options(), &[])), "f(4)0");
+        let doubling = chain(|n| format!("typedef std::pair<T{0} *, T{0} *> T{n};", n - 1));
+        let unit =
+            unit_with(&format!("typedef int T0; {doubling} void f(T2000);"), &cxx::options(), &[]);
+        assert_eq!(summary(&unit), "f(16)0");
     });
 }
 
@@ -134,31 +180,48 @@ const SAMPLE: &str = "#include \"gone.h\" \n #define M( a , ... ) a ## x __VA_OP
     enum E : char { A = 1 << 2 , B } ; const int k [ ] = { [ 1 ] = 2 } ; UNKNOWN T * f ( T t , foo_t * , M( int , 1 ) ) ; \
     int g ( a , b ) float a ; { } _Static_assert ( __builtin_offsetof ( T , c ) , \"s\" ) ;";
 
+const CXX_WORDS: &str = "( ) ( ) { } { } [ ] [[ ]] < > < > >> ; ; ; , , * & && : :: :: = ... ~ -> 0 1 \"C\" \"\" \n \
+    int void auto class struct union enum typedef static extern const inline constexpr template typename using \
+    namespace operator friend virtual public decltype noexcept sizeof static_assert static_cast requires final \
+    override default delete this std vector pair n A B E T N UNKNOWN MY_API __underlying_type __is_same alignas";
+const CXX_SAMPLE: &str = "namespace n { template < class T , int N = 2 > struct A { T t [ N ] ; using U = A < T * > ; \
+    template < class V > A ( V && ) ; } ; template < class T > struct A < T * , 1 > ; template < > struct A < char > { } ; } \
+    using namespace n ; enum class E : char { x = 1 } ; class B final : public virtual A < int > { public : B ( int = 1 ) : t { } { } \
+    virtual ~ B ( ) = default ; operator E ( ) const & noexcept ; friend bool operator == ( B , B & ) ; static const int N = 1 ; \
+    int B :: * p = 0 ; } ; B :: ~ B ( ) { } extern \"C\" auto f ( std :: pair < A < E > , B > , ... ) -> decltype ( B :: N ) ;";
+
 #[test]
 fn garbled_text_never_panics() {
+    garble(WORDS, SAMPLE, &Options::default(), 3000);
+}
+
+#[test]
+fn garbled_cxx_never_panics() {
+    garble(CXX_WORDS, CXX_SAMPLE, &cxx::options(), 600);
+}
+
+fn garble(words: &str, sample: &str, options: &Options, quick_rounds: usize) {
     let mut state = 0x9e37_79b9_7f4a_7c15_u64;
     let mut below = move |bound: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 33) as usize % bound
     };
-    let words: Vec<_> = WORDS.split(' ').collect();
+    let words: Vec<_> = words.split(' ').collect();
     let rounds = if std::env::var("EIGHTBYTE_FULL").is_ok_and(|value| value == "1") {
-        400_000
+        quick_rounds * 130
     } else {
-        3000
+        quick_rounds
     };
     for round in 0..rounds {
         let mut tokens: Vec<_> =
-            if round % 3 == 0 { vec![""] } else { SAMPLE.split(' ').collect() };
+            if round % 3 == 0 { vec![""] } else { sample.split(' ').collect() };
         for _ in 0..=below(if round % 3 == 0 { 40 } else { 6 }) {
             let at = below(tokens.len());
             tokens.splice(at..at + below(2), [words[below(words.len())]]);
         }
         let text = tokens.join(if round % 16 == 0 { "" } else { " " });
-        let options = Options {
-            calls: vec![format!("f({}", words[below(words.len())])],
-            ..Options::default()
-        };
+        let options =
+            Options { calls: vec![format!("f({}", words[below(words.len())])], ..options.clone() };
         let outcome = std::panic::catch_unwind(|| assert_sound(&unit_with(&text, &options, &[])));
         assert!(outcome.is_ok(), "{text:?} with {:?}", options.calls);
     }

@@ -2,6 +2,7 @@
 //! tests hold what clang has no answer for: fragments, messages, places and limits.
 
 mod calls;
+mod cxx;
 mod doubt;
 mod errors;
 mod fragments;
@@ -10,7 +11,7 @@ mod limits;
 mod listing;
 
 use eightbyte_abi::{Target, TypeId};
-use eightbyte_c::{Files, Function, Options, Unit, read};
+use eightbyte_c::{Files, Function, Options, Source, Unit, read_cxx, read_source};
 use eightbyte_report::Severity;
 
 /// Files by path.
@@ -23,7 +24,13 @@ impl Files for Folder<'_> {
 }
 
 fn unit_with(text: &str, options: &Options, files: &[(&str, &str)]) -> Unit {
-    read("src/main.h", text, &Target::default(), options, &Folder(files))
+    let read = if options.standard.is_cxx() { read_cxx } else { read_source };
+    read(
+        Source { name: "src/main.h".into(), text: text.into() },
+        &Target::default(),
+        options,
+        &Folder(files),
+    )
 }
 
 fn unit(text: &str) -> Unit {

@@ -194,7 +194,7 @@ fn call_probes<'u>(unit: &Unit, functions: &[&'u Function], scratch: &Scratch) -
     let probe = |(number, (&function, demangled)): (usize, (&&'u Function, &str))| {
         let demangled = demangled
             .replace("(anonymous namespace)::", "")
-            .replace(" restrict", " __restrict")
+            .replace("__va_list_tag*", "__builtin_va_list").replace(" restrict", " __restrict")
             .replace("float vector[4]", "Vector")
             .replace("std::nullptr_t", "decltype(nullptr)");
         Probe {

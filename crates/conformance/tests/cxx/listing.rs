@@ -1,6 +1,6 @@
 //! Clang's own list of the functions in a text, to find any that we leave out or make up.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use eightbyte_c::{Function, Kind, Unit};
 use eightbyte_conformance::tools::Scratch;
@@ -44,7 +44,8 @@ pub fn clangs(case: &Case, is_own: impl Fn(&str) -> bool) -> Names {
     );
     let dump = String::from_utf8_lossy(&output.stdout);
     let (mut names, mut file, mut opaque) = (Names::new(), "", usize::MAX);
-    let mut lines = dump.lines().peekable();
+    let mut seen = HashSet::new();
+let mut lines = dump.lines().peekable();
     while let Some(line) = lines.next() {
         let node = line.trim_start_matches(['|', '`', '-', ' ']);
         let (depth, head) = (line.len() - node.len(), node.split(" '").next().unwrap_or(node));
@@ -56,12 +57,13 @@ pub fn clangs(case: &Case, is_own: impl Fn(&str) -> bool) -> Names {
         }
         let kind = head.split(' ').next().unwrap_or("");
         let is_function = FUNCTIONS.contains(&kind);
-        let is_instance = node.contains("_instantiation")
+        let is_instance = node.contains("_instantiation") || head.contains(" implicit class")
             || is_function && lines.peek().is_some_and(|next| next.contains("-TemplateArgument"));
         opaque =
             if is_function || is_instance || OPAQUE.contains(&kind) { depth } else { usize::MAX };
         let marks = node.rsplit('\'').next().unwrap_or("");
-        let is_listed = !head.contains(" prev 0x")
+        // A friend declaration may show a whole class again.
+let is_listed = seen.insert(head.split(' ').nth(1)) && !head.contains(" prev 0x")
             && !head.contains(" implicit ")
             && !head.contains(" consteval ")
             && !marks.contains("delete")

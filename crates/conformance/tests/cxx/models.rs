@@ -17,7 +17,9 @@ const OTHERS: &str = "std::string;std::wstring;std::u8string;std::u16string;std:
     std::complex<int>;std::unique_ptr<int, Empty>;std::unique_ptr<int, Final>;std::unique_ptr<int, Big>;\
     std::unique_ptr<int, Small>;std::unique_ptr<FILE, int (*)(FILE *)>;std::unique_ptr<int, Closer>;\
     std::unique_ptr<int, Empty &>;std::unique_ptr<void, Empty>;std::pair<int &, int &&>;std::pair<Empty, Empty>;\
-    std::byte;std::nullptr_t;std::size_t;std::uint64_t;std::streamsize;std::string::size_type";
+    std::byte;std::nullptr_t;std::size_t;std::uint64_t;std::streamsize;std::string::size_type;\
+    std::string::iterator;std::wstring::const_iterator;std::vector<Big>::iterator;std::vector<int>::const_iterator;\
+    std::map<char, float>::value_type;std::list<int>::size_type;std::vector<float>::const_reference";
 
 /// For each type, a function that passes it, and classes that show its alignment and tail padding.
 fn text(every: usize) -> String {

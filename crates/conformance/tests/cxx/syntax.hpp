@@ -9,6 +9,12 @@ extern "C" { long plain(Point); extern "C++" void mangled(int); static inline vo
 extern "C" void single(int);
 void single(int);
 }
+namespace outer { inline namespace v2 {  void defined_outside(int); }  }
+inline void outer::defined_outside(int) {}
+extern "C" { struct Befriends { friend void c_friend(int); void method(); }; bool operator!(Befriends); }
+void c_friend(int);
+constexpr int constant = 1;
+void constness(decltype(constant) *);
 namespace alias = outer::inner::deep;
 using outer::Point;
 using Callback = void (*)(Point, int);

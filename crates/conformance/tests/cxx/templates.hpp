@@ -70,6 +70,14 @@ template <class T> struct Owner { T *p; ~Owner() { delete p; } };
 template <class T> struct alignas(T) Storage { char bytes[sizeof(T)]; };
 Owner<int> owner(Owner<Node>, Storage<double>);
 
+template <int N, bool Small = N < 3, class T = char> struct Compared { T t[Small ? 1 : 2]; };
+template <class T> struct Settable { static const int size; };
+template <> const int Settable<char>::size = 5;
+template <class T> struct Partly<const T> {};
+template <class T> struct Hides { template <class U> struct Private; T t; };
+template <class T> template <class U> struct Hides<T>::Private<U *> {};
+void edges(Compared<2>, Compared<3>, Array<char, Settable<char>::size>, Hides<int>);
+
 template <class T> Box(T) -> Box<T>;
 template <class T> Box<T> *Box<T>::next() { return this; }
 template <class T> constexpr T pi = T(3.14);

@@ -249,7 +249,7 @@ impl Parser<'_> {
     /// The tag that `scope` has already. In `std`, a declaration repeats the model's.
     pub(super) fn earlier_tag(&self, scope: ScopeId, name: Name, defines: bool) -> Option<Binding> {
         let tree = &self.scope.tree;
-        if scope == self.cxx.std && !defines {
+        if scope == self.cxx.std && scope != GLOBAL && !defines {
             tree.member(scope, name, Wanted::Tag)
         } else {
             tree.own(scope, name, Wanted::Tag)

@@ -24,12 +24,12 @@ impl Parser<'_> {
     pub(super) fn declarations(&mut self, until: Until) {
         while !self.at(Kind::End) && !(until == Until::Brace && self.at(Kind::RBrace)) {
             // Declarations that may come or go before this one do not change it.
-            self.token.flags &= !(flag::OTHER_DECLARATIONS);
+            self.token.flags &= !flag::OTHER_DECLARATIONS;
             (self.doubt, self.functions.declaring) = (Doubt::default(), None);
             let start = self.position;
             if let Err(fault) = self.declaration() {
-                let end =
-                    self.declaration_end(start).max(self.position).min(self.resume_point(start));
+                let end = self.resume_point(start);
+                let end = self.declaration_end_before(start, end).max(self.position).min(end);
                 self.abandon(start, end.max(start + 1), fault);
             }
         }

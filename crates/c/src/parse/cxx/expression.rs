@@ -184,12 +184,11 @@ impl Parser<'_> {
             return Ok(self.deduced_type(keyword));
         }
         let found = self.look_ahead(operand, |parser| {
-            let named =
-                parser.nested(Self::named_operand).ok().filter(|_| parser.position == close);
+            let is_name = !parser.at_word("nullptr")
+                && parser.path(Wanted::Any).is_some()
+                && parser.position == close;
             parser.seek(operand);
-            let is_word =
-                parser.at_word("nullptr") || parser.at_word("true") || parser.at_word("false");
-            named.filter(|_| !is_word).or_else(|| parser.prvalue(close))
+            if is_name { parser.nested(Self::named_operand).ok() } else { parser.prvalue(close) }
         });
         if let Some(value) = found {
             return Ok(value.ty);
@@ -206,10 +205,11 @@ impl Parser<'_> {
         let tokens = &self.tokens[self.position..close];
         let first = tokens.iter().find(|token| token.kind != LParen)?;
         let has = |kinds: &[Kind]| tokens.iter().any(|token| kinds.contains(&token.kind));
-        let is_name = tokens
-            .iter()
-            .all(|token| matches!(token.kind, LParen | RParen | ColonColon) || token.is_name());
-        let may_be_lvalue = matches!(first.kind, Star | String)
+        let is_name = tokens.last()?.kind == RParen
+            && tokens
+                .iter()
+                .all(|token| matches!(token.kind, LParen | RParen | ColonColon) || token.is_name());
+        let may_be_lvalue = matches!(first.kind, Star | String | Character)
             || has(&[LBracket, Dot, Arrow, Question, Comma])
             || is_name && tokens[0].kind == LParen;
         let may_be_member = first.kind == Amp && has(&[ColonColon]);

@@ -17,9 +17,9 @@ use super::class::Progress;
 use super::declarator::{Id, RefQualifier};
 use super::path::Qualifier;
 use super::skip::Angles;
-use crate::Role;
 use crate::names::{Keyword, Name};
 use crate::token::{Kind, Token, flag};
+use crate::{Role, vocabulary};
 
 /// What tells a function from the others of its scope. Its types are canonical.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -110,8 +110,13 @@ impl Parser<'_> {
         let is_generic =
             self.prototype(Some(ty)).is_some_and(|prototype| prototype.tail.is_generic);
         if let Some(body) = body.filter(|_| !specifiers.modifiers.is_friend) {
-            let stray = self.undefined_word_before(suffix, name);
+            let stray = self.undefined_word_before(suffix);
             self.member_function(body, &member, stray);
+            let may_be_static = |word: &Token| vocabulary::suggests_no_this(self.text(*word));
+            let word = self.macros_in(specifiers.macros).into_iter().find(may_be_static);
+            declaration.fault = declaration.fault.or(word.map(|word| {
+                self.unknown_word(word, "it could make this a function with no `this`")
+            }));
         }
         let is_template = is_generic || declarator.id.has_arguments;
         let owner = self.function_owner(specifiers, &declarator, &mut declaration, name);
@@ -128,14 +133,10 @@ impl Parser<'_> {
     }
 
     /// The undefined macro after a method's parameters, which may stand for `= delete`.
-    fn undefined_word_before(&mut self, suffix: usize, name: Token) -> Option<Fault> {
+    fn undefined_word_before(&mut self, suffix: usize) -> Option<Fault> {
         let is_macro = |at: &usize| {
             let token = self.tokens[*at];
-            let text = self.text(token).to_ascii_uppercase();
-            self.is_undeclared(token)
-                && self.is_macro_like(*at)
-                && (text.contains("DELETE") || text.contains("DEFAULT"))
-                && token.name != name.name
+            self.is_undeclared(token) && vocabulary::suggests_special_body(self.text(token))
         };
         let word = (suffix.saturating_sub(1)..self.position.min(suffix + 4))
             .find(is_macro)
@@ -291,12 +292,20 @@ impl Parser<'_> {
         let has_c_linkage = role == Role::Free
             && !declaration.properties.internal
             && (self.cxx.has_c_linkage || is_entry_point)
-            && matches!(overload.id, Id::Plain(_))
-            && self.scope.tree.current == owner;
+            && matches!(overload.id, Id::Plain(_));
         let (functions, key) = (&mut self.cxx.functions, (owner, overload));
+        // A qualified name may be that of a function in an inline namespace.
+        let mut nominated = Vec::new();
+        if declarator.id.qualifier != Qualifier::None {
+            self.scope.tree.gather_nominated(owner, &mut nominated);
+        }
+        let inner = || {
+            nominated.iter().find_map(|&scope| functions.by_overload.get(&(scope, key.1.clone())))
+        };
         let known = functions
             .by_overload
             .get(&key)
+            .or_else(inner)
             .or(functions.by_c_name.get(&key.1.id).filter(|_| has_c_linkage));
         if let Some(index) = known.copied() {
             let entry = functions.listed[index].entry as u32;

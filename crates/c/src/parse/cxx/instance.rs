@@ -382,7 +382,11 @@ impl Parser<'_> {
         let (template, ty) = (&self.cxx.templates[instance.template], self.types.record(id).ty);
         let (name, definition, partials) =
             (template.name, template.definition.clone(), template.partials.clone());
-        if partials.iter().any(|partial| self.may_match(partial, &instance.arguments)) {
+        let is_outlying = self.is_outlying(instance.template);
+        self.cxx.templates.work += partials.len();
+        if is_outlying
+            || partials.iter().any(|partial| self.may_match(partial, &instance.arguments))
+        {
             let message = format!(
                 "`{}` may come from a partial specialisation, which is not read",
                 self.types.spell(ty)
@@ -417,6 +421,15 @@ impl Parser<'_> {
         }
     }
 
+    /// Whether a member template has declarations outside its class template.
+    fn is_outlying(&self, id: TemplateId) -> bool {
+        let templates = &self.cxx.templates;
+        let classes =
+            self.scope.tree.outwards(templates[id].owner).filter_map(|scope| self.class_in(scope));
+        let mut instances = classes.filter_map(|class| self.facts(class).instance.as_ref());
+        instances.any(|outer| templates[outer.template].outlying.contains(&templates[id].name.name))
+    }
+
     /// False only if the partial specialisation surely is not for these arguments.
     fn may_match(&mut self, partial: &Partial, arguments: &[Argument]) -> bool {
         let mut pairs = partial.patterns.iter().zip(arguments);
@@ -449,6 +462,9 @@ impl Parser<'_> {
         let kind = self.types.kind(self.types.unaliased(ty));
         match last {
             _ if !is_open => self.differs(header, pattern, None, argument),
+            Kind::Identifier if first.keyword() == Some(Keyword::Const) && pattern.len() == 2 => {
+                !self.qualifiers_of(self.types.innermost_element(ty)).is_const
+            }
             Kind::Star if !is_templates => {
                 !matches!(kind, Type::Pointer { .. } | Type::MemberPointer { .. })
             }

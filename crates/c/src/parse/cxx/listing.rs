@@ -133,6 +133,7 @@ impl Parser<'_> {
         function.cxx = Some(Box::new(CxxFunction {
             qualified,
             parameters,
+            canonical: self.overload_parameters(&listed.overload),
             role: listed.role,
             is_pure: listed.is_pure,
             unmangled,
@@ -226,6 +227,7 @@ impl Parser<'_> {
         match (self.faults.of_type.get(&ty), self.types.kind(ty)) {
             (Some(&fault), Type::Unknown(_)) => self.message(fault).message,
             (_, Type::Unknown(_)) => format!("`{}` is not declared", self.types.spell(ty)),
+            (_, Type::Void) => "its namespace has no certain name for linkage".into(),
             _ => format!("the name that `{}` has for linkage is not known", self.types.spell(ty)),
         }
     }

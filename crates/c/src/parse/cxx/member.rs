@@ -30,6 +30,11 @@ impl Parser<'_> {
         while !self.eat(Kind::RBrace) {
             let start = self.position;
             self.functions.declaring = None;
+            // Members that may come or go before this one change the class, but not this one.
+            if self.token.has(flag::OTHER_DECLARATIONS) {
+                body.spoil(self.fault_of_cause(Some(self.doubts.cause_at(self.token))));
+                self.token.flags &= !flag::OTHER_DECLARATIONS;
+            }
             if let Err(fault) = self.class_member(body) {
                 let end = self.declaration_end(start).max(self.position);
                 if !self.is_replaying() || self.may_shape_class(start, end) {
@@ -109,6 +114,9 @@ impl Parser<'_> {
         }
         if !self.at(Kind::Semicolon) || self.position == start {
             return Ok(false);
+        }
+        if self.tokens[start].keyword() == Some(Keyword::Class) {
+            self.facts_mut(body.id).class.unlike_c = true;
         }
         if specifiers.modifiers.is_friend {
             self.befriend(body, specifiers.ty);

@@ -31,6 +31,7 @@ pub use self::declarator::{DeclaratorId, Tail};
 pub use self::template::TemplateId;
 use super::declarator::{Declarator, Indirection};
 use super::function::Parameters;
+use super::scope::Binding;
 use super::specifier::{Collected, Step};
 use super::tree::{GLOBAL, Node, ScopeId, Sort};
 use super::value::Value;
@@ -159,21 +160,23 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads the model of the standard library into a `std` of its own, so that the user's
-    /// definitions of the same names win.
+    /// Reads the model of the standard library. The user's `std` is another scope that sees the
+    /// model's, so that the user's definitions of the same names win.
     fn read_model(&mut self, start: usize) {
+        self.seek(start);
+        self.cxx.library_file = self.token.file;
+        self.scope.tree[GLOBAL].is_library = true;
+        self.declarations(declaration::Until::End);
+        self.functions.entries.clear();
+        self.cxx.functions = function::Functions::default();
         let name = self.intern("std");
         let tree = &mut self.scope.tree;
-        let [std, model] =
-            [(); 2].map(|()| tree.add_child(GLOBAL, Sort::Namespace, Some(name), "std"));
-        tree[model].is_library = true;
-        tree[std].nominated.push(model);
-        tree.bind(GLOBAL, name, super::scope::Binding::Namespace(std));
-        tree.current = model;
-        self.seek(start);
-        (self.cxx.std, self.cxx.library_file) = (std, self.token.file);
-        self.declarations(declaration::Until::End);
-        self.scope.tree.current = GLOBAL;
+        tree[GLOBAL].is_library = false;
+        self.cxx.std = tree.add_child(GLOBAL, Sort::Namespace, Some(name), "std");
+        if let Binding::Namespace(model) = tree.ordinary(GLOBAL, name) {
+            tree[self.cxx.std].nominated.push(model);
+        }
+        tree.bind(GLOBAL, name, Binding::Namespace(self.cxx.std));
     }
 
     fn mark(&self) -> Mark {

@@ -4,13 +4,13 @@ use super::super::attribute::Attributes;
 use super::super::declarator::Declarator;
 use super::super::scope::Binding;
 use super::super::specifier::{Origin, Storage};
-use super::super::tree::{ScopeId, Sort, Wanted};
+use super::super::tree::{GLOBAL, ScopeId, Sort, Wanted};
 use super::super::{Parsed, Parser, Place};
 use super::declaration::Until;
 use super::path::Qualifier;
-use crate::limits;
 use crate::names::Keyword;
 use crate::token::{Kind, Token, flag};
+use crate::{limits, vocabulary};
 
 /// The name that the ABI gives every unnamed namespace.
 pub const UNNAMED: &str = "_GLOBAL__N_1";
@@ -30,9 +30,19 @@ impl Parser<'_> {
             self.skip_declaration();
             return Ok(());
         }
+        // The name may rest on a macro that a missing header could have defined otherwise.
+        if self.token.has(flag::DOUBT) {
+            self.faults.linkage_word.get_or_insert(self.token);
+        }
         let mut scope = outer;
         loop {
             let name = self.token.is_name().then(|| self.bump());
+            if let Some(word) = name.filter(|&name| {
+                self.doubts.missing_include().is_some()
+                    && vocabulary::suggests_namespace(self.text(name))
+            }) {
+                self.faults.linkage_word.get_or_insert(word);
+            }
             scope = self.open_namespace(scope, name, is_inline)?;
             if !self.eat(Kind::ColonColon) {
                 break;
@@ -64,15 +74,25 @@ impl Parser<'_> {
         if let Binding::Namespace(scope) = tree.ordinary(outer, key) {
             return Ok(scope);
         }
+        // A namespace may be reopened from outside the inline one that holds it. Compilers disagree on
+        // the symbols of what is added, so it gets no name for linkage.
+        let mut inline = tree[outer].nominated.iter().filter(|&&inner| tree[inner].is_inline);
+        let twin = inline.find_map(|&inner| tree.own(inner, key, Wanted::Type));
         if tree.outwards(outer).count() > limits::NESTING as usize {
             return Err(self.too_deep());
         }
         let is_hidden = name.is_none()
             || tree[outer].is_library
-                && (is_inline || self.types.names.get(key.symbol()).starts_with("__"));
+                && outer != GLOBAL
+                && self.types.names.get(key.symbol()).starts_with("__");
         let label = if is_hidden { "" } else { self.types.names.get(key.symbol()) };
         let scope = tree.add_child(outer, Sort::Namespace, Some(key), label);
         tree.bind(outer, key, Binding::Namespace(scope));
+        tree[scope].is_inline = is_inline;
+        if let Some(Binding::Namespace(twin)) = twin {
+            tree[scope].nominated.push(twin);
+            tree[scope].name = None;
+        }
         if is_inline || name.is_none() {
             self.nominate(outer, scope)?;
         }

@@ -107,7 +107,9 @@ impl Parser<'_> {
         let (found, may_be_builtin) = match qualifier {
             Qualifier::None if self.scope.in_builtin && wanted != Wanted::Tag => (None, true),
             Qualifier::None => (tree.lookup(name.name, wanted), true),
-            Qualifier::Scope(scope) if scope == self.cxx.std && self.is_shared_with_c(name) => {
+            Qualifier::Scope(scope)
+                if scope != GLOBAL && scope == self.cxx.std && self.is_shared_with_c(name) =>
+            {
                 let own = tree.member(scope, name.name, wanted);
                 (own.or_else(|| tree.member(GLOBAL, name.name, wanted)), true)
             }

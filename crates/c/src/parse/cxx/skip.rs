@@ -3,8 +3,9 @@
 use super::super::Parser;
 use super::super::scope::Binding;
 use super::Mark;
+use crate::limits;
 use crate::names::Keyword;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, flag};
 
 /// How many tokens a `<` may be from its `>`.
 const ANGLE_REACH: usize = 4096;
@@ -34,7 +35,9 @@ impl Parser<'_> {
         while depth > 0 {
             let token = self.token_at(position);
             match token.kind {
-                _ if position - open > ANGLE_REACH => return None,
+                _ if position - open > ANGLE_REACH || depth > limits::NESTING as usize => {
+                    return None;
+                }
                 Kind::Less if self.opens_angle(position) => depth += 1,
                 Kind::Greater => depth -= 1,
                 Kind::ShiftRight if depth == 1 => {
@@ -58,7 +61,15 @@ impl Parser<'_> {
             Kind::Less if self.opens_angle(position) => {
                 self.angle_end(position, angles).map(|end| end.position)
             }
-            kind if kind.opens() => self.group_end(position),
+            Kind::LBrace => self.group_end(position),
+            // What a semicolon cuts short is passed as a whole, so that no bracket in it is tried again.
+            kind if kind.opens() && !self.tokens[position].has(flag::UNCLOSED) => {
+                self.group_end(position).or_else(|| {
+                    (position..).find(|&at| {
+                        matches!(self.tokens[at].kind, Kind::Semicolon | Kind::RBrace | Kind::End)
+                    })
+                })
+            }
             _ => None,
         };
         end.unwrap_or(position + 1)
@@ -88,10 +99,15 @@ impl Parser<'_> {
 
     /// The position after the declaration that starts at `start`, or of the `}` that cuts it short.
     pub(super) fn declaration_end(&self, start: usize) -> usize {
+        self.declaration_end_before(start, usize::MAX)
+    }
+
+    /// The same, or `limit` if that comes first.
+    pub(super) fn declaration_end_before(&self, start: usize, limit: usize) -> usize {
         // A declaration with an initializer or a class's body goes on to a semicolon.
         let (mut has_initializer, mut is_class, mut parenthesis) = (false, false, start);
         let mut position = start;
-        loop {
+        while position < limit {
             let (token, before) = (self.tokens[position], self.tokens[position.saturating_sub(1)]);
             let next = self.step_over(position, Angles::Parameters);
             let follows_operator = before.keyword() == Some(Keyword::Operator);
@@ -115,13 +131,14 @@ impl Parser<'_> {
                         && self.text(after) != "catch"
                         && !self.opens_requirements(position, parenthesis)
                     {
-                        return next;
+                        return next.min(limit);
                     }
                 }
                 _ => {}
             }
             position = next;
         }
+        limit
     }
 
     /// The position of the name that the declaration from `start` to `end` most likely declares.

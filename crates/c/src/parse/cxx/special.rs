@@ -17,6 +17,9 @@ use super::template::Header;
 use crate::names::Name;
 use crate::token::Kind;
 
+/// More special members than a valid class has use for.
+const MOST_SPECIALS: usize = 64;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
     Destroy,
@@ -106,7 +109,9 @@ impl Parser<'_> {
             target.behaves_as_clang(15) || target.is_playstation() || target.os == Os::Darwin;
         let facts = self.facts_mut(body.id);
         let declared = &mut facts.declared;
-        if let Some((operation, accepts)) = special {
+        if let Some((operation, accepts)) =
+            special.filter(|_| declared.specials.len() < MOST_SPECIALS)
+        {
             declared.specials.push(Special {
                 operation,
                 form: *form,

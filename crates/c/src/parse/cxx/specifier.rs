@@ -26,7 +26,7 @@ impl Parser<'_> {
             Keyword::Friend => modifiers.is_friend = true,
             Keyword::Mutable => modifiers.is_mutable = true,
             Keyword::Consteval => modifiers.is_consteval = true,
-            Keyword::Constexpr => (so_far.constant, modifiers.is_inline) = (true, true),
+            Keyword::Constexpr => (modifiers.is_constexpr, modifiers.is_inline) = (true, true),
             Keyword::Explicit => {
                 self.bump();
                 if self.at(Kind::LParen) {

@@ -7,7 +7,7 @@ use eightbyte_abi::{RecordKind, TypeId};
 use rustc_hash::FxHashMap;
 
 use super::super::scope::Binding;
-use super::super::tree::{ScopeId, Wanted};
+use super::super::tree::{ScopeId, Sort, Wanted};
 use super::super::{Parsed, Parser};
 use super::Mark;
 use super::instance::Argument;
@@ -71,6 +71,8 @@ pub struct Template {
     pub headers: Vec<Rc<Header>>,
     pub definition: Option<Definition>,
     pub partials: Vec<Partial>,
+    /// Its member templates that are defined or specialised outside it, where its instances do not look.
+    pub outlying: Vec<Name>,
 }
 
 #[derive(Default)]
@@ -92,6 +94,10 @@ impl std::ops::Index<TemplateId> for Templates {
     }
 }
 
+fn is_class_key(token: Token) -> bool {
+    matches!(token.keyword(), Some(Keyword::Class | Keyword::Struct | Keyword::Union))
+}
+
 impl Parser<'_> {
     /// The template that a name followed by `<` means. Inside an instance, its own name is one too.
     pub(super) fn template_named(&self, binding: Binding, name: Name) -> Option<TemplateId> {
@@ -108,29 +114,64 @@ impl Parser<'_> {
     /// Reads a declaration that starts with `template`. What cannot be read of it matters only to
     /// its uses, so it is passed quietly.
     pub(super) fn template_declaration(&mut self) -> Parsed<()> {
-        let (start, end) = (self.position, self.declaration_end(self.position));
-        let is_class_key = |token: Token| {
-            matches!(token.keyword(), Some(Keyword::Class | Keyword::Struct | Keyword::Union))
-        };
-        if self.peek(1).kind == Kind::Less
-            && self.peek(2).kind == Kind::Greater
-            && is_class_key(self.peek(3))
-        {
+        let (start, tree) = (self.position, &mut self.scope.tree);
+        let (scope, horizon) = (tree.current, tree.horizon.unwrap_or(tree.clock + 1));
+        if self.peek(1).kind == Kind::Less && self.peek(2).kind == Kind::Greater {
             self.seek(start + 3);
-            return self.simple_declaration(None);
+            if self.at_class_key() {
+                return self.simple_declaration(None);
+            }
+            self.specialised_constant();
+            self.seek(start);
         }
-        if let Some(parameters) = self.template_parameters() {
-            let tree = &self.scope.tree;
-            let header = Header {
-                parameters,
-                scope: tree.current,
-                horizon: tree.horizon.unwrap_or(tree.clock + 1),
-            };
-            // An error leaves the template undeclared, and each use then says so.
-            _ = self.tentatively(|parser| parser.templated(Rc::new(header), start, end));
+        // The parameters that are values are declared here, so that a `<` after one opens nothing.
+        self.scope.tree.current = self.scope.tree.add_child(scope, Sort::Parameters, None, "");
+        let parameters = self.template_parameters();
+        let end = self.declaration_end(if parameters.is_some() { self.position } else { start });
+        // An error leaves the template undeclared, and each use then says so.
+        let read = parameters.map(|parameters| {
+            self.tentatively(|parser| {
+                parser.templated(Rc::new(Header { parameters, scope, horizon }), start, end)
+            })
+        });
+        if read.is_none_or(|read| read.is_err()) && self.tokens[start + 1].kind == Kind::Less {
+            self.suspect_specialisation(start..end);
         }
+        self.scope.tree.current = scope;
         self.seek(end);
         Ok(())
+    }
+
+    fn at_class_key(&self) -> bool {
+        is_class_key(self.token)
+    }
+
+    /// Reads what follows `template <>` if it gives one instance's static member a value.
+    fn specialised_constant(&mut self) {
+        let name = self.likely_name(self.position, self.declaration_end(self.position));
+        let around = name.map(|name| [self.tokens[name - 1].kind, self.tokens[name + 1].kind]);
+        if around == Some([Kind::ColonColon, Kind::Equal]) {
+            // If it cannot be read, it is of no type that a layout could depend on.
+            _ = self.tentatively(|parser| parser.simple_declaration(None));
+        }
+    }
+
+    /// A template that could not be read may be a partial specialisation, for any arguments.
+    fn suspect_specialisation(&mut self, tokens: Range<usize>) {
+        let head = tokens.take_while(|&at| self.tokens[at].kind != Kind::LBrace);
+        let named = head
+            .skip_while(|&at| !is_class_key(self.tokens[at]))
+            .filter(|&at| self.token_at(at + 1).kind == Kind::Less);
+        let is_after_key = |&at: &usize| {
+            is_class_key(self.tokens[at - 1]) || self.tokens[at - 1].kind == Kind::RParen
+        };
+        let Some(at) = named.filter(is_after_key).last() else { return };
+        if let Binding::Template(id) = self.scope.binding(self.tokens[at].name) {
+            let header = self.cxx.templates[id].headers[0].clone();
+            self.cxx.templates.list[id.0 as usize]
+                .partials
+                .push(Partial { header, patterns: Vec::new() });
+        }
     }
 
     /// The ranges between the commas from `start` to `end`.
@@ -150,15 +191,38 @@ impl Parser<'_> {
     /// Reads `<…>`, and gives the ranges of what it lists.
     fn angle_list(&mut self) -> Option<Vec<Range<usize>>> {
         let open = self.position;
-        let end = self.angle_end(open, Angles::Parameters).filter(|_| self.at(Kind::Less))?;
+        let end = self.angle_end(open, Angles::Parameters)?;
         self.go_to(end);
         Some(self.comma_separated(open + 1, end.position - 1))
     }
 
+    /// Reads `template <…>`.
     fn template_parameters(&mut self) -> Option<Vec<Parameter>> {
         self.bump();
-        let parts = self.angle_list().filter(|parts| parts.len() <= limits::TEMPLATE_ARGUMENTS)?;
-        Some(parts.into_iter().map(|part| self.template_parameter(part)).collect())
+        let (mut parameters, mut start) = (Vec::new(), self.position + 1);
+        self.eat(Kind::Less).then_some(())?;
+        while parameters.len() <= limits::TEMPLATE_ARGUMENTS {
+            let kind = self.token.kind;
+            if matches!(kind, Kind::Semicolon | Kind::End) || kind.closes() {
+                break;
+            } else if !matches!(kind, Kind::Comma | Kind::Greater | Kind::ShiftRight) {
+                self.seek(self.step_over(self.position, Angles::Parameters));
+                continue;
+            }
+            if start < self.position {
+                let parameter = self.template_parameter(start..self.position);
+                if let (Takes::Value, Some(name)) = (parameter.takes, parameter.name) {
+                    self.scope.bind(name, Binding::Object(self.types.void()));
+                }
+                parameters.push(parameter);
+            }
+            self.bump();
+            if kind != Kind::Comma {
+                return Some(parameters);
+            }
+            start = self.position;
+        }
+        None
     }
 
     fn template_parameter(&self, part: Range<usize>) -> Parameter {
@@ -199,7 +263,7 @@ impl Parser<'_> {
         }
         let first = self.position;
         match self.token.keyword() {
-            Some(Keyword::Template) => self.member_of_template(header, end),
+            Some(Keyword::Template) => self.outlying_member(end)?,
             Some(Keyword::Using) if self.peek(1).is_name() => {
                 let name = self.peek(1);
                 let equal =
@@ -214,8 +278,7 @@ impl Parser<'_> {
                     self.facts_mut(class).declared.friends.push(name);
                 }
             }
-            Some(Keyword::Class | Keyword::Struct | Keyword::Union)
-                if self.class_template(&header, end)? => {}
+            _ if self.at_class_key() && self.class_template(&header, end)? => {}
             _ => self.function_template(&header, start, first..end),
         }
         Ok(())
@@ -236,26 +299,21 @@ impl Parser<'_> {
         }
     }
 
-    /// A member template that is defined or specialised outside its class template. Instances do
-    /// not see it, so that their members are not taken for something else, all are refused.
-    fn member_of_template(&mut self, header: Rc<Header>, end: usize) {
-        let is_class = self.template_parameters().is_some()
-            && matches!(
-                self.token.keyword(),
-                Some(Keyword::Class | Keyword::Struct | Keyword::Union)
-            );
-        let has_pattern = (self.position..end)
-            .take_while(|&at| !matches!(self.tokens[at].kind, Kind::LBrace | Kind::Colon))
-            .last()
-            .is_some_and(|last| matches!(self.tokens[last].kind, Kind::Greater | Kind::ShiftRight));
-        if is_class
-            && has_pattern
-            && let Binding::Template(id) = self.scope.binding(self.peek(1).name)
-        {
-            self.cxx.templates.list[id.0 as usize]
-                .partials
-                .push(Partial { header, patterns: Vec::new() });
+    /// Notes the `Inner` of `template <…> template <…> class Outer<…>::Inner`.
+    fn outlying_member(&mut self, end: usize) -> Parsed<()> {
+        while self.at_keyword(Keyword::Template) && self.template_parameters().is_some() {}
+        if !self.at_class_key() {
+            return Ok(());
         }
+        self.class_head()?;
+        let (qualifier, outer) = (self.plain_qualifier(), self.expect_name()?);
+        let Binding::Template(id) = self.find(qualifier, outer, Wanted::Tag) else { return Ok(()) };
+        while self.position < end && !self.at_class_definition() {
+            let names = &mut self.cxx.templates.list[id.0 as usize].outlying;
+            names.extend(self.token.is_name().then_some(self.token.name));
+            self.seek(self.step_over(self.position, Angles::Arguments));
+        }
+        Ok(())
     }
 
     fn add_template(
@@ -274,6 +332,7 @@ impl Parser<'_> {
             headers,
             definition: None,
             partials: Vec::new(),
+            outlying: Vec::new(),
         });
         let id = TemplateId(list.len() as u32 - 1);
         self.scope.tree.bind_tag(owner, name.name, Binding::Template(id));
@@ -285,10 +344,13 @@ impl Parser<'_> {
         let first = self.position;
         let head = self.class_head()?;
         // The arguments of a partial specialisation mention parameters, so they are not looked at.
-        let qualifier =
-            if self.peek(1).kind == Kind::Less { Qualifier::None } else { self.plain_qualifier() };
+        let qualifier = self.plain_qualifier();
         let name = self.expect_name()?;
-        let patterns = if self.at(Kind::Less) { self.angle_list() } else { None };
+        let patterns = if self.at(Kind::Less) {
+            Some(self.angle_list().ok_or_else(|| self.expected("`>`"))?)
+        } else {
+            None
+        };
         let defines = self.at_class_definition();
         if !defines && !self.at(Kind::Semicolon) {
             return Ok(self.at(Kind::ColonColon));
