@@ -89,12 +89,15 @@ impl<'a> Members<'a> {
                 return None;
             }
         }
-        let mut member = found?;
-        while let Kind::Array { element, length: Length::Fixed(1) } = types.plain_kind(member) {
-            member = element;
+        self.scalar_in(found?).filter(|&scalar| types.size(scalar) == types.size(ty))
+    }
+
+    /// Like [`Self::single_element`], for a type that may also be an array or the scalar itself.
+    pub(crate) fn scalar_in(&mut self, mut ty: TypeId) -> Option<TypeId> {
+        while let Kind::Array { element, length: Length::Fixed(1) } = self.types.plain_kind(ty) {
+            ty = element;
         }
-        let scalar = if types.is_aggregate(member) { self.single_element(member)? } else { member };
-        Some(scalar).filter(|&scalar| types.size(scalar) == types.size(ty))
+        if self.types.is_aggregate(ty) { self.single_element(ty) } else { Some(ty) }
     }
 }
 

@@ -203,7 +203,7 @@ impl Frame<'_> {
                 self.floats += 1;
                 pieces.push(part.at((Location::Register(names[width as usize / 16]), width)));
             }
-            (Some(width @ 16..), None) => pieces.push(part.at(self.push(width, 16))),
+            (Some(width @ 16..), None) => pieces.push(part.at(self.push(width, width))),
             _ if part.size <= xlen => pieces.push(part.at(self.word(1))),
             _ => {
                 let align = if self.variant.aligns_pairs() { part.size } else { 1 };

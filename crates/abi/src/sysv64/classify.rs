@@ -6,7 +6,8 @@ use super::gcc::Found;
 use super::variant::Variant;
 use super::{Access, Class, Classes, Rule, Step};
 use crate::{
-    Float, FloatFormat, Int, Kind, Length, RecordBody, RecordId, RecordKind, TypeId, Types,
+    Distinct, Float, FloatFormat, Int, Kind, Length, RecordBody, RecordId, RecordKind, TypeId,
+    Types,
 };
 
 /// Past this many steps, a type that was classified before is not walked again: nested unions
@@ -142,6 +143,9 @@ impl<'a> Walker<'a> {
         let format = |float: Float| float.format(types.target());
         match types.underlying_kind(part.ty) {
             Kind::Void => Ok(Classes::NONE),
+            _ if types.distinct(part.ty) == Some(Distinct::NullPointer) => {
+                Err(Rule::NoRegisterClass)
+            }
             Kind::Bool | Kind::Int(_) | Kind::Pointer { .. } | Kind::MemberPointer { .. } => {
                 covering(Class::Integer)
             }

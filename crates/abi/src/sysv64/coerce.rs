@@ -7,9 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::variant::Variant;
 use super::{Class, Classes};
-use crate::{
-    DataLayout, Field, FloatFormat, Kind, Length, Passing, RecordBody, TypeId, Types, Wire,
-};
+use crate::members::{EmptyClassMember, Members};
+use crate::{DataLayout, FloatFormat, Kind, Length, Passing, TypeId, Types, Wire};
 
 /// What counts as a member's bytes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -191,7 +190,8 @@ impl<'a> Coercer<'a> {
     /// The type for a whole vector register: the vector in a wrapper, or else so many doubles.
     fn vector(&self, ty: TypeId) -> Wire {
         let words = (self.types.size(ty) / 8) as u32;
-        match self.types.value_type(self.sole_member(ty).unwrap_or(ty)) {
+        let mut members = Members::new(self.types, EmptyClassMember::Data);
+        match self.types.value_type(members.scalar_in(ty).unwrap_or(ty)) {
             Wire::Vector(_, element)
                 if *element == Wire::Int(128) && self.variant.int128_vectors_in_memory =>
             {
@@ -200,48 +200,5 @@ impl<'a> Coercer<'a> {
             wire @ (Wire::Vector(..) | Wire::Float(FloatFormat::Quad)) => wire,
             _ => Wire::vector(words, Wire::DOUBLE),
         }
-    }
-
-    /// The one scalar or vector that a record holds and that fills it.
-    fn sole_member(&self, ty: TypeId) -> Option<TypeId> {
-        let types = self.types;
-        let member = match types.plain_kind(ty) {
-            Kind::Array { element, length: Length::Fixed(1) } => element,
-            Kind::Record(_) => {
-                let mut held = self.held(types.body(ty)?);
-                held.next().filter(|_| held.next().is_none())?
-            }
-            _ => return Some(ty),
-        };
-        self.sole_member(member).filter(|&found| types.size(found) == types.size(ty))
-    }
-
-    /// The bases and fields that are not empty.
-    fn held(&self, body: &'a RecordBody) -> impl Iterator<Item = TypeId> {
-        let bases = body.bases().map(|(base, _)| self.types.record(base).ty);
-        let fields = body.def.fields.iter().filter(|field| !self.is_empty_field(field));
-        bases.filter(|&base| !self.is_empty(base)).chain(fields.map(|field| field.ty))
-    }
-
-    fn is_empty(&self, ty: TypeId) -> bool {
-        self.types.body(ty).is_some_and(|body| !body.flexible && self.held(body).next().is_none())
-    }
-
-    fn is_empty_field(&self, field: &Field) -> bool {
-        let mut ty = field.ty;
-        while let Kind::Array { element, length: Length::Fixed(length) } = self.types.plain_kind(ty)
-        {
-            if length == 0 {
-                return true;
-            }
-            ty = element;
-        }
-        // A C++ member has an address of its own, even if its class is empty.
-        let is_c = |body: &RecordBody| body.def.class.is_none();
-        field.is_unnamed_bit_field()
-            || self
-                .types
-                .body(ty)
-                .is_some_and(|body| is_c(body) && (body.hollow || self.is_empty(ty)))
     }
 }

@@ -10,7 +10,10 @@ use super::coerce::Coercer;
 use super::variant::Variant;
 use super::{Class, Classes, Reasoning, Registers, Rule, gcc};
 use crate::convention::Call;
-use crate::{Cause, Explanation, Int, Kind, Passing, Target, TypeId, Types, Unclassifiable, Wire};
+use crate::{
+    Cause, Explanation, Int, Kind, Passing, Plan, Reasons, Target, TypeId, Types, Unclassifiable,
+    Wire, win64,
+};
 
 /// Integers narrower than `int` are extended.
 const INT_BITS: u64 = 32;
@@ -34,9 +37,7 @@ impl<'a> Planner<'a> {
 
     pub(crate) fn explain(&mut self, call: Call<'_>) -> Result<Explanation, Unclassifiable> {
         let signature = call.signature;
-        self.walker.steps = call.wants_reasons.then(Vec::new);
-        let (result, result_reasoning) = self.result(signature.result);
-        check_known(&result_reasoning, None, signature.result)?;
+        let (result, result_reasoning) = self.whole_result(call)?;
         let mut free = ARGUMENT_REGISTERS;
         free.integer -= u8::from(matches!(result, Passing::Sret { .. }));
 
@@ -54,12 +55,26 @@ impl<'a> Planner<'a> {
             params.push(passing.into());
             reasonings.push(crate::Reasoning::Eightbytes(reasoning));
         }
-        let plan = call.plan(result.into(), params);
-        Ok(Explanation {
-            plan,
-            result: crate::Reasoning::Eightbytes(result_reasoning),
-            params: reasonings,
-        })
+        let sret_after_this = win64::has_sret_after_this(call);
+        let plan = Plan { sret_after_this, ..call.plan(result.into(), params) };
+        Ok(Explanation { plan, result: result_reasoning, params: reasonings })
+    }
+
+    /// Microsoft's rules for returning a class come first, even for a `sysv_abi` function.
+    fn whole_result(
+        &mut self,
+        call: Call<'_>,
+    ) -> Result<(Passing, crate::Reasoning), Unclassifiable> {
+        let ty = call.signature.result;
+        if let Some(rule) = win64::class_in_memory(call).filter(|_| call.target.is_msvc()) {
+            let mut why = Reasons::new(call.wants_reasons);
+            why.note(rule);
+            return Ok((self.types.sret(ty), crate::Reasoning::Rules(why)));
+        }
+        self.walker.steps = call.wants_reasons.then(Vec::new);
+        let (passing, reasoning) = self.result(ty);
+        check_known(&reasoning, None, ty)?;
+        Ok((passing, crate::Reasoning::Eightbytes(reasoning)))
     }
 
     fn finish(&mut self, classes: Classes, verdict: Rule) -> Reasoning {
