@@ -95,11 +95,18 @@ fn compile(machine: &Machine, source: &str) -> String {
         "-mno-stack-arg-probe",
         "-fno-asynchronous-unwind-tables",
     ]);
+    flags.push("-fno-discard-value-names");
     // There is one thread, and the only library is `runtime.ll`, which knows no `-mregparm`.
     let ir = clang_ir(source, &flags).replace(" atomic ", " ").replace(" seq_cst", "");
+    let is_spill = |line: &str| {
+        let spilled = line.split_once(", ptr %p").and_then(|(_, name)| name.split_once(".addr"));
+        spilled.is_some_and(|(number, _)| number.parse::<u32>().is_ok())
+    };
     let fit = |line: &str| match line.contains("@__atomic_load(") {
         true if line.starts_with("declare") => String::new(),
         true => line.replace(" inreg", "") + "\n",
+        // A callee need not read its parameters, and on Windows LLVM takes some to be aligned.
+        false if is_spill(line) => String::new(),
         false => line.replace("NumRegisterParameters", "unused") + "\n",
     };
     ir.lines().map(fit).collect()

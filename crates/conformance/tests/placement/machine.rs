@@ -157,6 +157,7 @@ impl Machine {
         // LoongArch's ELF flags come from this alone.
         let abi = self.target.abi_name.map(|name| format!("-target-abi={name}"));
         args.extend(abi.as_deref());
+        args.extend((self.target.arch == Arch::Arm).then_some("-meabi=gnu"));
         if let Err(error) = scratch.try_run("llc-22", &args) {
             let cause: Vec<_> = error.lines().take(2).collect();
             panic!("{}\n{}", cause.join("\n"), culprit(module, &error).unwrap_or(&error));
