@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use eightbyte_abi::Callee;
 use eightbyte_c::{Kind, Unit};
-use eightbyte_ir::{self as ir, Header, Lowered};
+use eightbyte_ir::{self as ir, Declared, Header, Lowered, Wishes};
 use eightbyte_report::{Diagnostic, Mark, Severity, SlotKind, ValueRef};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::{Analysis, Input};
 use crate::{c_input, ir_input};
@@ -53,25 +55,51 @@ impl Analysis {
         }
     }
 
-    fn declare(&self, unit: &Unit) -> Attempt {
+    /// The functions that have a symbol to link, or if there are none, whatever can be shown.
+    fn declared(&self, unit: &Unit) -> Vec<usize> {
         let of_kind = |kind| {
             self.listed.iter().copied().filter(move |&index| unit.functions[index].kind == kind)
         };
-        // A lone pasted struct has no function, so the first one is declared as `T f(T)`.
-        let lone =
-            of_kind(Kind::Record).take(usize::from(of_kind(Kind::External).next().is_none()));
+        let has_symbol = |&index: &usize| {
+            let function = &unit.functions[index];
+            // A pure destructor is still called.
+            let is_destructor =
+                function.signature.as_ref().is_ok_and(|it| it.callee == Callee::Destructor);
+            function
+                .cxx
+                .as_ref()
+                .is_none_or(|cxx| !function.is_inline && (!cxx.is_pure || is_destructor))
+        };
+        let choices: [Vec<_>; 3] = [
+            of_kind(Kind::External).filter(has_symbol).collect(),
+            of_kind(Kind::External).collect(),
+            // A lone pasted struct has no function, so the first one is declared as `T f(T)`.
+            of_kind(Kind::Record).take(1).collect(),
+        ];
+        choices.into_iter().find(|choice| !choice.is_empty()).unwrap_or_default()
+    }
+
+    fn declare(&self, unit: &Unit) -> Attempt {
         let prototype =
             |index: usize| Some((index, c_input::prototype(unit, &unit.functions[index])?));
         let (indices, prototypes): (Vec<_>, Vec<_>) =
-            of_kind(Kind::External).chain(lone).filter_map(prototype).unzip();
-        let header = Header { types: &unit.types, prototypes: &prototypes };
-        let (target, stubs, llvm) = (unit.types.target(), self.request.stubs, self.request.llvm);
-        let plans = self.given_plans().map_err(|error| vec![error]);
-        match plans.and_then(|plans| ir::declare_with_plans(&header, target, stubs, llvm, plans)) {
-            Ok(declared) => {
-                self.renumbered(declared.lowered, Some(declared.naive), &|function, value| {
-                    (indices[function], value)
-                })
+            self.declared(unit).into_iter().filter_map(prototype).unzip();
+        let unmangled = |&index: &usize| unit.functions[index].cxx.as_ref()?.unmangled.as_ref();
+        let remarks = indices.iter().map(|index| Some(unmangled(index)?.message.clone())).collect();
+        let (header, request) =
+            (Header { types: &unit.types, prototypes: &prototypes }, &self.request);
+        let declared = self.given_plans().map_err(|error| vec![error]).and_then(|plans| {
+            let wishes = Wishes { stubs: request.stubs, llvm: request.llvm, plans, remarks };
+            ir::declare_with(&header, unit.types.target(), wishes)
+        });
+        match declared {
+            Ok(Declared { mut lowered, naive }) => {
+                // Each has its comment, so one warning will do for each cause.
+                let mut causes = FxHashSet::default();
+                let warnings = indices.iter().filter_map(unmangled);
+                let warnings = warnings.filter(|it| causes.insert(it.message.split(": ").nth(1)));
+                lowered.diagnostics.extend(warnings.cloned());
+                self.renumbered(lowered, Some(naive), &|function, value| (indices[function], value))
             }
             Err(errors) => (None, errors),
         }

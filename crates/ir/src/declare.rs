@@ -5,15 +5,18 @@ use std::rc::Rc;
 
 use eightbyte_abi::{Kind, Names, Target, TypeId, Types, Wire, WireStruct};
 use eightbyte_report::plan::{self, Plans};
-use eightbyte_report::{Diagnostic, Severity};
+use eightbyte_report::{Diagnostic, Severity, Span};
 use rustc_hash::FxHashMap;
 
-use crate::module::{Options, Reading, read};
+use crate::module::{Module, Options, Reading, read};
 use crate::planner::{Header, Prototype, is_non_trivial, symbol};
 use crate::rewrite::{Lowered, lower};
 use crate::slot_at;
 use crate::stubs::{Form, List, Slot, Slots};
 use crate::syntax::quoted;
+
+/// The declaration, the caller, the callee and the body.
+const FUNCTIONS_WITH_STUBS: usize = 4;
 
 /// A module for a header, before and after lowering.
 #[derive(Clone, Debug)]
@@ -33,20 +36,30 @@ pub fn declare(
     stubs: bool,
     llvm: Option<u32>,
 ) -> Result<Declared, Vec<Diagnostic>> {
-    declare_with_plans(header, target, stubs, llvm, None)
+    declare_with(header, target, Wishes { stubs, llvm, ..Wishes::default() })
 }
 
-/// Like [`declare`], with plans that beat the target's. A callee stub has its function's.
+/// How to declare a header.
+#[derive(Clone, Debug, Default)]
+pub struct Wishes {
+    pub stubs: bool,
+    pub llvm: Option<u32>,
+    /// Plans that beat the target's. A callee stub has its function's.
+    pub plans: Option<Plans>,
+    /// By prototype: a comment for the line above its declaration.
+    pub remarks: Vec<Option<String>>,
+}
+
+/// Like [`declare`], with more to choose.
 ///
 /// # Errors
 /// As for [`declare`], or a plan does not fit.
-pub fn declare_with_plans(
+pub fn declare_with(
     header: &Header,
     target: &Target,
-    stubs: bool,
-    llvm: Option<u32>,
-    mut plans: Option<Plans>,
+    wishes: Wishes,
 ) -> Result<Declared, Vec<Diagnostic>> {
+    let Wishes { stubs, llvm, mut plans, remarks } = wishes;
     check_layouts(header)?;
     let mut writer = Writer {
         types: header.types,
@@ -66,10 +79,10 @@ pub fn declare_with_plans(
         }
     }
     for (prototype, index) in firsts {
-        owners.resize(owners.len() + if stubs { 4 } else { 1 }, index);
-        if let Some(symbol) =
-            writer.prototype(prototype, prototype.target.as_ref().unwrap_or(target))
-        {
+        owners.resize(owners.len() + if stubs { FUNCTIONS_WITH_STUBS } else { 1 }, index);
+        let remark = remarks.get(index as usize).and_then(Option::as_deref);
+        let target = prototype.target.as_ref().unwrap_or(target);
+        if let Some(symbol) = writer.prototype(prototype, target, remark) {
             bound.push(prototype.clone());
             bound.push(Prototype { symbol, ..prototype.clone() });
         }
@@ -84,19 +97,30 @@ pub fn declare_with_plans(
         ..Options::default()
     };
     let header = if stubs { &Header { types: header.types, prototypes: &bound } } else { header };
-    // The positions are in text that the user has not seen.
-    let unplaced = |diagnostics: Vec<Diagnostic>| {
-        diagnostics.into_iter().map(|d| Diagnostic { span: None, ..d }).collect()
-    };
     let mut module = read(&naive, &options);
     module.is_stubs = true;
-    let mut lowered = lower(&module, Some(header)).map_err(unplaced)?;
-    lowered.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Note);
-    lowered.diagnostics = unplaced(lowered.diagnostics);
+    let mut lowered =
+        lower(&module, Some(header)).map_err(|errors| for_user(errors, &module, stubs))?;
+    lowered.diagnostics = for_user(lowered.diagnostics, &module, stubs);
     for mark in &mut lowered.marks {
         mark.function = mark.function.map(|function| owners[function as usize]);
     }
     Ok(Declared { naive, lowered })
+}
+
+/// The positions are in text that the user has not seen, and a callee stub only repeats what is
+/// said of its function.
+fn for_user(diagnostics: Vec<Diagnostic>, module: &Module, has_stubs: bool) -> Vec<Diagnostic> {
+    let is_in_callee = |span: Span| {
+        let function = module.functions().partition_point(|it| it.span.end <= span.start);
+        has_stubs && function % FUNCTIONS_WITH_STUBS == 2
+    };
+    let mut kept: Vec<_> =
+        diagnostics.into_iter().filter(|it| it.severity != Severity::Note).collect();
+    if !kept.iter().all(|it| it.span.is_some_and(is_in_callee)) {
+        kept.retain(|it| !it.span.is_some_and(is_in_callee));
+    }
+    kept.into_iter().map(|diagnostic| Diagnostic { span: None, ..diagnostic }).collect()
 }
 
 /// `bound` has each prototype and then that of its callee stub.
@@ -143,11 +167,19 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// Writes one prototype, and gives the symbol of its callee stub.
-    fn prototype(&mut self, prototype: &Prototype, target: &Target) -> Option<String> {
+    fn prototype(
+        &mut self,
+        prototype: &Prototype,
+        target: &Target,
+        remark: Option<&str>,
+    ) -> Option<String> {
         let (slots, name) = (self.slots(prototype, target), quoted(&prototype.symbol));
         let has_names = has_names(prototype);
         let has_gap = self.has_stubs || self.functions.is_empty();
-        self.functions.push_str(if has_gap { "\ndeclare " } else { "declare " });
+        self.functions.push_str(if has_gap { "\n" } else { "" });
+        let lines = remark.into_iter().flat_map(|remark| remark.split(['\n', '\r']));
+        lines.for_each(|line| self.functions.extend(["; ", line, "\n"]));
+        self.functions.push_str("declare ");
         slots.write_head(
             &mut self.functions,
             &name,

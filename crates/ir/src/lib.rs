@@ -38,7 +38,7 @@ mod syntax;
 mod translate;
 
 pub use calls::CallSite;
-pub use declare::{Declared, declare, declare_with_plans};
+pub use declare::{Declared, Wishes, declare, declare_with};
 pub use detect::{bitcode_error, is_bitcode, looks_like_ir};
 pub use dialect::LATEST_LLVM;
 pub use export::export_plan;

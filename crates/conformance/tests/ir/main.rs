@@ -1,6 +1,7 @@
 //! The IR rewriter, judged by LLVM's verifier, by clang and gcc, and by running its output.
 
 mod corpus;
+mod cxx;
 mod fixtures;
 mod igc;
 mod machine;
@@ -8,6 +9,7 @@ mod plans;
 mod program;
 mod quality;
 mod random;
+mod reading;
 mod stubs;
 mod support;
 mod targets;
