@@ -1,7 +1,7 @@
 // Loads the WebAssembly modules, each once and only when it is needed. The page's worker, the embed
 // and the npm package share this.
 //
-//   lean      C and IR on x86-64 System V: what a first visit to the page needs
+//   lean      everyday C and IR on x86-64 System V: what a first visit to the page needs
 //   full      the whole engine, with the same functions and more
 //   inspect   reads .wasm files
 
@@ -53,6 +53,12 @@ export function loadInspect(download: Download = fetch): Promise<typeof inspect>
   return load(inspect, new URL("./inspect.wasm", import.meta.url), download);
 }
 
+/** A trap is how code that ../scripts/trim.mjs has cut says so. */
+function needsFullEngine(error: unknown): boolean {
+  const isTrap = error instanceof WebAssembly.RuntimeError;
+  return isTrap || (error instanceof Error && error.name === "NeedsFullEngine");
+}
+
 /**
  * Runs `job` on the lean engine, and again on the full one if it asks for that. Once the full
  * engine is there, it does every job.
@@ -65,7 +71,7 @@ export async function withEngine<T>(
     try {
       return job(await load(lean, new URL("./engine.wasm", import.meta.url), download));
     } catch (error) {
-      if (!(error instanceof Error && error.name === "NeedsFullEngine")) throw error;
+      if (!needsFullEngine(error)) throw error;
     }
   }
   return job(await loadFull(download));

@@ -1,3 +1,16 @@
-// The engine's functions, without those that start it. index.d.ts declares them.
+// The engine's functions, without those that start it and the page's `Review`. index.d.ts declares them.
 
-export { explain, figure, lower, Session, targets } from "eightbyte:full";
+export {
+  check,
+  compare,
+  diff,
+  explain,
+  explainWasm,
+  figure,
+  link,
+  lower,
+  markdown,
+  plans,
+  Session,
+  targets,
+} from "eightbyte:full";

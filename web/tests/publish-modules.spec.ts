@@ -9,6 +9,13 @@ import { expect, test } from "./explorer";
 /** The lean engine has only the System V convention. */
 const BEYOND_LEAN = "declare win64cc void @other(i64 %w)\ndeclare void @own(i64 %v)";
 
+const EVERYDAY = {
+  blend:
+    "typedef struct { uint8_t r, g, b; float a; } Ink;\nInk blend(Ink over, const Ink *under);",
+  spill: "union U { long double l; char c[20]; };\nunion U spill(union U u, size_t n, ...);",
+  turn: "define { i16, double } @turn({ i16, double } %v) {\n  ret { i16, double } %v\n}",
+};
+
 const modules = (requests: string[]): string[] =>
   requests.flatMap((address) => /\w+\.wasm$/.exec(address) ?? []).sort();
 
@@ -27,8 +34,11 @@ test("a first visit fetches the lean engine, once, and the full one on first nee
   site,
 }) => {
   await untilStored(page, "engine.wasm");
-  await explorer.paste("declare void @lean(double %d)");
-  await expect(explorer.prototype).toContainText("lean");
+  // None of these is among the samples by which the lean engine is trimmed.
+  for (const [name, source] of Object.entries(EVERYDAY)) {
+    await explorer.paste(source);
+    await expect(explorer.prototype).toContainText(name);
+  }
   expect(modules(site.requests)).toEqual(["engine.wasm", "page.wasm"]);
 
   await explorer.paste(BEYOND_LEAN);

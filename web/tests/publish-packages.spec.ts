@@ -61,16 +61,21 @@ test("the npm package runs in Node, and its types fit", async ({ outside }) => {
       // @ts-expect-error
       const wrong: Request = { language: "pascal" };`,
     "other.cjs": `require("eightbyte/element");
-      const { inspect } = require("eightbyte");
-      inspect(Uint8Array.of(${WASM})).then((module) => console.log(module.functions[0].name));`,
+      const { check, diff, inspect } = require("eightbyte");
+      const [old, text] = ["void log(int a);", "void log(double a);"];
+      console.log(diff({ old: { source: old }, new: { source: text } })[0].verdict);
+      inspect(Uint8Array.of(${WASM})).then((wasm) => {
+        console.log(check({ inputs: [{ name: "a.h", text }, { name: "a.wasm", wasm }] }).verdict);
+      });`,
   });
   expect(output(["node", "example.js"], outside)).toMatch(/^xmm0 rdi\n.*@f\(double %p.0, i32/s);
-  expect(output(["node", "other.cjs"], outside)).toBe("log\n");
+  expect(output(["node", "other.cjs"], outside)).toBe("breaking\nmismatch\n");
   const tsc = join(ROOT, "web/node_modules/.bin/tsc");
   output([tsc, "--strict", "--noEmit", "--module", "nodenext", "example.ts"], outside);
 
   const declared = (path: string): string[] =>
-    readFileSync(path, "utf8").match(/(?<=^export (?:function|class) )(?!initSync)\w+/gm) ?? [];
+    readFileSync(path, "utf8").match(/(?<=^export (?:function|class) )(?!initSync|Review)\w+/gm) ??
+    [];
   const built = [...declared(join(ROOT, "target/site/modules/full.d.ts")), "inspect"].sort();
   const list = 'console.log(Object.keys(require("eightbyte")).sort().join())';
   expect(output(["node", "--input-type=commonjs", "-e", list], outside).trim()).toBe(built.join());

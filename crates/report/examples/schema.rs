@@ -1,7 +1,8 @@
 //! Prints a JSON Schema of all that the JavaScript API takes and returns. The npm package's types
 //! are made from it.
 
-use eightbyte_report::{Report, Request, TargetInfo, check, diff, figure, link, view};
+use eightbyte_report::{Lowered, Report, Request, TargetInfo};
+use eightbyte_report::{check, comparison, diff, figure, link, view};
 use schemars::generate::SchemaSettings;
 use serde_json::json;
 
@@ -20,6 +21,7 @@ fn main() {
         SchemaSettings::draft07().for_deserialize(),
         Request,
         view::Query,
+        view::sheet::Job,
         link::Request,
         diff::DiffRequest,
         check::CheckRequest,
@@ -28,6 +30,8 @@ fn main() {
     let results = definitions!(
         SchemaSettings::draft07().for_serialize(),
         Report,
+        Lowered,
+        comparison::Comparison,
         TargetInfo,
         view::View,
         link::Linked,

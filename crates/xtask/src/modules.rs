@@ -22,8 +22,10 @@ const MODULES: [Module; 3] = [
     Module { name: "inspect", package: "eightbyte-inspect", features: "" },
 ];
 
-/// `-ocimfs 0`: inlining every function that has one caller makes the code compress worse.
-const WASM_OPT: &str = "-Oz --enable-bulk-memory --enable-nontrapping-float-to-int -ocimfs 0";
+/// The code compresses better if functions are neither inlined into their one caller nor merged,
+/// and if those of similar names stand together.
+const WASM_OPT: &str = "--enable-bulk-memory --enable-nontrapping-float-to-int -Oz -ocimfs 0 \
+    --skip-pass=merge-similar-functions --reorder-functions-by-name";
 
 pub fn build(build: Build) -> Outcome {
     let tools = Tools::for_site()?;
@@ -62,6 +64,10 @@ impl Module {
             .args([out, &target_folder().join(file)]))?;
         if build == Build::Release {
             let wasm = out.join(format!("{}_bg.wasm", self.name));
+            if self.features == "lean" {
+                let bindings = out.join(format!("{}.js", self.name));
+                run(tools.command("node")?.arg("web/scripts/trim.mjs").args([&bindings, &wasm]))?;
+            }
             let mut wasm_opt = tools.command("wasm-opt")?;
             run(wasm_opt.args(WASM_OPT.split(' ')).arg(&wasm).arg("--output").arg(&wasm))?;
         }
@@ -71,13 +77,8 @@ impl Module {
 
 /// When anything that a module may be made of last changed.
 fn sources_changed() -> Option<SystemTime> {
-    let crates = fs::read_dir(root().join("crates")).ok()?.flatten().map(|entry| entry.path());
-    crates
-        .filter(|folder| !folder.ends_with("cli") && !folder.ends_with("conformance"))
-        .flat_map(|folder| [folder.join("Cargo.toml"), folder.join("src")])
-        .chain([root().join("Cargo.toml"), root().join("Cargo.lock")])
-        .filter_map(|path| changed(&path))
-        .max()
+    let sources = ["Cargo.toml", "Cargo.lock", "crates", "web/examples", "web/scripts"];
+    sources.iter().filter_map(|source| changed(&root().join(source))).max()
 }
 
 fn changed(path: &Path) -> Option<SystemTime> {

@@ -7,7 +7,7 @@ use super::inert;
 use crate::{Analysis, Lowering};
 
 /// Each kind has an underline of its own, so that colour is never the only cue.
-pub(super) const SLOT_CSS: &str = "
+pub(crate) const SLOT_CSS: &str = "
 mark, .legend { border-bottom: 1.5px solid; border-radius: 3px 3px 0 0; background: var(--tint); color: var(--hue); }
 .legend { padding: 0 4px; font: 12px var(--mono); }
 :is(mark, .legend).byval { border-bottom: 3px double; }
@@ -23,10 +23,10 @@ pre { font: 13px/1.6 var(--mono); overflow: auto; }
 
 /// HTML in which every text and attribute is escaped.
 #[derive(Default)]
-pub(super) struct Markup(String);
+pub(crate) struct Markup(String);
 
 impl Markup {
-    pub(super) fn element_with(
+    pub(crate) fn element_with(
         &mut self,
         tag: &str,
         attributes: &[(&str, &str)],
@@ -47,20 +47,20 @@ impl Markup {
         self.0.push('>');
     }
 
-    pub(super) fn element(&mut self, tag: &str, class: &str, contents: impl FnOnce(&mut Self)) {
+    pub(crate) fn element(&mut self, tag: &str, class: &str, contents: impl FnOnce(&mut Self)) {
         self.element_with(tag, &[("class", class)], contents);
     }
 
-    pub(super) fn text(&mut self, text: &str) {
+    pub(crate) fn text(&mut self, text: &str) {
         escape(&mut self.0, text);
     }
 
-    pub(super) fn text_in(&mut self, tag: &str, class: &str, text: &str) {
+    pub(crate) fn text_in(&mut self, tag: &str, class: &str, text: &str) {
         self.element(tag, class, |out| out.text(text));
     }
 
     /// Text whose code stands between backticks. If they do not pair up, they are part of a name.
-    pub(super) fn prose(&mut self, text: &str) {
+    pub(crate) fn prose(&mut self, text: &str) {
         if text.matches('`').count() % 2 == 1 {
             return self.text(text);
         }
@@ -69,18 +69,18 @@ impl Markup {
         }
     }
 
-    pub(super) fn prose_in(&mut self, tag: &str, class: &str, text: &str) {
+    pub(crate) fn prose_in(&mut self, tag: &str, class: &str, text: &str) {
         self.element(tag, class, |out| out.prose(text));
     }
 
-    pub(super) fn slot(&mut self, kind: SlotKind, note: &str, text: &str) {
+    pub(crate) fn slot(&mut self, kind: SlotKind, note: &str, text: &str) {
         let title = format!("{}: {}", kind.name(), note.replace('`', ""));
         self.element_with("mark", &[("class", kind.name()), ("title", &title)], |out| {
             out.text(text)
         });
     }
 
-    pub(super) fn legend(&mut self, has: impl Fn(SlotKind) -> bool) {
+    pub(crate) fn legend(&mut self, has: impl Fn(SlotKind) -> bool) {
         for kind in SlotKind::ALL.into_iter().filter(|&kind| has(kind)) {
             self.text_in("span", &format!("legend {}", kind.name()), kind.name());
             self.text(" ");
@@ -88,12 +88,12 @@ impl Markup {
     }
 
     /// For markup that is escaped already.
-    pub(super) fn raw(&mut self) -> &mut String {
+    pub(crate) fn raw(&mut self) -> &mut String {
         &mut self.0
     }
 
     /// The markup, with nothing left in it that a terminal would obey or that reorders text.
-    pub(super) fn finish(self) -> String {
+    pub(crate) fn finish(self) -> String {
         const SPACING: [char; 3] = ['\n', '\r', '\t'];
         let mut out = String::with_capacity(self.0.len());
         for part in self.0.split_inclusive(SPACING) {
@@ -105,7 +105,7 @@ impl Markup {
 }
 
 /// A page that may load nothing and run nothing.
-pub(super) fn document(title: &str, css: &str, body: &str) -> String {
+pub(crate) fn document(title: &str, css: &str, body: &str) -> String {
     let mut out = Markup::default();
     *out.raw() += "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
