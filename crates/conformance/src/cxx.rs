@@ -169,6 +169,7 @@ impl Generator {
             match generator.rng.below(if focus == Focus::Calls { 100 } else { 400 }) {
                 0..4 => generator.enumeration(),
                 4..6 => generator.vector(),
+                38..42 => generator.oddity(),
                 6..18 => generator.compound(),
                 18..24 => generator.member_pointer(),
                 24..28 => generator.template(),
@@ -243,6 +244,56 @@ impl Generator {
         self.add_simple(&text, Sort::Scalar, size);
     }
 
+    /// A type that is declared or mangled in a way of its own.
+    fn oddity(&mut self) {
+        let any = self.rng.pick(&["int", "float", "double", "unsigned char", "bool"]);
+        let (text, spelling, sort, size) = self.rng.pick(&[
+            ("typedef struct { float a; % b; } @;", "@", Sort::Class, 12),
+            ("typedef union { float a; int b; } @;", "@", Sort::Union, 4),
+            ("struct @ { _Atomic(int) a; char b; };", "@", Sort::Class, 8),
+            ("struct @ { int @::*a; @ *b; };", "@", Sort::Class, 16),
+            ("struct __attribute__((abi_tag(\"tag\"))) @ { % a; };", "@", Sort::Class, 8),
+            (
+                "template <class A> struct @ { struct In { A a, b; }; };",
+                "@<%>::In",
+                Sort::Class,
+                16,
+            ),
+            (
+                "template <class A> struct @ { enum In : short { a }; };",
+                "@<%>::In",
+                Sort::Scalar,
+                2,
+            ),
+            ("template <class A> struct @ { typedef const A *In; };", "@<%>::In", Sort::Scalar, 8),
+            ("template <class A> using @ = A *;", "@<%>", Sort::Scalar, 8),
+            ("template <class A, class B = A *> struct @ { B b; };", "@<const %>", Sort::Class, 8),
+            ("template <class A> struct @ { A a; };", "@<char[3]>", Sort::Class, 3),
+            ("template <class A> struct @ { A *a; };", "@<void(%)>", Sort::Class, 8),
+            (
+                "template <class A> struct @; template <> struct @<%> { float a; };",
+                "@<%>",
+                Sort::Class,
+                4,
+            ),
+            (
+                "template <bool B, char C, long L> struct @ { char a[B + 1]; };",
+                "@<true, 'c', -5>",
+                Sort::Class,
+                2,
+            ),
+            ("template <unsigned long N> struct @ { int a : N; };", "@<sizeof(%)>", Sort::Class, 4),
+            ("typedef unsigned _BitInt(37) @;", "@", Sort::Scalar, 8),
+            ("typedef float @ __attribute__((ext_vector_type(3)));", "@", Sort::Scalar, 16),
+            ("typedef __attribute__((aligned(2))) int @;", "@", Sort::Scalar, 4),
+            ("typedef __builtin_va_list *@;", "@", Sort::Scalar, 8),
+        ]);
+        let (text, spelling) = (text.replace('%', any), spelling.replace('%', any));
+        let hazards = Hazards { ragged: self.is_msvc_32(), ..Hazards::default() };
+        let ty = self.declare(&text, Type { spelling, sort, size, hazards, ..Type::default() });
+        self.add(ty);
+    }
+
     /// `(A, B)`, for a function's type.
     fn parameter_list(&mut self) -> String {
         let mut list: Vec<_> = (0..self.rng.below(3)).map(|_| self.spell_any(|_| true)).collect();
@@ -277,7 +328,17 @@ impl Generator {
             Some(self.pick(100, Type::is_class)).filter(|it| it.is_class() && self.rng.percent(85));
         let (before, owner) = match owner {
             Some(owner) => ("", owner.spell(&Heritage::default())),
-            None => ("struct @_incomplete; ", "@_incomplete".to_owned()),
+            None => {
+                let models = [
+                    "struct @_incomplete; ",
+                    "struct __single_inheritance @_incomplete; ",
+                    "struct __virtual_inheritance @_incomplete; ",
+                ];
+                (
+                    self.rng.pick(&models[..if self.target.is_msvc() { 3 } else { 1 }]),
+                    "@_incomplete".to_owned(),
+                )
+            }
         };
         let to = self.spell_any(|ty| ty.sort != Sort::Reference);
         let (declarator, words) = match self.rng.percent(50) {

@@ -65,7 +65,7 @@ pub enum Scope {
     Eightbytes,
     /// Also homogeneous aggregates, pairs of a float and an integer, and longer runs of arguments.
     AllShapes,
-    /// Also `ms_struct`, and attributes that choose a calling convention.
+    /// Also `ms_struct`, realigned integers, and attributes that choose a calling convention.
     Attributes,
 }
 
@@ -84,6 +84,8 @@ pub struct Generator {
     pub records: Vec<(Type, Vec<String>)>,
     integers: Vec<(Type, &'static str)>,
     floats: Vec<(Type, &'static str)>,
+    /// Enums, and integers whose alignment an attribute has changed.
+    odd_integers: Vec<Type>,
     /// Types that belong together in a record, which then joins them.
     families: Vec<records::Family>,
     functions: usize,
@@ -110,11 +112,15 @@ impl Generator {
             records: Vec::new(),
             integers: Vec::new(),
             floats: Vec::new(),
+            odd_integers: Vec::new(),
             functions: 0,
         };
         generator.scalars();
         if scope > Scope::Eightbytes {
             generator.found_families();
+        }
+        if scope == Scope::Attributes {
+            generator.odd_integers();
         }
         for _ in 0..count {
             match generator.rng.below(100) {

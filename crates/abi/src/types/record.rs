@@ -165,8 +165,8 @@ impl Types {
     /// Completes a record and lays it out.
     ///
     /// # Errors
-    /// A member has no layout, or the record is past a limit. It then stays incomplete, and
-    /// [`Self::layout`] gives the same error.
+    /// A member has no layout or is wider than its type, or the record is past a limit.
+    /// It then stays incomplete, and [`Self::layout`] gives the same error.
     pub fn define_record(&mut self, id: RecordId, def: RecordDef) -> Result<(), LayoutError> {
         let body = record_layout::lay_out(self, self.record(id).kind, def);
         self.complete(id, body)

@@ -41,6 +41,11 @@ pub(super) fn lay_out(
     for base in def.bases() {
         types.layout(types.record(base.class).ty)?;
     }
+    for field in &def.fields {
+        if field.bit_width.is_some_and(|width| u64::from(width) > types.size(field.ty) * 8) {
+            return Err(types.layout(field.ty).err().unwrap_or(LayoutError::NotC));
+        }
+    }
     let offsets = Vec::with_capacity(def.fields.len());
     let mut body = describe(types, def, Layout { size: 0, align: 1 }, offsets);
     if types.target().is_msvc() {

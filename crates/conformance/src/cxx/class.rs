@@ -34,8 +34,12 @@ impl Generator {
             text = format!("struct Outer_@ {{ {text} }};");
             draft.ty.spelling = "Outer_@::@".to_owned();
         }
+        if self.target.is_msvc() && self.rng.percent(3) {
+            let mode = self.rng.pick(&[0, 2]);
+            text = format!("\n#pragma vtordisp(push, {mode})\n{text}\n#pragma vtordisp(pop)\n");
+        }
         if self.rng.percent(5) {
-            let pack = self.rng.pick(&[1, 2, 4, 8]);
+            let pack = self.rng.pick(&[1, 2, 4, 8, 16]);
             text = format!("\n#pragma pack(push, {pack})\n{text}\n#pragma pack(pop)\n");
         }
         let ty = self.declare(&text, draft.ty);
@@ -162,6 +166,7 @@ impl Generator {
             (10, "[[clang::trivial_abi]] "),
             (1, "alignas(32) "),
             (3, "__attribute__((packed)) "),
+            (1, "__attribute__((ms_struct)) "),
             (2, "__attribute__((aligned(8))) "),
             (2, "__attribute__((aligned(16))) "),
             (if is_msvc { 15 } else { 0 }, "__declspec(empty_bases) "),

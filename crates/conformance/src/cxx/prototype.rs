@@ -91,6 +91,13 @@ impl Generator {
             form == Conversion || !matches!(form, Constructor | Destructor) && self.rng.percent(85);
         let last = match self.rng.below(100) {
             0..6 if !form.needs_call() => Some("..."),
+            14..20 if !form.needs_call() => Some(self.rng.pick(&[
+                "const int",
+                "char[4]",
+                "int(float)",
+                "const char *__restrict",
+                "float[][2]",
+            ])),
             6..14 if form.has_this() => Some(self.rng.pick(&["const @ &", "@ *"])),
             _ => None,
         };

@@ -6,7 +6,12 @@ use super::class::Draft;
 use super::{Focus, Generator};
 
 /// What may make a class no POD, or unlike a C struct, and leaves it trivial for calls.
-const BYSTANDERS: [&str; 14] = [
+const BYSTANDERS: [&str; 19] = [
+    "explicit @(int) = delete;",
+    "constexpr @(int, int);",
+    "using pointer = @ *;",
+    "struct Nested { double d; };",
+    "static_assert(sizeof(int) > 1, \"\");",
     "@();",
     "@();",
     "@() = default;",

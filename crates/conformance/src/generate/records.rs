@@ -181,6 +181,10 @@ impl Generator {
         let (ty, most) = match self.rng.below(20) {
             0 => ("_Bool".to_owned(), 1),
             1 => ("unsigned _BitInt(37)".to_owned(), 37),
+            2..5 if self.scope == Scope::Attributes => {
+                let ty = self.rng.pick(&self.odd_integers);
+                (ty.to_string(), ty.size * 8)
+            }
             _ => {
                 let ty = self.rng.pick(&self.integers).0;
                 (ty.to_string(), ty.size * 8)

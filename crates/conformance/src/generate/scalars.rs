@@ -67,6 +67,24 @@ impl Generator {
         }
     }
 
+    pub(super) fn odd_integers(&mut self) {
+        for (spelling, size, can_repeat) in [
+            ("enum { @_a }", 4, true),
+            ("enum : unsigned char { @_a }", 1, true),
+            ("enum __attribute__((aligned(8))) { @_a }", 4, false),
+            ("enum __attribute__((aligned(2))) { @_a }", 4, true),
+            ("__attribute__((aligned(1))) int", 4, true),
+            ("__attribute__((aligned(4))) long long", 8, true),
+            ("__attribute__((aligned(8))) long long", 8, true),
+            ("__attribute__((aligned(8))) short", 2, false),
+        ] {
+            let ty =
+                self.solid(spelling, if size < 4 { Shape::Narrow } else { Shape::Scalar }, size);
+            self.types[ty.index].can_repeat = can_repeat;
+            self.odd_integers.push(ty);
+        }
+    }
+
     pub(super) fn element(&mut self) -> Type {
         match self.rng.below(10) {
             0..4 => self.rng.pick(&self.floats[..self.floats.len().min(4)]).0,

@@ -4,7 +4,7 @@ use crate::{Arch, Env, Os, Target};
 
 impl Target {
     /// No integer or float is aligned beyond this, but for x86's 128-bit ones.
-    pub(in crate::types) fn widest_scalar_align(&self) -> u64 {
+    pub(super) fn widest_scalar_align(&self) -> u64 {
         match self.arch {
             Arch::X86 if !self.is_windows() => 4,
             Arch::S390x => 8,

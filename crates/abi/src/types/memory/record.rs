@@ -96,7 +96,7 @@ impl Types {
         let storage = |field: &Field| match field.bit_width {
             Some(0) => None,
             Some(width) if !self.has_microsoft_bit_fields(&body.def) => {
-                Some(Wire::Int(width.min(self.size(field.ty) as u32 * 8).next_multiple_of(8)))
+                Some(Wire::Int(width.next_multiple_of(8)))
             }
             _ => Some(self.memory_type(field.ty).clone()),
         };

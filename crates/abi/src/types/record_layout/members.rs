@@ -2,7 +2,7 @@
 
 use super::empties::{Empties, Part};
 use super::{capped, member_layout, within_limit};
-use crate::{Arch, Field, Kind, Layout, LayoutError, Os, RecordBody, RecordDef, RecordKind, Types};
+use crate::{Field, Kind, Layout, LayoutError, RecordBody, RecordDef, RecordKind, Types};
 
 /// A record that is being filled.
 pub(super) struct Builder<'a> {
@@ -70,7 +70,6 @@ impl<'a> Builder<'a> {
         let open_unit = self.open_unit.take();
         match field.bit_width.map(u64::from) {
             None => Ok(self.whole_field(field, layout)? * 8),
-            Some(width) if width > layout.size * 8 => self.oversized_bit_field(width),
             Some(width) if self.ms_struct => {
                 self.ms_bit_field(field, width, layout.size, open_unit)
             }
@@ -181,17 +180,5 @@ impl<'a> Builder<'a> {
         };
         self.open_unit = Some((size, free - width));
         Ok(self.end_bits - free)
-    }
-
-    /// One that is wider than its type starts as the widest integer in it would (Itanium C++ ABI
-    /// 2.4, II.1).
-    fn oversized_bit_field(&mut self, width: u64) -> Result<u64, LayoutError> {
-        let target = self.types.target();
-        let widest = if target.arch == Arch::AArch64 && target.os != Os::Darwin { 16 } else { 8 };
-        let align = (1 << (width / 8).ilog2()).min(widest).min(target.widest_scalar_align());
-        let offset = self.start_bits().next_multiple_of(align * 8);
-        self.align = self.align.max(align);
-        self.occupy(offset + width)?;
-        Ok(offset)
     }
 }

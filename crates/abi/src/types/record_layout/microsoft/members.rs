@@ -11,7 +11,7 @@ impl Builder<'_> {
         let layout = self.admit_field(field)?;
         let open_unit = self.open_unit.take();
         match field.bit_width {
-            Some(width) => self.bit_field(u64::from(width).min(layout.size * 8), layout, open_unit),
+            Some(width) => self.bit_field(width.into(), layout, open_unit),
             None => Ok(self.whole_field(field, layout)? * 8),
         }
     }
