@@ -52,12 +52,17 @@ pub fn judge(source: &str, types: &[String], unit: &Unit, flags: &[&str]) -> Vec
     let judge = |index| {
         let name = format!("probe{index}");
         let ir_type = module.type_of(&format!("value{index}")).expect("clang has the global");
+        // Where parts overlap, clang pads by a negative count, and only the size can be checked.
+        let is_sound = !ir_type.contains("[184467440737");
+        let ir_type = if is_sound { &ir_type } else { "0 bytes over" };
         let clang = format!("{} {ir_type}", spell(dumps[&name[..]].clone()));
         let ours = bodies.get(&name[..]).map_or("no layout".to_owned(), |probe| {
             let ty = probe.def.fields[0].ty;
             let inner = ours.body(ty).map(|body| parts(ours, body)).unwrap_or_default();
-            let all = [parts(ours, probe), inner].concat();
-            format!("{} {}", spell(all), expanded(ours.memory_type(ty)))
+            let wire = ours.memory_type(ty);
+            let excess = ours.target().data_layout().size(wire).abs_diff(ours.size(ty));
+            let ir_type = if is_sound { expanded(wire) } else { format!("{excess} bytes over") };
+            format!("{} {ir_type}", spell([parts(ours, probe), inner].concat()))
         });
         if ours == clang { Verdict::Same } else { Verdict::Different { ours, clang } }
     };

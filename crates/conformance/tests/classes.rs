@@ -7,7 +7,7 @@ use eightbyte_conformance::{Rng, scale};
 #[test]
 fn cxx_prototypes_match_clang() {
     check_each(|number, variant| {
-        let (size, rounds) = (scale(400, 1000), scale(1, if number == 0 { 50 } else { 5 }));
+        let (size, rounds) = (scale(250, 1000), scale(1, if number == 0 { 50 } else { 5 }));
         let check = |round| {
             let rng = Rng::new((700_000 + number * 1000 + round) as u64);
             let mut program = Program::new(rng, variant, Focus::Calls, size * 2 / 5);

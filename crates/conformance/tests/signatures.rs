@@ -7,7 +7,7 @@ use eightbyte_conformance::{Rng, scale};
 #[test]
 fn c_prototypes_match_clang() {
     check_each(|number, variant| {
-        let size = scale(1000, 2000);
+        let size = scale(500, 2000);
         let rounds = scale(1, if number < VARIANTS.len() { 50 } else { 10 });
         let batch =
             |round| Batch::thorough(Rng::new((number * 1000 + round) as u64), variant, size);

@@ -121,6 +121,8 @@ impl Generator {
         let access =
             self.rng.pick(&["public", "public", "public", "public", "protected", "private"]);
         let is_virtual = self.rng.percent(if self.focus == Focus::Calls { 8 } else { 45 });
+        // Whether a destructor can reach such a base is a puzzle that compilers disagree on.
+        let access = if is_virtual && access == "private" { "protected" } else { access };
         let word = if is_virtual { "virtual " } else { "" };
         draft.bases.push(format!("{word}{access} {}", base.spell(&Heritage::default())));
         draft.origins.push(base.origin);
@@ -199,8 +201,7 @@ impl Generator {
         let most = if ty.size == 1 { 1 } else { ty.size * 8 };
         let (name, width) = match self.rng.below(10) {
             0 | 1 => (String::new(), 0),
-            // Clang 6 takes a class of these for empty, and then makes overlapping IR members.
-            2 if !self.target.behaves_as_clang(6) => (String::new(), self.rng.between(1, most)),
+            2 => (String::new(), self.rng.between(1, most)),
             _ => (format!("m{index}"), self.rng.between(1, most)),
         };
         (format!("{} {name} : {width}", ty.spell(&draft.ty.heritage)), width.div_ceil(8))

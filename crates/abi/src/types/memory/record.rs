@@ -162,6 +162,10 @@ impl Types {
             }
         };
         for (offset, wire) in members {
+            // A few of clang's layouts put one part over another. Its bytes then count as padding.
+            if offset < end {
+                continue;
+            }
             pad(&mut fields, end, offset, layout.align(&wire));
             end = offset + layout.size(&wire);
             fields.push(wire);

@@ -62,7 +62,7 @@ pub struct Class {
     /// As a whole, with its bases, members, virtual functions and `trivial_abi`, the target's rule
     /// makes it non-trivial for the purposes of calls.
     pub non_trivial_for_calls: bool,
-    /// It is a template's instance, or declares something besides data members and nested
+    /// It is nested in a template's instance, or declares something besides data members and nested
     /// records and enums. 32-bit x86 then never passes it member by member.
     pub unlike_c: bool,
     /// It has a `trivial_abi` attribute that is in force, so the callee destroys it.
