@@ -221,9 +221,14 @@ impl Classifier<'_> {
     }
 
     fn pushed_aggregate(&self, ty: TypeId, declared: TypeId, why: &mut Reasons) -> Passing {
-        let members = self.records.expansion(ty);
-        why.note(if members.is_some() { &rules::EXPANDED } else { rules::COPIED.on(self.target) });
-        members.map_or_else(|| self.types.byval(declared, 4), |members| Passing::Expand { members })
+        let Some(members) = self.records.expansion(ty) else {
+            why.note(rules::COPIED.on(self.target));
+            return self.types.byval(declared, 4);
+        };
+        let pushed: u64 =
+            members.iter().map(|(_, wire)| self.target.data_layout().size(wire)).sum();
+        why.note(if pushed < self.types.size(ty) { &rules::SHORT_UNION } else { &rules::EXPANDED });
+        Passing::Expand { members }
     }
 
     fn vector(&mut self, ty: TypeId, why: &mut Reasons) -> ValuePlan {

@@ -3,7 +3,7 @@
 use crate::members::CLANG;
 use crate::{Rule, Target};
 
-const PSABI: &str = "i386 psABI, 2.2.3 Parameter Passing and Returning Values";
+const PSABI: &str = "System V i386 psABI, Function Calling Sequence";
 const MICROSOFT: &str = "Microsoft, Argument Passing and Naming Conventions";
 const MSVC: &str = "MSVC's rule, as clang follows it";
 const FASTCALL: &str = "Microsoft, __fastcall";
@@ -50,6 +50,10 @@ pub(super) const COPIED: Shared =
 pub(super) const EXPANDED: Rule = Rule::new(
     "clang pushes a small struct of 4- and 8-byte scalars member by member, which leaves the \
      same bytes as a copy",
+    CLANG,
+);
+pub(super) const SHORT_UNION: Rule = Rule::new(
+    "clang pushes only the largest member of this union, and leaves its padding out",
     CLANG,
 );
 pub(super) const WIDE_INTEGER: Rule =
