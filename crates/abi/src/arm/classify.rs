@@ -7,7 +7,7 @@ use crate::convention::{Call, Classify, Planned};
 use crate::homogeneous::{Definition, Homogeneity, Homogeneous, Obstacles};
 use crate::members::NON_TRIVIAL;
 use crate::{
-    Explanation, Float, FloatAbi, Kind, Passing, Reasons, Rule, TypeId, Types, Unclassifiable,
+    Explanation, Float, Kind, Passing, Reasons, Rule, TypeId, Types, Unclassifiable,
     ValuePlan, Wire,
 };
 
@@ -203,8 +203,8 @@ impl Classifier<'_> {
         let mut plan = ValuePlan::from(Passing::Direct { wire, offset: 0, flatten: false });
         // B.5: members that are aligned beyond their type align the copy on the stack.
         let align = types.unadjusted_align(ty);
-        plan.attributes.align_stack =
-            (align >= 8 && align > types.natural_align(found.base)).then_some(8);
+        let base_align = types.layout(found.base).map_or(align, |layout| layout.align);
+        plan.attributes.align_stack = (align >= 8 && align > base_align).then_some(8);
         plan
     }
 
@@ -226,11 +226,7 @@ impl Classifier<'_> {
 
     /// Whether it is a vector whose places would depend on the processor's half-precision support.
     fn lacks_lanes(&self, ty: TypeId) -> bool {
-        match self.lane(ty) {
-            Some(Float::Fp16 | Float::Float16) => true,
-            Some(Float::BFloat16) => self.types.target().float_abi == FloatAbi::Soft,
-            _ => false,
-        }
+        matches!(self.lane(ty), Some(Float::Fp16 | Float::Float16))
     }
 
     /// `seen` has the records that have been looked into.
