@@ -174,7 +174,7 @@ impl Adviser<'_> {
     }
 
     fn wider_registers(&self, which: ValueRef, value: &Value) -> Option<String> {
-        ["-mavx", "-mavx512f"].into_iter().find_map(|option| {
+        ["-msse2", "-mavx", "-mavx512f"].into_iter().find_map(|option| {
             let mut target = self.target.clone();
             target.apply_option(option).ok()?;
             let gain =

@@ -55,8 +55,8 @@ pub(crate) fn reads_otherwise(unit: &Unit) -> bool {
         }
         _ => false,
     };
-    // GCC ignores `trivial_abi`, so its reading keeps no trace of it.
-    let mentions = |source: &Source| source.text.contains("trivial_abi");
+    // The text is searched, since GCC ignores `trivial_abi` and its reading keeps no trace of it.
+    let mentions = |source: &Source| ["trivial_abi", "no_unique_address"].iter().any(|word| source.text.contains(word));
     types.kinds().any(is_odd_atomic)
         || types.is_cxx
             && unit.sources.iter().filter(|source| !source.name.starts_with('<')).any(mentions)

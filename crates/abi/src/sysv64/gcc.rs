@@ -47,8 +47,26 @@ pub(super) fn without_atomic(types: &Types, ty: TypeId) -> TypeId {
     if let Kind::Atomic(value) = types.plain_kind(ty) { value } else { ty }
 }
 
+/// Whether it is a vector, alone or in structs and arrays. Only then does GCC keep it out of the
+/// wide registers for an ellipsis; it does not look into a union.
+fn is_wrapped_vector(types: &Types, ty: TypeId) -> bool {
+    let ty = without_atomic(types, ty);
+    let is_whole = |&part: &TypeId| types.size(part) == types.size(ty) && types.size(ty) > 0;
+    let whole = match (types.plain_kind(ty), types.body(ty)) {
+        (Kind::Vector { .. }, _) => return true,
+        (Kind::Array { element, .. }, _) => Some(element).filter(is_whole),
+        (Kind::Record(id), Some(body)) if types.record(id).kind == RecordKind::Struct => {
+            let bases = body.bases().map(|(base, _)| types.record(base).ty);
+            bases.chain(body.def.fields.iter().map(|field| field.ty)).find(is_whole)
+        }
+        _ => None,
+    };
+    whole.is_some_and(|part| is_wrapped_vector(types, part))
+}
+
 impl Walker<'_> {
     pub(super) fn as_gcc(&mut self, part: Part) -> Outcome {
+        self.named = self.named || !is_wrapped_vector(self.types, part.ty);
         self.words(part).map(|words| words.shown(part))
     }
 
@@ -191,6 +209,10 @@ impl Walker<'_> {
             let part = self.part(field.ty, record.offset_bits + offset_bits);
             self.member(Access::Field(id, index), |walker| {
                 let (part, own) = match field.bit_width.map(u64::from) {
+                    None if types.is_flexible_array(field.ty) && body.def.class.is_some() => {
+                        walker.give_up(Rule::FlexibleArray, part);
+                        return Err(Rule::FlexibleArray);
+                    }
                     None if types.is_flexible_array(field.ty) => {
                         let shown = words.shown(record);
                         walker.record(Rule::FlexibleArraySkipped, part, shown, shown);
@@ -307,7 +329,7 @@ pub(super) fn coerce(types: &Types, ty: TypeId, classes: Classes) -> Passing {
 /// The first argument that no IR puts where GCC expects it, and why.
 pub(crate) fn beyond_llvm(target: &Target, plan: &Plan) -> Option<(usize, &'static str)> {
     let is_wide = |value: &ValuePlan| matches!(&value.passing, Passing::Direct { wire: wire @ Wire::Vector(..), .. } if target.data_layout().size(wire) > 16);
-    let params = plan.params.iter().filter(|_| plan.variadic && target.compiler == Compiler::Gcc);
+    let mut params = plan.params.iter().filter(|_| plan.variadic && target.compiler == Compiler::Gcc);
     let cause = "GCC gives it a wide vector register, which LLVM never uses in a variadic call";
-    Some((params.take(plan.fixed).position(is_wide)?, cause))
+    Some((params.position(is_wide)?, cause))
 }

@@ -180,7 +180,10 @@ impl Generator {
             };
             size = if sort == Sort::Union { size.max(taken) } else { size + taken };
         }
-        if sort == Sort::Struct && body.contains(" m") && size > 0 && self.rng.percent(5) {
+        if sort == Sort::Struct && self.rng.percent(5) {
+            let last = self.rng.pick(&["char", "float", "double"]);
+            let _ = write!(body, "{last} last; ");
+            mask += "fill(p + __builtin_offsetof(@, last), sizeof(((@ *)0)->last)); ";
             let _ = write!(body, "{} tail[]; ", self.rng.pick(&["char", "float", "long double"]));
             sort = Sort::Open;
         }
@@ -199,7 +202,9 @@ impl Generator {
             |sort, size| size <= room && !matches!(sort, Sort::Open | Sort::LoneInt128Vector);
         let Some(ty) = self.pick(fits) else { return 0 };
         let (sort, size) = self.types[ty];
-        let length = self.rng.percent(20).then(|| self.rng.between(0, (room / size.max(1)).min(8)));
+                // GCC loses bytes of some arrays that hold complex halves.
+        let may_repeat = !with_declarations(format!("T{ty}"), 'T', &self.declarations).contains("_Complex _Float16");
+        let length = (may_repeat && self.rng.percent(20)).then(|| self.rng.between(0, (room / size.max(1)).min(8)));
         let overlaps = self.language == Language::Cxx
             && sort == Sort::Struct
             && length.is_none()
