@@ -28,7 +28,7 @@ function recordKeystrokes() {
       port1.onmessage = () => times.push(performance.now() - start);
       port2.postMessage(null);
     });
-  }).observe(document.querySelector(".function"), {
+  }).observe(document.querySelector(".explore"), {
     subtree: true,
     childList: true,
     characterData: true,
@@ -42,12 +42,14 @@ test.use({
   launchOptions: [({ launchOptions }, use) => use({ ...launchOptions, args }), { scope: "worker" }],
 });
 
-test("keystroke to paint, on the examples", async ({ explorer, page }) => {
+test("keystroke to paint, on Explore's examples", async ({ explorer, page }) => {
   await page.evaluate(recordKeystrokes);
   const all = [];
   for (const title of await page.locator("#examples button").allTextContents()) {
     await explorer.example(title);
     await page.waitForTimeout(200);
+    await expect(page.locator("progress")).toBeHidden();
+    if (await explorer.verdict.isVisible()) continue;
     // Renaming a parameter changes the prototype, the picture, the frame and the IR.
     const names = await page.locator(".function > .value .name").allTextContents();
     const name = names.find((it) => it !== "result");

@@ -2,7 +2,7 @@
 // so nothing that was typed before is overwritten.
 
 import * as database from "idb-keyval";
-import { isWorkspace, size, type Workspace } from "./workspace";
+import { hasOnlyStrings, isWorkspace, size, type Workspace } from "./workspace";
 
 const INDEX = "eightbyte.drafts";
 /** Local storage is written at once, so it survives an immediate reload; it is also small. */
@@ -39,7 +39,7 @@ export async function load(id: string): Promise<Workspace | undefined> {
 }
 
 function storeLocally(id: string, workspace: Workspace): boolean {
-  if (typeof workspace.source !== "string" || size(workspace) > LARGEST_LOCAL) return false;
+  if (!hasOnlyStrings(workspace) || size(workspace) > LARGEST_LOCAL) return false;
   try {
     localStorage.setItem(key(id), JSON.stringify(workspace));
     return true;

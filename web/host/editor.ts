@@ -33,7 +33,15 @@ export interface Range {
   end: number;
 }
 
-export interface Problem extends Range {
+/** A place: `span` if there is one, else a line and a column, both from 1. */
+export interface Spot {
+  span: Range | null;
+  line: number | null;
+  column: number | null;
+}
+
+export interface Problem {
+  spot: Spot;
   severity: "error" | "warning" | "note";
   message: string;
 }
@@ -183,14 +191,24 @@ export class Editor {
     }));
   }
 
-  private pasteLong(event: ClipboardEvent): boolean {
-    const text = event.clipboardData?.getData("text/plain") ?? "";
-    if (text.length <= SLICE) return false;
+  /** Replaces the text, as an edit that can be undone. */
+  replace(text: string | Blob): void {
+    this.view.dispatch({ selection: { anchor: 0, head: this.view.state.doc.length } });
+    this.type(text);
+  }
+
+  private type(text: string | Blob): void {
     this.loading = this.insert(text, (slice) => ({
       ...this.view.state.replaceSelection(slice),
       // As typing, the slices are undone together.
       userEvent: "input.type",
     }));
+  }
+
+  private pasteLong(event: ClipboardEvent): boolean {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (text.length <= SLICE) return false;
+    this.type(text);
     return true;
   }
 
@@ -236,10 +254,20 @@ export class Editor {
     return { from: Math.min(start, length), to: Math.min(end, length) };
   }
 
-  setProblems(problems: Problem[]): void {
+  private locate({ span, line, column }: Spot): { from: number; to: number } {
+    if (span) return this.clip(span);
+    const { doc } = this.view.state;
+    const { from, text } = doc.line(Math.min(line ?? 1, doc.lines));
+    const start = Math.min((column ?? 1) - 1, text.length);
+    const word = /^[%@"]?\w*/.exec(text.slice(start, start + 200))?.[0] ?? "";
+    return { from: from + start, to: from + start + word.length };
+  }
+
+  async setProblems(problems: Problem[]): Promise<void> {
+    await this.loading;
     const diagnostics = problems.map(
       (problem): Diagnostic => ({
-        ...this.clip(problem),
+        ...this.locate(problem.spot),
         severity: problem.severity === "note" ? "info" : problem.severity,
         message: problem.message,
       }),
@@ -253,8 +281,9 @@ export class Editor {
     this.view.dispatch({ effects: light.of(Decoration.set(marks, true)) });
   }
 
-  reveal(range: Range, takeFocus: boolean): void {
-    const { from } = this.clip(range);
+  async reveal(spot: Spot, takeFocus: boolean): Promise<void> {
+    await this.loading;
+    const { from } = this.locate(spot);
     this.view.dispatch({
       selection: { anchor: from },
       effects: EditorView.scrollIntoView(from, { y: "nearest", yMargin: 80 }),

@@ -1,26 +1,28 @@
 // The page's end of the worker: one request at a time, and only ever the newest.
 
-import type { ExportFormat, FromWorker, Input, SourceFile, ToWorker } from "./protocol";
+import type { Errand, FromWorker, Includes, Input, Queries, ToWorker } from "./protocol";
 
 /** Work that has run this long shows progress, and an edit cancels it. */
 const PATIENCE_MS = 150;
 
+const INTERRUPTED = "the engine was restarted before it had finished; try again";
+
 export interface EngineListener {
-  input(): Promise<Input & { files: SourceFile[] }>;
+  input(): Promise<Input>;
   ready(targets: unknown): void;
-  view(view: unknown, ticket: number): void;
+  show(kind: "view" | "sheet", shown: unknown, ticket: number): void;
   busy(busy: boolean): void;
   failed(message: string): void;
 }
 
 export class Engine {
   private worker = this.spawn();
-  private query: { query: object; ticket: number } | undefined;
+  private query: { queries: Queries; ticket: number } | undefined;
   /** What has changed since the worker was last told. */
   private stale = { input: true, query: true };
-  private sentFiles: SourceFile[] | undefined;
+  private sentIncludes: Includes | undefined;
   private running: { ticket: number; slow: boolean; timer: number } | undefined;
-  private exports: ((blob: Blob | undefined) => void)[] = [];
+  private errands: { resolve(result: unknown): void; reject(error: Error): void }[] = [];
   private whenIdle: (() => void)[] = [];
   private crashes = 0;
   /** A worker that is still fetching a module has done no work worth cancelling. */
@@ -36,17 +38,17 @@ export class Engine {
     this.schedule();
   }
 
-  ask(query: object, ticket: number): void {
-    this.query = { query, ticket };
+  ask(queries: Queries, ticket: number): void {
+    this.query = { queries, ticket };
     this.stale.query = true;
     this.schedule();
   }
 
-  /** Waits for work under way, so that the file is of the text as it stands. */
-  async export(format: ExportFormat): Promise<Blob | undefined> {
+  /** Waits for work under way, so that an export is of the text as it stands. */
+  async errand(errand: Errand): Promise<unknown> {
     if (this.running) await new Promise<void>((resolve) => this.whenIdle.push(resolve));
-    this.post({ kind: "export", format });
-    return new Promise((resolve) => this.exports.push(resolve));
+    this.post(errand);
+    return new Promise((resolve, reject) => this.errands.push({ resolve, reject }));
   }
 
   private spawn(): Worker {
@@ -71,9 +73,14 @@ export class Engine {
     this.isReady = false;
     clearTimeout(this.running?.timer);
     this.running = undefined;
-    this.sentFiles = undefined;
+    this.sentIncludes = undefined;
     this.stale.input = true;
-    for (const resolve of this.exports.splice(0)) resolve(undefined);
+    for (const { reject } of this.errands.splice(0)) reject(new Error(INTERRUPTED));
+  }
+
+  private giveUp(message: string): void {
+    this.listener.failed(message);
+    for (const resolve of this.whenIdle.splice(0)) resolve();
   }
 
   /** Changes made in one task, such as a new text with its settings, go as one request. */
@@ -88,7 +95,7 @@ export class Engine {
       for (const resolve of this.whenIdle.splice(0)) resolve();
       return;
     }
-    const { query, ticket } = this.query;
+    const { queries, ticket } = this.query;
     const rereads = this.stale.input;
     this.stale = { input: false, query: false };
     const running = { ticket, slow: false, timer: 0 };
@@ -101,9 +108,9 @@ export class Engine {
 
     const input = rereads ? await this.listener.input() : undefined;
     if (this.running !== running) return;
-    const files = input?.files === this.sentFiles ? undefined : input?.files;
-    this.sentFiles = files ?? this.sentFiles;
-    this.post({ kind: "view", input: input && { ...input, files }, query });
+    const includes = input?.includes === this.sentIncludes ? undefined : input?.includes;
+    this.sentIncludes = includes ?? this.sentIncludes;
+    this.post({ kind: "view", input: input && { ...input, includes }, queries });
   }
 
   private receive(message: FromWorker): void {
@@ -115,22 +122,26 @@ export class Engine {
         this.isReady = true;
         this.listener.ready(message.targets);
         return;
-      case "export":
-        this.exports.shift()?.(message.blob);
+      case "done": {
+        const errand = this.errands.shift();
+        if (message.failure) errand?.reject(new Error(message.failure));
+        else errand?.resolve(message.result);
         return;
-      case "view": {
+      }
+      case "view":
+      case "sheet": {
         const ticket = this.running?.ticket ?? 0;
         clearTimeout(this.running?.timer);
         this.running = undefined;
         this.crashes = 0;
-        this.listener.view(message.view, ticket);
+        this.listener.show(message.kind, message.shown, ticket);
         break;
       }
       case "crash":
         // The same input gets one more try; after that, the next edit does.
         this.crashes += 1;
         if (this.crashes <= 2) this.restart();
-        if (this.crashes > 1) this.listener.failed(message.message);
+        if (this.crashes > 1) this.giveUp(message.message);
     }
     this.schedule();
   }

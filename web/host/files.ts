@@ -55,13 +55,30 @@ function text(file: File): Promise<string> {
   });
 }
 
-export async function read(files: Picked[]): Promise<SourceFile[]> {
-  if (files.length === 0) throw new Error("There is no C or LLVM IR file there.");
+async function isWasm({ path, file }: Picked): Promise<boolean> {
+  return (
+    !SOURCE.test(path) && (/\.wasm$/i.test(path) || (await file.slice(0, 4).text()) === "\0asm")
+  );
+}
+
+/** Reads the texts, and sets the WebAssembly files apart. */
+export async function read(files: Picked[]): Promise<{ texts: SourceFile[]; binaries: Picked[] }> {
+  if (files.length === 0) throw new Error("There is no C, C++ or LLVM IR file there.");
   const bytes = files.reduce((sum, { file }) => sum + file.size, 0);
   if (files.length > MOST_FILES || bytes > MOST_BYTES) {
     throw new Error("That is too much to open: the limit is 5,000 files and 128 MB.");
   }
-  return Promise.all(files.map(async ({ path, file }) => ({ name: path, text: await text(file) })));
+  const isBinary = await Promise.all(files.map(isWasm));
+  const sources = files.filter((_, at) => !isBinary[at]);
+  const texts = sources.map(async ({ path, file }) => ({ name: path, text: await text(file) }));
+  return { texts: await Promise.all(texts), binaries: files.filter((_, at) => isBinary[at]) };
+}
+
+/** Asks for files. Nothing happens if the user chooses none. */
+export function choose(then: (found: Picked[]) => void): void {
+  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+  input.onchange = () => then(picked(input.files ?? []));
+  input.click();
 }
 
 function base(path: string): string {

@@ -1,15 +1,16 @@
 // What the Yew app cannot hold itself: the editors' texts, the worker, and the browser's stores.
 // The app calls these methods, and hears back through `listen`.
 
+import { snippets } from "../embed/snippets";
+import { Desk, type Pane, type PaneSpot } from "./desk";
 import * as drafts from "./drafts";
-import { Editor, type Problem, type Range } from "./editor";
+import type { Problem, Range } from "./editor";
 import { Engine } from "./engine";
 import * as files from "./files";
 import * as link from "./link";
-import type { ExportFormat, SourceFile } from "./protocol";
+import { completed, opened } from "./opening";
+import type { Export, InputFile, Queries, Work } from "./protocol";
 import { blank, sourceText, type Workspace } from "./workspace";
-
-type Pane = "source" | "header";
 
 /** How far into the text to look for the includes that dropped files might supply. */
 const INCLUDES_WITHIN = 1 << 20;
@@ -20,39 +21,30 @@ export class Host {
   /** What the worker has said before the app started to listen. */
   private readonly early: object[] = [];
   private emit = (event: object): void => void this.early.push(event);
-  private request: object = {};
+  private work: Work = {
+    view: "explore",
+    request: {},
+    targets: [],
+    oldName: null,
+    ignoresPlan: false,
+  };
   private settings: { name?: string } = {};
-  /** The files besides the one in the editor. */
-  private files: SourceFile[] = [];
   /** The draft on screen. An example or a link becomes one when it is edited. */
   private draft: drafts.Draft | undefined;
   private unsaved = false;
   private saving: Promise<void> = Promise.resolve();
 
-  private readonly editors: Record<Pane, Editor> = {
-    source: new Editor("Source", "Paste C or LLVM IR, or drop files here.", {
-      edited: () => this.edited(),
-      cursor: (offset) => this.emit({ cursor: offset }),
-      hover: (offset) => this.emit({ hover: offset ?? null }),
-    }),
-    header: new Editor(
-      "C prototypes",
-      "C prototypes tell what IR cannot: signedness, unions, bit-fields.",
-      {
-        edited: () => this.edited(),
-      },
-    ),
-  };
+  private readonly desk = new Desk({
+    edited: () => this.edited(),
+    cursor: (offset) => this.emit({ cursor: offset }),
+    hover: (offset) => this.emit({ hover: offset ?? null }),
+    listed: (event) => this.emit(event),
+  });
 
   private readonly engine = new Engine({
-    input: async () => ({
-      source: await this.editors.source.contents(),
-      request: this.request,
-      header: await this.editors.header.text(),
-      files: this.files,
-    }),
+    input: () => this.desk.input(this.work),
     ready: (targets) => this.emit({ targets }),
-    view: (view, ticket) => this.emit({ view: [view, ticket] }),
+    show: (kind, shown, ticket) => this.emit({ [kind]: [shown, ticket] }),
     busy: (busy) => this.emit({ busy }),
     failed: (message) => {
       this.emit({ busy: false });
@@ -73,23 +65,26 @@ export class Host {
     addEventListener("drop", (event) => {
       if (!event.dataTransfer?.files.length) return;
       event.preventDefault();
-      this.attempt(files.dropped(event.dataTransfer).then((found) => this.openPicked(found)));
+      const under = (event.target as Element).closest?.<HTMLElement>(".pane")?.dataset.pane as Pane;
+      this.attempt(
+        files.dropped(event.dataTransfer).then((found) => this.openPicked(found, under)),
+      );
     });
-    const start = async (): Promise<void> => {
+    const begin = async (): Promise<void> => {
       const [latest] = drafts.list();
-      const opened = (await this.openLink()) || (latest && (await this.showDraft(latest)));
-      if (!opened) await this.show(blank(example, {}));
+      const isOpen = (await this.openLink()) || (latest && (await this.showDraft(latest)));
+      if (!isOpen) await this.show(blank(example, {}));
       this.emit({ drafts: drafts.list() });
     };
-    this.attempt(start());
+    this.attempt(begin());
   }
 
   mount(pane: Pane, parent: Element): void {
-    parent.append(this.editors[pane].element);
+    parent.replaceChildren(this.desk.editor(pane).element);
   }
 
-  setRequest(request: object): void {
-    this.request = request;
+  setWork(work: Work): void {
+    this.work = work;
     this.engine.invalidate();
   }
 
@@ -99,29 +94,34 @@ export class Host {
     if (this.draft && isNew) this.save();
   }
 
-  ask(query: object, ticket: number): void {
-    this.engine.ask(query, ticket);
+  ask(queries: Queries, ticket: number): void {
+    this.engine.ask(queries, ticket);
   }
 
   setLanguage(language: string): void {
-    this.editors.source.setLanguage(language);
+    this.desk.setLanguage(language);
   }
 
-  setProblems(pane: Pane, problems: Problem[]): void {
-    this.editors[pane].setProblems(problems);
+  setProblems(problems: (Problem & { spot: PaneSpot })[]): void {
+    this.desk.setProblems(problems);
   }
 
   light(ranges: Range[]): void {
-    this.editors.source.light(ranges);
+    this.desk.editor("source").light(ranges);
   }
 
-  reveal(pane: Pane, range: Range, takeFocus: boolean): void {
-    this.editors[pane].reveal(range, takeFocus);
+  reveal(spot: PaneSpot, takeFocus: boolean): void {
+    this.attempt(this.desk.reveal(spot, takeFocus));
   }
 
-  openExample(source: string, header: string, settings: object): void {
+  /** Each text is for the editor of its name, or else it is a file to check or to link. */
+  openExample(texts: [string, string][], settings: object): void {
+    const asFile = ([name, text]: [string, string]): InputFile =>
+      name.endsWith(".wasm") ? { name, wasm: JSON.parse(text) } : { name, text };
+    const inEditors = Object.fromEntries(texts.filter(([name]) => !name.includes(".")));
+    const inputs = texts.filter(([name]) => name.includes(".")).map(asFile);
     this.forgetLink();
-    this.attempt(this.show({ ...blank(source, settings), header }));
+    this.attempt(this.show({ ...blank("", settings), ...inEditors, inputs }));
   }
 
   openDraft(id: string): void {
@@ -160,9 +160,55 @@ export class Host {
     this.attempt(swap());
   }
 
+  pickFiles(pane: Pane): void {
+    files.choose((found) => this.attempt(this.openPicked(found, pane)));
+  }
+
+  addInput(ending: string): void {
+    this.attempt(this.desk.addEmptyInput(ending).then(() => this.edited()));
+  }
+
+  chooseInput(name: string): void {
+    this.attempt(this.desk.chooseInput(name).then(() => this.engine.invalidate()));
+  }
+
+  /** The draft keeps the file, and a new one goes on without it. */
+  removeInput(): void {
+    const remove = (): void => {
+      this.draft = undefined;
+      this.desk.removeInput();
+      this.edited();
+    };
+    this.attempt(this.saving.then(remove));
+  }
+
+  copyToOld(): void {
+    this.attempt(this.desk.copyToOld());
+  }
+
+  fillPlan(): void {
+    const plans = this.exported({ format: "plans" });
+    this.attempt(plans.then((text) => this.desk.editor("plan").replace(text)));
+  }
+
+  exploreLinked(): void {
+    const explore = async (): Promise<void> => {
+      const source = await this.exported({ format: "ll" });
+      const { inputs } = await this.workspace();
+      await this.start({ ...blank(source, { name: "linked.ll" }), inputs });
+    };
+    this.attempt(explore());
+  }
+
   share(): void {
     const share = async (): Promise<void> => {
-      history.replaceState(null, "", await link.encode(await this.workspace()));
+      this.emit({ shared: null });
+      const workspace = await this.workspace();
+      history.replaceState(null, "", await link.encode(workspace));
+      const { view, ignoresPlan } = this.work;
+      const embeds = view === "targets" || (view === "explore" && (ignoresPlan || !workspace.plan));
+      const markup = embeds ? await snippets(workspace, location.href) : null;
+      this.emit({ shared: { link: location.href, snippets: markup } });
       const isCopied = await navigator.clipboard?.writeText(location.href).then(
         () => true,
         () => false,
@@ -172,26 +218,44 @@ export class Host {
     this.attempt(share());
   }
 
-  downloadSvg(name: string, svg: string): void {
-    files.download(name, new Blob([svg], { type: "image/svg+xml" }));
-  }
-
-  downloadIr(name: string, format: ExportFormat): void {
-    this.attempt(this.exported(format).then((blob) => files.download(name, blob)));
-  }
-
-  copyIr(): void {
+  copy(what: string, text: string | Promise<Blob>): void {
     const copy = async (): Promise<void> => {
-      await navigator.clipboard.writeText(await (await this.exported("ll")).text());
-      this.tell("The IR is copied.");
+      const plain = typeof text === "string" ? text : await (await text).text();
+      if (!navigator.clipboard) throw new Error("Only a page on HTTPS may copy. Use Download.");
+      await navigator.clipboard.writeText(plain);
+      this.tell(`The ${what} is copied.`);
     };
     this.attempt(copy());
   }
 
-  private async exported(format: ExportFormat): Promise<Blob> {
-    const blob = await this.engine.export(format);
-    if (!blob) throw new Error("There is nothing to save until the errors are mended.");
-    return blob;
+  copyIr(): void {
+    this.copy("IR", this.exported({ format: "ll" }));
+  }
+
+  copyReview(only?: string): void {
+    this.copy("review comment", this.comment(only));
+  }
+
+  downloadSvg(name: string, svg: string): void {
+    files.download(name, new Blob([svg], { type: "image/svg+xml" }));
+  }
+
+  download(name: string, format: Export["format"]): void {
+    const contents = format === "markdown" ? this.comment() : this.exported({ format });
+    this.attempt(contents.then((blob) => files.download(name, blob)));
+  }
+
+  /** It has no link if the texts are too long for one. */
+  private async comment(only?: string): Promise<Blob> {
+    const fragment = await link.encode(await this.workspace()).catch(() => undefined);
+    const address = fragment && new URL(fragment, location.href).href;
+    return this.exported({ format: "markdown", link: address, function: only });
+  }
+
+  private async exported(wanted: Export): Promise<Blob> {
+    const blob = await this.engine.errand({ kind: "export", ...wanted });
+    if (blob instanceof Blob) return blob;
+    throw new Error("There is nothing to save until the input is complete and has no errors.");
   }
 
   private tell(text: string): void {
@@ -208,27 +272,26 @@ export class Host {
     );
   }
 
-  private async workspace(): Promise<Workspace> {
-    const [source, header] = [
-      await this.editors.source.contents(),
-      await this.editors.header.text(),
-    ];
-    return { ...blank("", this.settings), source, header, files: this.files };
+  private workspace(): Promise<Workspace> {
+    return this.desk.workspace(this.settings);
   }
 
   private async show(workspace: Workspace, draft?: drafts.Draft): Promise<void> {
     // What was on screen is saved before anything takes its place.
     await this.saving;
+    const { settings, header, plan } = workspace;
     this.draft = draft;
-    this.files = workspace.files;
-    this.settings = workspace.settings;
-    this.editors.source.load(workspace.source);
-    this.editors.header.load(workspace.header);
-    this.emit({ files: this.files.map(({ name }) => name) });
-    this.emit({
-      opened: { settings: workspace.settings, hasHeader: workspace.header !== "" },
-    });
+    this.settings = settings;
+    this.desk.load(workspace);
+    this.emit({ opened: { settings, hasHeader: header !== "", hasPlan: Boolean(plan) } });
     this.engine.invalidate();
+  }
+
+  /** Shows it as a new draft. */
+  private async start(workspace: Workspace): Promise<void> {
+    this.forgetLink();
+    await this.show(workspace);
+    this.save();
   }
 
   private async showDraft(draft: drafts.Draft): Promise<boolean> {
@@ -247,35 +310,22 @@ export class Host {
     );
   }
 
-  private async openPicked(found: files.Picked[]): Promise<void> {
-    const all = await files.read(found);
-    const isOpen = ({ name }: SourceFile): boolean => name === this.settings.name;
-    if (
-      !all.some(isOpen) &&
-      files.suppliesInclude(all, this.editors.source.start(INCLUDES_WITHIN), this.files)
-    ) {
-      const kept = this.files.filter((file) => all.every(({ name }) => name !== file.name));
-      this.files = [...kept, ...all];
-      this.emit({ files: this.files.map(({ name }) => name) });
-      return this.edited();
-    }
-    const main = files.mainFile(all);
-    if (!main) return;
-    const others = all.filter((file) => file !== main);
-    const header = main.name.endsWith(".ll")
-      ? files.mainFile(others.filter(({ name }) => name.endsWith(".h")))
-      : undefined;
-    const settings = {
-      ...this.settings,
-      name: main.name,
-      language: null,
-      call: "",
-      assume: null,
-      function: null,
-    };
-    this.forgetLink();
-    await this.show({ ...blank(main.text, settings), header: header?.text ?? "", files: others });
-    this.save();
+  private async inspect({ path, file }: files.Picked): Promise<InputFile> {
+    const wasm = await this.engine.errand({ kind: "inspect", file }).catch((error: Error) => {
+      throw new Error(`${path}: ${error.message}.`);
+    });
+    return { name: path, wasm: wasm as object };
+  }
+
+  private async openPicked(found: files.Picked[], pane?: Pane): Promise<void> {
+    const { texts, binaries } = await files.read(found);
+    const modules = await Promise.all(binaries.map((binary) => this.inspect(binary)));
+    const start = this.desk.editor("source").start(INCLUDES_WITHIN);
+    const opening = { now: await this.workspace(), start, texts, modules, pane };
+    const includes = completed(opening);
+    if (!includes) return this.start(opened(opening));
+    this.desk.setIncludes({ files: includes });
+    this.edited();
   }
 
   /** The address must not keep a link to something other than what is on screen. */
@@ -289,6 +339,12 @@ export class Host {
     this.save();
   }
 
+  private title(): string {
+    const ofInputs = ["check", "link", "wasm"].includes(this.work.view) && this.desk.inputNames();
+    const firstLine = /\S.{0,59}/.exec(this.desk.editor("source").start(2000))?.[0];
+    return ofInputs || (this.settings.name ?? firstLine ?? "Empty");
+  }
+
   /** One save at a time; edits made during it are saved by the next. */
   private save(): void {
     if (this.unsaved) return;
@@ -296,9 +352,8 @@ export class Host {
     const save = async (): Promise<void> => {
       this.unsaved = false;
       const workspace = await this.workspace();
-      const firstLine = /\S.{0,59}/.exec(this.editors.source.start(2000))?.[0];
       const before = this.draft;
-      this.draft = await drafts.save(before, this.settings.name ?? firstLine ?? "Empty", workspace);
+      this.draft = await drafts.save(before, this.title(), workspace);
       if (before?.id !== this.draft.id || before.title !== this.draft.title)
         this.emit({ drafts: drafts.list() });
     };

@@ -1,7 +1,7 @@
 // Share links: `#v1=` and then the workspace as JSON, zlib-compressed, in base64url.
 // A fragment is never sent to a server, and zlib's checksum tells a damaged link from a whole one.
 
-import { isWorkspace, size, sourceText, type Workspace } from "./workspace";
+import { isWorkspace, size, toJson, type Workspace } from "./workspace";
 
 const LONGEST_LINK = 256 * 1024;
 const LARGEST_CONTENTS = 8 * 1024 * 1024;
@@ -20,7 +20,7 @@ export function isLink(fragment: string): boolean {
 
 export async function encode(workspace: Workspace): Promise<string> {
   if (size(workspace) > LARGEST_CONTENTS) throw new LinkError(TOO_LARGE_TO_SHARE);
-  const json = new Blob([JSON.stringify({ ...workspace, source: await sourceText(workspace) })]);
+  const json = new Blob([await toJson(workspace)]);
   const stream = json.stream().pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   if (json.size > LARGEST_CONTENTS || bytes.length * (4 / 3) > LONGEST_LINK - 8) {

@@ -1,78 +1,137 @@
 // Runs the engine off the main thread, and keeps the large texts.
 
-import { type Engine, type Session, withEngine } from "../loader/modules";
+import type { Review } from "eightbyte:full";
+import { type Engine, loadFull, loadInspect, type Session, withEngine } from "../loader/modules";
 import { fetchAndStore } from "../loader/store";
-import type { ExportFormat, FromWorker, Input, SourceFile, ToWorker } from "./protocol";
+import * as jobs from "./jobs";
+import type { Errand, Export, FromWorker, Includes, Input, Queries, ToWorker } from "./protocol";
 
-const TYPES: Record<ExportFormat, string> = {
+type Full = Awaited<ReturnType<typeof loadFull>>;
+
+const TYPES: Record<Export["format"], string> = {
   ll: "text/plain",
   html: "text/html",
+  plans: "application/json",
+  markdown: "text/markdown",
 };
 
 let engine: Engine | undefined;
+let input: Input | undefined;
+let includes: Includes = { files: [], oldFiles: [] };
 let request: object | undefined;
+/** What the input came to: a session in Explore, and a review in the other views. */
 let session: Session | undefined;
-let files: SourceFile[] = [];
+let review: Review | undefined;
+/** The page has heard that the last download is over. */
+let isAnnounced = false;
 
 function post(message: FromWorker): void {
   self.postMessage(message);
 }
 
-function forgetSession(): void {
-  session?.free();
-  session = undefined;
+function forget(): void {
+  const stale = [session, review];
+  session = review = undefined;
+  try {
+    for (const kept of stale) kept?.free();
+  } catch {
+    // The lean engine may have stopped midway. The full one then takes over, with its own memory.
+  }
 }
 
 /** Ending the worker now would only start the download again, so the page is told to wait. */
 function download(url: URL): Promise<Response> {
+  isAnnounced = false;
   post({ kind: "loading" });
   return fetchAndStore(url);
 }
 
-/** Runs `job`, and again on the full engine if the lean one is not enough. */
-function run<T>(job: (engine: Engine) => T): Promise<T> {
+function adopt<E extends Engine>(given: E): E {
+  if (given !== engine) forget();
+  if (!isAnnounced) post({ kind: "ready", targets: given.targets() });
+  engine = given;
+  isAnnounced = true;
+  return given;
+}
+
+async function full(): Promise<Full> {
+  return adopt(await loadFull(download));
+}
+
+/** Runs `job` on the lean engine's session, or on the full one's if that is not enough. */
+async function withSession<T>(input: Input, job: (session: Session) => T): Promise<T> {
+  request ??= await jobs.request(input, includes);
   return withEngine((given) => {
-    if (given !== engine) {
-      forgetSession();
-      engine = given;
-      post({ kind: "ready", targets: given.targets() });
-    }
-    return job(given);
+    const { Session } = adopt(given);
+    session ??= new Session(request);
+    return job(session);
   }, download);
 }
 
-function withSession<T>(job: (session: Session) => T): Promise<T | undefined> {
-  return run(({ Session }) => {
-    session ??= request && new Session(request);
-    return session && job(session);
-  });
+async function reviewed(input: Input): Promise<Review> {
+  const { Review } = await full();
+  review ??= new Review(await jobs.job(input, includes));
+  return review;
 }
 
-async function read(input: Input): Promise<void> {
-  files = input.files ?? files;
-  const source = typeof input.source === "string" ? input.source : await input.source.text();
-  const header = input.header.trim() ? { name: "prototypes.h", text: input.header } : undefined;
-  forgetSession();
-  request = { ...input.request, source, header, files };
+async function show(input: Input, queries: Queries): Promise<void> {
+  if (input.work.view === "explore") {
+    post({ kind: "view", shown: await withSession(input, (it) => it.view(queries.view)) });
+  } else {
+    post({ kind: "sheet", shown: (await reviewed(input)).sheet(queries.sheet) });
+  }
+}
+
+async function exported(input: Input, wanted: Export): Promise<string | undefined> {
+  const { format } = wanted;
+  if (input.work.view !== "explore") {
+    const outcome = await reviewed(input);
+    return wanted.format === "markdown" ? outcome.markdown(wanted.link) : outcome.ll();
+  }
+  if (format === "ll" || format === "html") return withSession(input, (it) => it[format]());
+  const { markdown, plans } = await full();
+  return wanted.format === "markdown"
+    ? markdown(await jobs.job(input, includes, wanted.function), wanted.link)
+    : plans(await jobs.request(input, includes));
+}
+
+async function run(errand: Errand): Promise<unknown> {
+  if (errand.kind === "inspect") {
+    const { inspect } = await loadInspect(download);
+    return inspect(new Uint8Array(await errand.file.arrayBuffer()));
+  }
+  const text = input && (await exported(input, errand));
+  return text === undefined ? undefined : new Blob([text], { type: TYPES[errand.format] });
+}
+
+function describe(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
 }
 
 async function handle(message: ToWorker): Promise<void> {
   if (message.kind === "view") {
-    if (message.input) await read(message.input);
-    post({ kind: "view", view: await withSession((session) => session.view(message.query)) });
-  } else {
-    const { format } = message;
-    const text = await withSession((session) => session[format]());
-    const blob = text === undefined ? undefined : new Blob([text], { type: TYPES[format] });
-    post({ kind: "export", blob });
+    if (message.input) {
+      forget();
+      request = undefined;
+    }
+    input = message.input ?? input;
+    includes = input?.includes ?? includes;
+    return input && show(input, message.queries);
   }
+  try {
+    post({ kind: "done", result: await run(message) });
+  } catch (error) {
+    if (error instanceof WebAssembly.RuntimeError) throw error;
+    post({ kind: "done", failure: describe(error) });
+  }
+  if (engine) adopt(engine);
 }
 
 function crash(error: unknown): void {
-  post({ kind: "crash", message: error instanceof Error ? error.message : String(error) });
+  post({ kind: "crash", message: describe(error) });
 }
 
-let queue = run(() => {}).catch(crash);
+let queue = withEngine((given) => void adopt(given), download).catch(crash);
 
 self.onmessage = (event: MessageEvent<ToWorker>): void => {
   queue = queue.then(() => handle(event.data)).catch(crash);

@@ -1,41 +1,76 @@
 // The stored form of everything that the user has entered. Links and drafts both hold it.
 
-import type { SourceFile } from "./protocol";
+import type { InputFile, SourceFile, Text } from "./protocol";
 
 /** Format 1. What a release has stored must open in every later one: migrate, never reinterpret. */
 export interface Workspace {
   version: 1;
-  source: string | Blob;
+  /** In a diff, the new version. */
+  source: Text;
   header: string;
   files: SourceFile[];
+  plan?: Text;
+  /** A diff's old version, and the files that it includes. */
+  old?: Text;
+  oldFiles?: SourceFile[];
+  /** The files to check or to link. */
+  inputs?: InputFile[];
   /** The page's `Settings`, which Rust reads. */
   settings: object;
 }
 
-export function blank(source: string, settings: object): Workspace {
+export function blank(source: Text, settings: object): Workspace {
   return { version: 1, source, header: "", files: [], settings };
 }
 
-export function sourceText({ source }: Workspace): Promise<string> {
-  return typeof source === "string" ? Promise.resolve(source) : source.text();
+export function asString(text: Text): Promise<string> {
+  return typeof text === "string" ? Promise.resolve(text) : text.text();
 }
 
-export function size({ source, header, files }: Workspace): number {
-  const own = typeof source === "string" ? source.length : source.size;
-  return files.reduce(
-    (sum, file) => sum + file.name.length + file.text.length,
-    own + header.length,
-  );
+export function sourceText({ source }: Workspace): Promise<string> {
+  return asString(source);
+}
+
+function allFiles({ files, oldFiles = [], inputs = [] }: Workspace): InputFile[] {
+  return [...files, ...oldFiles, ...inputs];
+}
+
+function allTexts(workspace: Workspace): Text[] {
+  const { source, header, plan = "", old = "" } = workspace;
+  const inFiles = allFiles(workspace).flatMap(({ name, text = "" }) => [name, text]);
+  return [source, header, plan, old, ...inFiles];
+}
+
+export function size(workspace: Workspace): number {
+  const length = (text: Text): number => (typeof text === "string" ? text.length : text.size);
+  return allTexts(workspace).reduce((sum, text) => sum + length(text), 0);
+}
+
+/** Whether JSON can hold it as it is. */
+export function hasOnlyStrings(workspace: Workspace): boolean {
+  return allTexts(workspace).every((text) => typeof text === "string");
+}
+
+export async function toJson(workspace: Workspace): Promise<string> {
+  const strings = new Map<unknown, string>();
+  for (const text of allTexts(workspace)) {
+    if (typeof text !== "string") strings.set(text, await text.text());
+  }
+  return JSON.stringify(workspace, (_, value: unknown) => strings.get(value) ?? value);
 }
 
 export function isWorkspace(value: unknown): value is Workspace {
-  const { version, source, header, files, settings } = (value ?? {}) as Partial<Workspace>;
+  const own = (value ?? {}) as Workspace;
+  const { version, source, header, files, oldFiles = [], inputs = [], settings } = own;
+  const isFile = (file: SourceFile): boolean => typeof file?.text === "string";
   return (
     version === 1 &&
-    (typeof source === "string" || source instanceof Blob) &&
+    source !== undefined &&
     typeof header === "string" &&
-    Array.isArray(files) &&
-    files.every((file) => typeof file?.name === "string" && typeof file.text === "string") &&
+    [files, oldFiles].every((list) => Array.isArray(list) && list.every(isFile)) &&
+    Array.isArray(inputs) &&
+    allFiles(own).every((file) => typeof file?.name === "string") &&
+    allTexts(own).every((text) => typeof text === "string" || text instanceof Blob) &&
     typeof settings === "object" &&
     settings !== null
   );

@@ -98,7 +98,8 @@ impl Decoder {
     }
 
     fn fields(self, names: Names) -> Result<Items, Mismatch> {
-        let object = self.0.is_object().then(|| self.0.unchecked_ref::<Object>()).ok_or(Mismatch)?;
+        let object =
+            self.0.is_object().then(|| self.0.unchecked_ref::<Object>()).ok_or(Mismatch)?;
         Ok(Items(keys(names).iter().map(|key| object.get(key)).collect::<Vec<_>>().into_iter()))
     }
 
@@ -138,15 +139,29 @@ impl<'de> de::Deserializer<'de> for Decoder {
         visitor.visit_seq(self.elements()?)
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_tuple<V: Visitor<'de>>(
+        self,
+        _: usize,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
         self.deserialize_seq(visitor)
     }
 
-    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, fields: Names, visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        fields: Names,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
         visitor.visit_seq(self.fields(fields)?)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, variants: Names, visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &str,
+        variants: Names,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
         visitor.visit_enum(self.variant(variants)?)
     }
 
@@ -159,7 +174,10 @@ impl<'de> de::Deserializer<'de> for Decoder {
 impl<'de> SeqAccess<'de> for Items {
     type Error = Mismatch;
 
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mismatch> {
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Mismatch> {
         self.0.next().map(|item| seed.deserialize(Decoder(item))).transpose()
     }
 }
@@ -168,7 +186,10 @@ impl<'de> EnumAccess<'de> for Variant {
     type Error = Mismatch;
     type Variant = Decoder;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Decoder), Mismatch> {
+    fn variant_seed<S: DeserializeSeed<'de>>(
+        self,
+        seed: S,
+    ) -> Result<(S::Value, Decoder), Mismatch> {
         Ok((seed.deserialize(self.0.into_deserializer())?, self.1))
     }
 }
@@ -188,7 +209,11 @@ impl<'de> VariantAccess<'de> for Decoder {
         visitor.visit_seq(self.elements()?)
     }
 
-    fn struct_variant<V: Visitor<'de>>(self, fields: Names, visitor: V) -> Result<V::Value, Mismatch> {
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        fields: Names,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
         visitor.visit_seq(self.fields(fields)?)
     }
 }

@@ -116,7 +116,11 @@ pub fn Examples(Props { host }: &Props) -> Html {
             </div>
         }
     };
-    menu("examples", "Examples", html! { <div class="families">{ for CHAPTERS.iter().map(chapter) }</div> })
+    menu(
+        "examples",
+        "Examples",
+        html! { <div class="families">{ for CHAPTERS.iter().map(chapter) }</div> },
+    )
 }
 
 #[cfg(test)]

@@ -81,9 +81,7 @@ fn values(
 ) -> Html {
     let is_shown = |(which, value): &(ValueRef, &Value)| {
         !value.is_void()
-            && !main
-                .and_then(|main| main.value(*which))
-                .is_some_and(|other| is_alike(other, value))
+            && !main.and_then(|main| main.value(*which)).is_some_and(|other| is_alike(other, value))
     };
     let value = |(which, value): (ValueRef, &Value)| {
         let selection = props.selection.filter(|selection| selection.value == which);
@@ -112,7 +110,10 @@ fn facts(answer: &Answer) -> Html {
     let facts = [
         fact("type", answer.wasm_type.as_ref().map(ToString::to_string)),
         fact("convention", answer.convention.as_deref().map(str::to_owned)),
-        fact("symbol", answer.symbol.as_deref().map(|it| it.trim_start_matches('\u{1}').to_owned())),
+        fact(
+            "symbol",
+            answer.symbol.as_deref().map(|it| it.trim_start_matches('\u{1}').to_owned()),
+        ),
     ];
     html! {
         if facts.iter().any(Option::is_some) {
@@ -122,8 +123,9 @@ fn facts(answer: &Answer) -> Html {
 }
 
 fn is_alike(one: &Value, other: &Value) -> bool {
-    one.travels_as(other) && (one.size, one.pieces.last().map(|it| it.size.div_ceil(8)))
-        == (other.size, other.pieces.last().map(|it| it.size.div_ceil(8)))
+    one.travels_as(other)
+        && (one.size, one.pieces.last().map(|it| it.size.div_ceil(8)))
+            == (other.size, other.pieces.last().map(|it| it.size.div_ceil(8)))
 }
 
 /// The two answers side by side, since their difference is what the reader came for.

@@ -1,7 +1,7 @@
 //! The TypeScript half of the page: editors, the worker, links, drafts and files.
 
-use eightbyte_report::view::{Query, View};
 use eightbyte_report::view::sheet::{Pane, Sheet, SheetQuery};
+use eightbyte_report::view::{Query, View};
 use eightbyte_report::{Message, Severity, Span, TargetInfo};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;

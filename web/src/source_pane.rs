@@ -28,7 +28,9 @@ fn Editor(EditorProps { pane, host }: &EditorProps) -> Html {
     use_effect_with((*pane, host.clone(), node.clone()), |(pane, host, node)| {
         node.cast::<Element>().iter().for_each(|parent| host.mount(pane.name(), parent));
     });
-    html! { <div ref={node} class={classes!("pane", pane.name())} data-pane={pane.name()} /> }
+    // The section around the panes has the class `input`.
+    let class = if *pane == Pane::Input { "chosen" } else { pane.name() };
+    html! { <div ref={node} class={classes!("pane", class)} data-pane={pane.name()} /> }
 }
 
 fn editor(page: &Page, pane: Pane) -> Html {

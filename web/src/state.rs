@@ -69,7 +69,10 @@ pub enum Action {
     /// Chooses a target, or adds or removes it where there are several. `None` is the input's own.
     Target(Option<String>),
     /// Goes from a table of targets to one of its answers.
-    Explore { target: String, function: String },
+    Explore {
+        target: String,
+        function: String,
+    },
     More,
     Why,
     /// Shows the function at this index.
@@ -160,7 +163,9 @@ impl State {
     fn retarget(&mut self, triple: Option<String>) {
         let processor = |triple: &str| triple.split('-').next().map(str::to_owned);
         let view = self.view.clone().filter(|view| {
-            triple.as_deref().is_some_and(|new| processor(new) != processor(&view.assumptions.target))
+            triple
+                .as_deref()
+                .is_some_and(|new| processor(new) != processor(&view.assumptions.target))
         });
         if let Some(view) = view {
             let machine = view.choices.iter().filter(|it| it.options[0].starts_with("-m"));
@@ -293,7 +298,8 @@ impl State {
     pub fn queries(&self) -> Queries {
         let is_explore = self.settings.view == Tab::Explore;
         let first = self.settings.function.clone().filter(|_| !is_explore);
-        let sheet = SheetQuery { search: self.search.clone(), first, more: self.more, why: self.why };
+        let sheet =
+            SheetQuery { search: self.search.clone(), first, more: self.more, why: self.why };
         Queries { view: self.query(), sheet }
     }
 

@@ -56,8 +56,8 @@ fn language(Page { state, .. }: &Page) -> Html {
         None => format!("{} (auto)", state.language().title()),
         Some(_) => "Auto".to_owned(),
     };
-    let fixed =
-        [Language::C, Language::Cxx, Language::Llvm].map(|language| (Some(language), language.title().to_owned()));
+    let fixed = [Language::C, Language::Cxx, Language::Llvm]
+        .map(|language| (Some(language), language.title().to_owned()));
     let choices = [(None, detected)].into_iter().chain(fixed).collect();
     picker(
         "Language",
@@ -134,7 +134,12 @@ fn downloads(page: &Page) -> Html {
     let state = page.state.clone();
     let file = |format: &'static str, ending: &str, label: &'static str, is_there: bool| {
         let name = format!("{}.{ending}", page.state.settings.stem());
-        item("download", label.into(), !is_there, page.call(move |host| host.download(&name, format)))
+        item(
+            "download",
+            label.into(),
+            !is_there,
+            page.call(move |host| host.download(&name, format)),
+        )
     };
     let has_ir = state.has_ir();
     if state.settings.view == Tab::Link {

@@ -4,6 +4,15 @@ import { AWKWARD } from "./inputs";
 
 const MANY = Array.from({ length: 40 }, (_, at) => `void f${at}(short s);`).join("\n");
 
+async function audit(page) {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  expect(
+    violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    ),
+  ).toEqual([]);
+}
+
 for (const colorScheme of ["light", "dark"] as const) {
   for (const width of [1440, 375]) {
     test(`axe finds nothing in the ${colorScheme} theme at ${width} pixels`, async ({
@@ -12,33 +21,54 @@ for (const colorScheme of ["light", "dark"] as const) {
     }) => {
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize({ width, height: 900 });
-      const audit = async () => {
-        const { violations } = await new AxeBuilder({ page }).analyze();
-        expect(
-          violations.flatMap(({ id, nodes }) =>
-            nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
-          ),
-        ).toEqual([]);
-      };
       await explorer.value("p").getByRole("button", { name: "Why?" }).click();
       await explorer.button("Next slot").click();
-      await audit();
+      await audit(page);
       await explorer.button("Examples").click();
-      await audit();
+      await audit(page);
       await page.getByRole("button", { name: "IR cannot say" }).click();
       await explorer.button("Before and after").click();
       await expect(page.getByRole("table")).toBeVisible();
-      await audit();
+      await audit(page);
       await explorer.example("A tour");
       await explorer.paste(`#include "missing.h"\n${MANY}\nAPI int bad(mystery m);${AWKWARD}`);
       await page.keyboard.press("ArrowLeft");
       await expect(page.locator(".value")).toHaveCount(13);
       await page.keyboard.press("ControlOrMeta+f");
       await explorer.button("Share").click();
+      await page.keyboard.press("Escape");
       await explorer.button("Open").click();
-      await audit();
+      await audit(page);
     });
   }
+}
+
+for (const [colorScheme, width] of [
+  ["light", 1440],
+  ["dark", 375],
+] as const) {
+  test(`axe finds nothing in the other views and menus, ${colorScheme} at ${width} pixels`, async ({
+    explorer,
+    page,
+  }) => {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 900 });
+    await explorer.view("Check");
+    await expect(explorer.button("Show an example")).toBeVisible();
+    await audit(page);
+    for (const title of ["eight targets", "A patch", "this IR match", "Linking"]) {
+      await explorer.example(title);
+      await expect(page.locator(".card").first()).toBeVisible();
+      await audit(page);
+    }
+    await explorer.example("compiler's plan");
+    await explorer.button("Share").click();
+    await expect(page.getByLabel("Link", { exact: true })).toBeVisible();
+    await audit(page);
+    await page.keyboard.press("Escape");
+    await page.getByRole("button", { name: "Target:" }).click();
+    await audit(page);
+  });
 }
 
 test("everything can be reached and worked by keyboard", async ({ explorer, page }) => {
@@ -89,8 +119,17 @@ test("everything can be reached and worked by keyboard", async ({ explorer, page
 
   await press(explorer.button("Share"));
   await expect(page).toHaveURL(/#v1=/);
+  await page.keyboard.press("Escape");
   await press(explorer.button("Download"));
   const download = page.waitForEvent("download");
   await press(page.getByRole("button", { name: ".ll" }));
   expect((await download).suggestedFilename()).toBe("eightbyte.lowered.ll");
+
+  await press(page.getByRole("button", { name: "Target:" }));
+  await page.keyboard.type("risc 64");
+  await page.keyboard.press("Enter");
+  await expect(page.locator(".assumptions")).toContainText("riscv64");
+  await press(explorer.button("Targets"));
+  await press(explorer.card("scale").getByRole("button", { name: "AArch64 macOS" }));
+  await expect(value.locator(".carrier").first()).toContainText("v0");
 });

@@ -34,7 +34,7 @@ test("the target, options, macros and a call change the answer", async ({ explor
   await page.getByLabel("Options").fill("-mavx -D 'REAL=unsigned long'");
   await expect(explorer.value("r")).toContainText("rdi");
   await expect(explorer.value("result")).toContainText("st0");
-  await page.getByLabel("Target").selectOption("x86-64 Android");
+  await explorer.target("x86-64 Android");
   await expect(explorer.value("result")).toContainText("xmm0");
   await page.getByLabel("Call", { exact: true }).fill("f(__m256, unsigned long, float)");
   await expect(explorer.value("#3").locator(".type")).toHaveText("double");

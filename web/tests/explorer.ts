@@ -39,18 +39,59 @@ export class Explorer {
     return this.page.locator(".function > .value").and(this.page.getByLabel(name, { exact: true }));
   }
 
-  async paste(text: string) {
-    await this.source.click();
+  async paste(text: string, editor = this.source) {
+    await editor.click();
     await this.page.keyboard.press("ControlOrMeta+a");
-    await this.source.evaluate((editor, pasted) => {
+    await editor.evaluate((element, pasted) => {
       const event = new Event("paste", { bubbles: true, cancelable: true, composed: true });
-      editor.dispatchEvent(Object.assign(event, { clipboardData: { getData: () => pasted } }));
+      element.dispatchEvent(Object.assign(event, { clipboardData: { getData: () => pasted } }));
     }, text);
   }
 
   async example(title: string) {
     await this.button("Examples").click();
     await this.page.getByRole("button", { name: title }).click();
+  }
+
+  /** Searches the targets, or types a triple, and takes what Enter gives. */
+  async target(text: string) {
+    await this.page.getByRole("button", { name: "Target:" }).click();
+    await this.page.getByLabel("Search targets").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async view(name: string) {
+    await this.page.getByRole("navigation", { name: "Views" }).getByText(name).click();
+  }
+
+  /** The summary of Targets, Diff, Check or Link. */
+  get verdict() {
+    return this.page.locator(".verdict");
+  }
+
+  /** What one of those says of a function. */
+  card(name: string) {
+    return this.page.locator(".card", { has: this.page.locator("h2", { hasText: name }) });
+  }
+
+  editor(name: string) {
+    return this.page.getByRole("textbox", { name, exact: true });
+  }
+
+  /** Presses a button that copies, and returns what it copied. */
+  async copied(button: string) {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
+    await this.button(button).click();
+    const read = () => this.page.evaluate(() => navigator.clipboard.readText());
+    await expect.poll(read).not.toBe("");
+    return read();
+  }
+
+  /** Opens an address afresh, with no draft to fall back on. */
+  async visit(address: string) {
+    await this.page.evaluate(() => localStorage.clear());
+    await this.page.goto("about:blank");
+    await this.page.goto(address);
   }
 
   async openFiles(files: Record<string, string | Buffer>) {

@@ -3,7 +3,7 @@
 use eightbyte_conformance::Rng;
 use eightbyte_conformance::batch::Batch;
 use eightbyte_conformance::variant::VARIANTS;
-use eightbyte_engine::{Analysis, Session};
+use eightbyte_engine::{Analysis, Depth, Session, targets};
 use eightbyte_report::picture::{Drawing, frame, strip};
 use eightbyte_report::view::{Line, Query, Row, Window};
 use eightbyte_report::{Request, ValueRef};
@@ -46,6 +46,62 @@ fn every_random_value_is_drawn_inside_its_picture_and_ends_on_its_classes() {
                 .steps
                 .iter()
                 .for_each(|step| assert_inside(&strip(value, which, &step.after, 482.0), &what));
+        }
+    }
+}
+
+fn request(source: &str, target: &str) -> Request {
+    Request { source: source.to_owned(), target: Some(target.to_owned()), ..Request::default() }
+}
+
+#[test]
+fn on_every_target_each_piece_is_drawn_inside_its_picture_and_has_its_place_at_the_call() {
+    let source = include_str!("views/shapes.h");
+    for target in targets().iter().filter(|target| target.triple != "igc") {
+        let mut session = Session::new(Analysis::new(request(source, &target.triple)));
+        for detail in (0..).map_while(|at| session.detail(at)) {
+            let what = format!("{} on {}", detail.name, target.triple);
+            let answer = detail.answer.expect(&what);
+            for width in [322.0, 482.0] {
+                let call = frame(&answer, width);
+                assert_inside(&call, &what);
+                for (which, value) in answer.values().filter(|(_, value)| !value.is_void()) {
+                    let drawing = strip(value, which, &[], width);
+                    assert_inside(&drawing, &what);
+                    for piece in &value.pieces {
+                        let place = format!("{}:", piece.place());
+                        let has =
+                            |own: &Drawing| own.groups.iter().any(|it| it.title.contains(&place));
+                        assert!(has(&drawing), "{what}: {place} is not beneath {which:?}");
+                        assert!(
+                            which == ValueRef::Result || has(&call),
+                            "{what}: {place} is not at the call"
+                        );
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn every_option_that_is_offered_is_accepted() {
+    for target in targets() {
+        let source =
+            if target.triple == "igc" { "declare void @f()" } else { "namespace n { void f(); }" };
+        let request = request(source, &target.triple);
+        let view = Session::new(Analysis::new(request.clone())).view(&Query::default());
+        for option in view.choices.iter().flat_map(|choice| &choice.options) {
+            let options = vec![option.to_string()];
+            let report =
+                Analysis::new(Request { options, ..request.clone() }).report(None, Depth::Brief);
+            assert_eq!(
+                report.functions.len(),
+                1,
+                "{option} on {}: {:?}",
+                target.triple,
+                report.diagnostics
+            );
         }
     }
 }

@@ -53,7 +53,11 @@ impl Offsets {
     }
 
     #[cfg(not(feature = "lean"))]
-    fn convert_messages(&mut self, sources: &Sources<'_>, messages: &mut [eightbyte_report::Message]) {
+    fn convert_messages(
+        &mut self,
+        sources: &Sources<'_>,
+        messages: &mut [eightbyte_report::Message],
+    ) {
         let spans = messages.iter_mut().filter_map(|message| message.span.as_mut());
         spans.for_each(|span| self.convert(sources, span));
     }
@@ -82,10 +86,9 @@ impl Session {
 
     pub fn view(&mut self, query: JsValue) -> Result<JsValue, JsValue> {
         let mut query: Query = from_js(query)?;
-        query.focus.cursor = query
-            .focus
-            .cursor
-            .map(|unit| self.offsets.of(&|file| self.session.analysis().source(file), 0).to_byte(unit));
+        query.focus.cursor = query.focus.cursor.map(|unit| {
+            self.offsets.of(&|file| self.session.analysis().source(file), 0).to_byte(unit)
+        });
         let mut view = self.session.view(&query);
         let sources = |file| self.session.analysis().source(file);
         view.for_each_span(&mut |span| self.offsets.convert(&sources, span));

@@ -38,7 +38,8 @@ pub fn explain_wasm(module: JsValue) -> Result<JsValue, JsValue> {
 /// For each function, a table of its values against these targets.
 #[wasm_bindgen]
 pub fn compare(request: JsValue, targets: JsValue, why: Option<bool>) -> Result<JsValue, JsValue> {
-    let job = ExplainRequest { request: from_js(request)?, targets: from_js(targets)?, function: None };
+    let job =
+        ExplainRequest { request: from_js(request)?, targets: from_js(targets)?, function: None };
     let report = |request| Analysis::new(request).report(None, depth(why));
     to_js(&Comparison::of(&job.requests().map(report).collect::<Vec<_>>()))
 }

@@ -58,7 +58,8 @@ impl From<&Value> for Cell {
 /// Why a report lacks a function that another has.
 fn absence(report: &Report) -> String {
     let is_refusal = |own: &&Message| own.severity == Severity::Error && own.file.is_none();
-    let refusal = report.diagnostics.iter().find(is_refusal).filter(|_| report.functions.is_empty());
+    let refusal =
+        report.diagnostics.iter().find(is_refusal).filter(|_| report.functions.is_empty());
     refusal.map_or("it is not declared for this target", |own| &own.message).to_owned()
 }
 

@@ -233,6 +233,7 @@ fn unplaced(row: &Row<'_>, drawing: &mut Drawing) {
 impl Value {
     /// Whether a big-endian target has right-justified this piece in its stack slot.
     pub(super) fn is_at_slot_end(&self, piece: &Piece) -> bool {
-        self.big_endian && piece.stack.is_some_and(|offset| !offset.is_multiple_of(self.unit.max(1)))
+        self.big_endian
+            && piece.stack.is_some_and(|offset| !offset.is_multiple_of(self.unit.max(1)))
     }
 }

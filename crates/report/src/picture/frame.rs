@@ -52,9 +52,12 @@ fn occupants(answer: &Answer) -> Vec<Occupant> {
     let mut occupants = Vec::new();
     for (which, value) in answer.values() {
         let name = value.title(which);
-        occupants.extend(value.pointer.clone().map(|place| {
-            address(place, value, &name, value.mode, Selection::whole(which))
-        }));
+        occupants.extend(
+            value
+                .pointer
+                .clone()
+                .map(|place| address(place, value, &name, value.mode, Selection::whole(which))),
+        );
         let pieces = value.pieces.iter().filter(|_| which != ValueRef::Result);
         occupants.extend(pieces.map(|piece| held(piece, value, &name, which)));
     }

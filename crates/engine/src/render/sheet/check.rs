@@ -30,7 +30,11 @@ impl Parties {
 
     fn write_card(&self, out: &mut Markup, symbol: &Symbol) {
         out.element("h2", "", |out| {
-            out.text_in("span", &format!("badge {}", tone(symbol.status).name()), symbol.status.name());
+            out.text_in(
+                "span",
+                &format!("badge {}", tone(symbol.status).name()),
+                symbol.status.name(),
+            );
             out.text_in("code", "", &symbol.name);
         });
         // The first party is the measure, and those that differ from it matter most.
@@ -88,7 +92,9 @@ impl Outcome for Parties {
             summary: check.summary.clone(),
             tone: tone(check.verdict),
             left_out,
-            ..with_messages(messages.map(|own| (own.file.as_ref().and_then(|it| self.pane(it)), own)))
+            ..with_messages(
+                messages.map(|own| (own.file.as_ref().and_then(|it| self.pane(it)), own)),
+            )
         }
     }
 

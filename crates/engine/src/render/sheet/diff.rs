@@ -1,6 +1,8 @@
 //! Two versions: a card for each declaration that changed, with a row for each target.
 
-use eightbyte_report::diff::{Cause, Change, Diff, DiffRequest, EditedLine, Status, Verdict, Version};
+use eightbyte_report::diff::{
+    Cause, Change, Diff, DiffRequest, EditedLine, Status, Verdict, Version,
+};
 use eightbyte_report::view::sheet::{Pane, Sheet, SheetQuery, Tone};
 use eightbyte_report::{Message, Request};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -68,14 +70,20 @@ impl Versions {
     }
 
     /// `edits` are those that are shown already, since one edit often reaches many functions.
-    fn write_card<'a>(&self, out: &mut Markup, card: &Card<'a>, edits: &mut FxHashSet<&'a [EditedLine]>) {
+    fn write_card<'a>(
+        &self,
+        out: &mut Markup,
+        card: &Card<'a>,
+        edits: &mut FxHashSet<&'a [EditedLine]>,
+    ) {
         let change = card.gravest();
         out.element("h2", "", |out| {
             write_status(out, change.status);
             out.text_in("code", "", change.prototype());
             change.kind.remark().into_iter().for_each(|remark| out.text_in("small", "", remark));
             let new = change.new.as_ref().map(|own| (Version::New, own));
-            if let Some((version, own)) = new.or(change.old.as_ref().map(|own| (Version::Old, own))) {
+            if let Some((version, own)) = new.or(change.old.as_ref().map(|own| (Version::Old, own)))
+            {
                 out.place(self.pane(version, &own.file), &own.file, Some(own.line));
             }
         });
@@ -140,7 +148,8 @@ impl Versions {
             let sides = Version::BOTH.into_iter().zip([&change.old, &change.new]);
             sides.filter_map(|(version, own)| Some((version, own.as_ref()?.ir.clone()?))).collect()
         };
-        let all: Vec<Vec<_>> = card.0.iter().map(|own| own.map(lines).unwrap_or_default()).collect();
+        let all: Vec<Vec<_>> =
+            card.0.iter().map(|own| own.map(lines).unwrap_or_default()).collect();
         if all.iter().all(Vec::is_empty) {
             return;
         }

@@ -46,9 +46,13 @@ impl Modules {
         if !shown.is_empty() {
             out.element("div", "card", |out| {
                 out.text_in("h2", "", "Types that changed");
-                out.table("Types that changed", &["File", "Was", "Is", "Why", "Attributes"], |out| {
-                    shown.iter().for_each(|own| out.element("tr", "", |out| row(out, own)));
-                });
+                out.table(
+                    "Types that changed",
+                    &["File", "Was", "Is", "Why", "Attributes"],
+                    |out| {
+                        shown.iter().for_each(|own| out.element("tr", "", |out| row(out, own)));
+                    },
+                );
             });
         }
         left_out
@@ -66,12 +70,18 @@ impl Modules {
         let numbered = wanted.into_iter().map(|line| (line, &text[lines.range(text, line)]));
         let (shown, left_out) = screenful(numbered, |own| own.1, LINES, query);
         out.element("div", "card", |out| {
-            out.text_in("h2", "", if is_cut { "The lines where a type changed" } else { "Linked IR" });
+            out.text_in(
+                "h2",
+                "",
+                if is_cut { "The lines where a type changed" } else { "Linked IR" },
+            );
             out.scrolling("Linked IR", |out| {
                 for (line, _) in shown {
                     out.element("div", "row", |out| {
                         out.text_in("span", "number", &(line + 1).to_string());
-                        out.element("code", "", |out| self.write_line(out, text, lines.range(text, line)));
+                        out.element("code", "", |out| {
+                            self.write_line(out, text, lines.range(text, line))
+                        });
                     });
                 }
             });
@@ -89,7 +99,12 @@ impl Modules {
             at = mark.end as usize;
             let kind = SlotKind::ALL.into_iter().find(|kind| kind.name() == mark.attribute);
             let class = format!("slot {}", kind.map_or("none", SlotKind::name));
-            let title = format!("Was {} in {}. {}.", mark.old, self.names[mark.file as usize], reason(mark));
+            let title = format!(
+                "Was {} in {}. {}.",
+                mark.old,
+                self.names[mark.file as usize],
+                reason(mark)
+            );
             out.element_with("mark", &[("class", &class), ("title", &title)], |out| {
                 out.text(&text[mark.start as usize..at]);
             });
@@ -116,7 +131,8 @@ impl Outcome for Modules {
         let (summary, tone, left_out) = match &self.linked.text {
             Some(text) => {
                 let changed = count(self.linked.marks.len(), "attribute");
-                let left_out = self.write_types(out, &query) + self.write_listing(out, text, &query);
+                let left_out =
+                    self.write_types(out, &query) + self.write_listing(out, text, &query);
                 (format!("Linked {modules}; {changed} changed type."), Tone::Good, left_out)
             }
             None => (format!("Could not link {modules}; the messages say why."), Tone::Bad, 0),
@@ -125,7 +141,9 @@ impl Outcome for Modules {
         let mut sheet = with_messages(all.iter().map(|own| (own.span.map(|_| Pane::Input), own)));
         // A note names the other side of the message before it, so here the order is kept.
         let position = |own: &eightbyte_report::Message| {
-            all.iter().position(|it| (&it.message, &it.file, it.line) == (&own.message, &own.file, own.line))
+            all.iter().position(|it| {
+                (&it.message, &it.file, it.line) == (&own.message, &own.file, own.line)
+            })
         };
         sheet.messages.sort_by_cached_key(|(_, own)| position(own));
         Sheet { summary, tone, left_out, language: Some(Language::Llvm), ..sheet }

@@ -45,10 +45,12 @@ impl Outcome for Targets {
             let comparison = detailed.as_ref().and_then(Option::as_ref).unwrap_or(brief);
             out.element("div", "card", |out| write_table(out, comparison, &self.triples));
         }
-        let assumed: Vec<_> = self.reports.iter().map(|own| format!("{}.", own.assumptions)).collect();
+        let assumed: Vec<_> =
+            self.reports.iter().map(|own| format!("{}.", own.assumptions)).collect();
         out.small_print(&assumed);
 
-        let in_source = |own: &Message| own.span.filter(|span| span.file == 0).map(|_| Pane::Source);
+        let in_source =
+            |own: &Message| own.span.filter(|span| span.file == 0).map(|_| Pane::Source);
         let messages = self.reports.iter().flat_map(|report| &report.diagnostics);
         let functions = count(self.comparisons.len(), "function");
         Sheet {
@@ -92,8 +94,12 @@ fn write_table(out: &mut Markup, comparison: &Comparison, triples: &[String]) {
 
 fn write_row(out: &mut Markup, function: &str, triple: &str, column: &Column, sized: &[bool]) {
     let title = format!("Explore this on {}", column.target);
-    let attributes =
-        [("class", "quiet"), ("title", &title), ("data-target", triple), ("data-function", function)];
+    let attributes = [
+        ("class", "quiet"),
+        ("title", &title),
+        ("data-target", triple),
+        ("data-function", function),
+    ];
     out.element_with("th", &[("scope", "row")], |out| {
         out.element_with("button", &attributes, |out| out.text(target_name(triple)));
     });
