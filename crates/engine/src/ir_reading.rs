@@ -13,24 +13,27 @@ use crate::settings::{Settings, language_by_ending};
 
 impl Analysis {
     pub(crate) fn read_ir(&mut self, source: &str, settings: &mut Settings, files: &dyn Files) {
-        let plans = self.given_plans();
+        let (plans, refusal) = self.given_plans().map_or_else(|e| (None, Some(e)), |it| (it, None));
         let options = ir::Options {
             target: self.request.target.as_ref().map(|_| settings.target.clone()),
             features: settings.features(),
             machine: settings.machine.clone(),
             abi_compat: settings.target.abi_compat,
             compiler: Some(settings.target.compiler),
-            plans: plans.clone().unwrap_or_default(),
+            plans,
             assume: self.request.assume,
             llvm: self.request.llvm,
         };
         let module = ir::read(source, &options);
         settings.retarget(module.target());
+        if module.is_for_igc() {
+            self.assumptions.compiler = "the Intel Graphics Compiler".into();
+        }
         let (reading, reason) = module.reading();
         (self.assumptions.reading, self.assumptions.reading_reason) = (reading, Some(reason));
         // Without its plans, the module's target may seem unknown.
         self.diagnostics =
-            plans.map_or_else(|error| vec![error], |_| module.diagnostics().to_vec());
+            refusal.map_or_else(|| module.diagnostics().to_vec(), |error| vec![error]);
         let functions = module.functions();
         self.listed = (0..functions.len())
             .filter(|&at| functions[at].kind != ir::FunctionKind::Intrinsic)

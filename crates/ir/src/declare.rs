@@ -65,6 +65,7 @@ pub fn declare_with(
         types: header.types,
         has_typed_pointers: llvm.is_some_and(|version| version < 15),
         has_stubs: stubs,
+        usual_features: Target::parse(target.triple()).ok().and_then(|it| it.register_features()),
         symbols: Names::default(),
         defined: Names::default(),
         forms: Vec::new(),
@@ -156,6 +157,8 @@ struct Writer<'a> {
     types: &'a Types,
     has_typed_pointers: bool,
     has_stubs: bool,
+    /// The triple's own, which a declaration need not state. The back end needs them on a definition.
+    usual_features: Option<String>,
     symbols: Names,
     /// The named structs that have a definition.
     defined: Names,
@@ -185,6 +188,9 @@ impl Writer<'_> {
             &name,
             if has_names { List::Parameters } else { List::Types },
         );
+        if slots.features != self.usual_features {
+            slots.write_attributes(&mut self.functions);
+        }
         self.functions.push('\n');
         self.has_stubs.then(|| {
             let [caller, callee, body] = ["caller", "callee", "body"].map(|role| {

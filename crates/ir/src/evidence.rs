@@ -128,6 +128,10 @@ impl Finder<'_> {
                     (SlotKind::Byval, value)
                 }
                 () if attributes.has(Flag::Byref) => (SlotKind::Byref, value),
+                // Clang says this of the copy that it passes by address.
+                () if shows_coercion && attributes.has(Flag::DeadOnReturn) => {
+                    (SlotKind::Byref, value)
+                }
                 () if is_piece
                     || (shows_coercion && self.is_coercion_type(operand.ty, attributes)) =>
                 {

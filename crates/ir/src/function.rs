@@ -121,7 +121,9 @@ impl Vocabulary {
     pub fn c_type(&mut self, ty: Ty) -> Result<TypeId, Unsized> {
         let convert = || match ty {
             Ty::VOID => Ok(self.types.void()),
-            _ => self.types.from_wire(&self.shapes.wire(ty)?).map_err(|e| e.to_string().into()),
+            _ => {
+                self.types.value_from_wire(&self.shapes.wire(ty)?).map_err(|e| e.to_string().into())
+            }
         };
         slot_at(&mut self.c_types, ty.index()).get_or_insert_with(convert).clone()
     }

@@ -236,7 +236,7 @@ impl<'a> Planner<'a> {
         }
         match (self.named.get(value.ty.index()), vocabulary.shapes.answer(value.ty)) {
             (Some(Some(Some(named))), _) => Ok(*named),
-            (_, Ok((wire, _))) => (self.types.to_mut().from_wire(&wire))
+            (_, Ok((wire, _))) => (self.types.to_mut().value_from_wire(&wire))
                 .map_err(|cause| vocabulary.refusal(value.ty, value, &cause.to_string())),
             (_, Err(_)) => Ok(self.types.void()),
         }

@@ -129,6 +129,9 @@ impl Shapes {
             Type::Vector { scalable: false, length: length @ 1..=0xFFFF_FFFF, element } => {
                 Wire::vector(length as u32, self.measure(element, depth + 1)?.0)
             }
+            Type::Vector { scalable: true, .. } => {
+                return Err("scalable vectors are not modelled".into());
+            }
             Type::Array { length, element } => {
                 let (wire, member) = self.measure(element, depth + 1)?;
                 if member.size.saturating_mul(length) >= MAX_SIZE {

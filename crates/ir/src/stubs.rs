@@ -102,17 +102,16 @@ impl<'a> Slots<'a> {
         out.push(')');
     }
 
-    fn write_attributes(&self, out: &mut String) {
+    pub fn write_attributes(&self, out: &mut String) {
         if let Some(list) = &self.features {
             let _ = write!(out, " \"target-features\"=\"{list}\"");
         }
     }
 
-    /// What follows `define` or `declare`.
+    /// What follows `define` or `declare`, but for the attributes.
     pub fn write_head(&self, out: &mut String, symbol: &str, list: List) {
         out.extend([self.result_type(), " @", symbol]);
         self.write_operands(out, list);
-        self.write_attributes(out);
     }
 
     fn addresses(&self, suffix: &str) -> String {
@@ -146,6 +145,7 @@ impl<'a> Slots<'a> {
     pub fn write_callee(&self, out: &mut String, symbol: &str, body: &str) {
         out.push_str("\ndefine ");
         self.write_head(out, symbol, List::Parameters);
+        self.write_attributes(out);
         out.push_str(" {\n");
         for slot in self.result.iter().chain(self.passed()) {
             let (name, Form { stored, align, .. }) = (slot.local(".addr"), &*slot.form);

@@ -252,6 +252,9 @@ impl Translator<'_> {
     }
 
     fn route(&mut self, parts: &[(u64, Ty)], bundle: Option<Ty>) -> Result<Route, Unsized> {
+        if parts.len() as u64 > MAX_MEMBERS {
+            return Err(format!("it would travel in more than {MAX_MEMBERS} parts").into());
+        }
         let piece = |&(offset, ty)| Ok(Piece { offset, shape: self.shapes.shape(ty)? });
         let pieces = parts.iter().map(piece).collect::<Result<_, Unsized>>()?;
         Ok(Route::Pieces { pieces, extension: None, bundle })

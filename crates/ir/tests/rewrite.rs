@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use eightbyte_abi::Target;
 use eightbyte_ir::{Lowered, Options, lower, read};
 use eightbyte_report::{Severity, SlotKind, ValueRef};
 
@@ -52,7 +53,7 @@ fn a_lone_carriage_return_ends_a_comment() {
 
 #[test]
 fn the_gpu_fixture() {
-    let igc = Options { target: eightbyte_abi::Target::parse("igc").ok(), ..Options::default() };
+    let igc = Options { target: Target::parse("igc").ok(), ..Options::default() };
     let text = lower(&read(&fixture("gpu"), &igc), None).expect("no error").text;
     if std::env::var_os("UPDATE_EXPECT").is_some() {
         std::fs::write("tests/fixtures/gpu.lowered.ll", &text).expect("writable");
@@ -74,6 +75,12 @@ fn no_part_of_a_module_causes_a_panic() {
         }
     }
     assert!(refused > 1000);
+    let (igc, text) = (Options { target: Target::parse("igc").ok(), ..naive }, fixture("gpu"));
+    let without = |cut| [&text[..cut], &text[cut + 1..]].concat();
+    assert!(
+        (0..text.len()).filter(|&cut| lower(&read(&without(cut), &igc), None).is_err()).count()
+            > 300
+    );
 }
 
 fn check(input: &str, expected: &[&str]) {
@@ -252,7 +259,12 @@ fn what_cannot_be_lowered_rightly_is_refused() {
     check_error("%T = type opaque\ndeclare void @f({ %T })", ("{ %T }", "`%T` is opaque"));
     check_error("%T = type { %T }\ndeclare %T @f()", ("%T", "holds itself"));
     check_error("declare void @f(%T)", ("%T", "`%T` is not defined"));
-    check_error("declare void @f(<vscale x 2 x i8>)", ("<vscale x 2 x i8>", "nothing like"));
+    check_error("declare void @f(<vscale x 2 x i8>)", ("<vscale x 2 x i8>", "scalable vectors"));
+    check_error("declare void @f(token)", ("token", "nothing like"));
+    check_error(
+        "declare x86_vectorcallcc void @f({ i8 })",
+        ("x86_vectorcallcc", "is not modelled"),
+    );
     let huge = "[9999999999 x [9999999999 x i64]]";
     check_error(&format!("declare void @f({huge})"), (huge, "larger than"));
     check_error(

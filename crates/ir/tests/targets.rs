@@ -2,6 +2,7 @@
 
 use eightbyte_abi::{Convention, FloatAbi, Target};
 use eightbyte_ir::{FunctionKind, Lowered, Options, lower, read, stated_triple};
+use eightbyte_report::{SlotKind, ValueRef};
 
 fn on(triple: &str, text: &str) -> String {
     format!("target triple = \"{triple}\"\n{text}")
@@ -51,6 +52,13 @@ fn each_feature_of_a_plan_is_written() {
         &calls_a_pointer.replace("arm_aapcs_vfpcc ", ""),
         &["%g([1 x i64] "],
     );
+}
+
+#[test]
+fn an_array_travels_as_a_struct_that_holds_it() {
+    check("riscv64-linux-gnu", "declare void @f([2 x float], [0 x i8])", &["@f(float, float)"]);
+    check("s390x-linux-gnu", "declare void @f([2 x i16])", &["@f(i32 noext)"]);
+    check("wasm32-unknown-unknown", "declare [1 x double] @f([1 x ptr])", &["double @f(ptr)"]);
 }
 
 #[test]
@@ -129,6 +137,18 @@ fn a_layout_for_another_target_is_replaced_or_refused() {
 fn another_targets_processor_is_not_this_ones() {
     let text = on("x86_64-linux-gnu", "declare void @f() \"target-cpu\"=\"haswell\"");
     assert_eq!(read(&text, &for_target("s390x-linux-gnu")).diagnostics(), []);
+}
+
+#[test]
+fn a_compilers_copies_and_small_structs_are_marked() {
+    let text = "declare void @f(ptr dead_on_return noundef, ptr noundef, i16 noext, <2 x float>)
+        !llvm.ident = !{!0}\n!0 = !{!\"clang version 22.1.0\"}";
+    let marks = lowered(&on("s390x-linux-gnu", text), &Options::default()).marks;
+    let marks: Vec<_> = marks.iter().map(|mark| (mark.kind, mark.value)).collect();
+    assert_eq!(
+        marks,
+        [(SlotKind::Byref, ValueRef::Param(0)), (SlotKind::Coercion, ValueRef::Param(2))]
+    );
 }
 
 #[test]

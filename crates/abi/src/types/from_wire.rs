@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::record_layout::describe;
 use super::{
-    Field, Float, Int, Kind, LayoutError, Length, MAX_SIZE, RecordDef, RecordKind, TypeId, Types,
+    Field, Float, Int, Kind, Layout, LayoutError, Length, MAX_SIZE, RecordDef, RecordKind, TypeId,
+    Types,
 };
-use crate::{FloatFormat, Wire, WireStruct};
+use crate::{Arch, FloatFormat, Wire, WireStruct};
 
 impl Types {
     /// `i1` is `_Bool`, other integers are signed, and a struct keeps the IR's own offsets.
@@ -46,6 +47,26 @@ impl Types {
         Ok(self.intern(Kind::Alias { name, inner, align: None }))
     }
 
+    /// The same for a parameter or a result. C passes an array only inside a struct, so that is
+    /// what an array becomes where a convention could tell the two apart.
+    ///
+    /// # Errors
+    /// As for [`Self::from_wire`].
+    pub fn value_from_wire(&mut self, wire: &Wire) -> Result<TypeId, LayoutError> {
+        let ty = self.from_wire(wire)?;
+        if !matches!(wire, Wire::Array(..)) || self.target().arch == Arch::X86_64 {
+            return Ok(ty);
+        }
+        let layout = self.target().data_layout().layout(wire);
+        let field = Field::new(Some(self.names.intern("")), ty);
+        self.record_from_wire(
+            wire,
+            RecordDef { fields: vec![field], ..RecordDef::default() },
+            layout,
+            &[0],
+        )
+    }
+
     fn float_of(&self, format: FloatFormat) -> Option<Float> {
         let target = self.target();
         Some(match format {
@@ -79,14 +100,25 @@ impl Types {
             fields.push(Field::new(Some(name), self.from_wire(field)?));
         }
         let def = RecordDef { fields, packed: body.packed, ..RecordDef::default() };
-        let bit_offsets = body.offsets.iter().map(|offset| offset * 8).collect();
+        let record = self.record_from_wire(wire, def, body.layout, &body.offsets)?;
+        self.caches.from_wire.insert(key, (Arc::clone(body), record));
+        Ok(record)
+    }
+
+    fn record_from_wire(
+        &mut self,
+        wire: &Wire,
+        def: RecordDef,
+        layout: Layout,
+        offsets: &[u64],
+    ) -> Result<TypeId, LayoutError> {
+        let bit_offsets = offsets.iter().map(|offset| offset * 8).collect();
         let id = self.declare_record(RecordKind::Struct, None);
-        self.complete(id, Ok(describe(self, def, body.layout, bit_offsets)))?;
+        self.complete(id, Ok(describe(self, def, layout, bit_offsets)))?;
         let record = self.record(id).ty;
         self.entry(record).memory.get_or_init(|| wire.clone());
         let name = self.names.intern(&wire.to_string());
         self.name_record(id, name, None);
-        self.caches.from_wire.insert(key, (Arc::clone(body), record));
         Ok(record)
     }
 }

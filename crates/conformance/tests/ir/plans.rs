@@ -197,6 +197,126 @@ fn random_plans_keep_a_programs_meaning_with_and_without_a_data_layout() {
     }
 }
 
+const WRITTEN: [&str; 12] = [
+    "i1",
+    "i16 signext",
+    "i32 inreg",
+    "double",
+    "i8*",
+    "<4 x i1>",
+    "{}",
+    "{ i8, i1, i8* } noundef",
+    "[3 x float]",
+    "{ i64, i64 }* byval({ i64, i64 })",
+    "{ i8 }* sret({ i8 })",
+    "i8* nest",
+];
+
+/// A mode with options that may suit neither it nor the value.
+fn any_options(rng: &mut Rng) -> Value {
+    let modes = [
+        "direct", "direct", "extend", "ignore", "expand", "sret", "byval", "byref", "widen",
+        "promote",
+    ];
+    let types = [
+        "i8",
+        "i128",
+        "ptr",
+        "<4 x i8>",
+        "{ i64, i64 }",
+        "{}",
+        "[2 x <2 x double>]",
+        "{ i1, [2 x ptr] }",
+    ];
+    let mut plan = json!({ "mode": rng.pick(&modes) });
+    for _ in 0..rng.below(3) {
+        let (name, value) = match rng.below(10) {
+            0..3 => ("type", json!(rng.pick(&types))),
+            3 => ("extension", json!("zeroext")),
+            4 => ("padding", json!("inreg")),
+            5 => (
+                "parts",
+                json!([{ "offset": 0, "type": rng.pick(&types) }, { "offset": 1, "type": "i128" }]),
+            ),
+            6 => (
+                rng.pick(&["offset", "size", "align", "addrspace", "alignstack"]),
+                json!(rng.pick(&[0, 1, 4, 64])),
+            ),
+            _ => (
+                rng.pick(&[
+                    "flatten",
+                    "attribute",
+                    "after_this",
+                    "noalias",
+                    "inreg",
+                    "noext",
+                    "in_place",
+                ]),
+                json!(true),
+            ),
+        };
+        plan[name] = value;
+    }
+    plan
+}
+
+/// A function that calls itself in each way, and a plan for it.
+fn any_function(rng: &mut Rng, name: &str) -> (String, Value) {
+    let params: Vec<_> = (0..rng.below(3)).map(|_| rng.pick(&WRITTEN)).collect();
+    let has_sret = params.iter().any(|param| param.contains("sret"));
+    let result =
+        if has_sret { "void" } else { rng.pick(&["void", "i1", "i8*", "{ i8, i1, i8* }", "{}"]) };
+    let list: Vec<_> = params.iter().zip(0..).map(|(param, at)| format!("{param} %{at}")).collect();
+    let (call, first) = (format!("{result} @{name}({})", list.join(", ")), params.len() + 1);
+    let define = |at: usize| if result == "void" { String::new() } else { format!("%{at} = ") };
+    let ret = |at: usize| {
+        if result == "void" { "ret void".to_owned() } else { format!("ret {result} %{at}") }
+    };
+    let body = match rng.below(3) {
+        0 => format!("{}tail call {call}\n{}", define(first), ret(first)),
+        1 => format!("{}musttail call {call}\n{}", define(first), ret(first)),
+        _ => format!(
+            "{}invoke {call} to label %ok unwind label %no\nok:\n{}\nno:\n\
+             %caught = landingpad i32 cleanup\nunreachable",
+            define(first),
+            ret(first)
+        ),
+    };
+    let text = format!("define {call} personality i8* null {{\n{body}\n}}\n");
+    let count = params.len() - usize::from(has_sret);
+    let params: Vec<_> = (0..count).map(|_| any_options(rng)).collect();
+    (
+        text,
+        json!({ "result": if rng.percent(30) { json!({}) } else { any_options(rng) }, "params": params }),
+    )
+}
+
+#[test]
+fn whatever_is_not_refused_verifies() {
+    let file = |functions| json!({ "version": 1, "functions": functions }).to_string();
+    for (seed, settings) in (0..).zip(["", SETTINGS, "target datalayout = \"E-p:32:32\"\n"]) {
+        let (mut rng, mut ir, mut plans) = (Rng::new(seed), settings.to_owned(), json!({}));
+        for number in 0..scale(1500, 40_000) {
+            let name = format!("f{number}");
+            let (text, plan) = any_function(&mut rng, &name);
+            let is_valid = ["sret", "nest"].iter().all(|role| text.matches(role).count() <= 2);
+            let given = Some(File { name: name.clone(), text: file(json!({ &name: plan })) });
+            let alone = Request {
+                plan: given,
+                llvm: Some(22),
+                ..request("input.ll", &[settings, &text].concat())
+            };
+            if is_valid && Analysis::new(alone).lower().0.is_some() {
+                (ir, plans[&name]) = (ir + &text, plan);
+            }
+        }
+        assert!(ir.matches("define").count() > 100, "too few plans fit");
+        let plan = Some(File { name: "plans.json".to_owned(), text: file(plans) });
+        let whole = Request { plan, llvm: Some(22), ..request("input.ll", &ir) };
+        Llvm(22).verify(&lowered_on_request(whole));
+    }
+}
+
 /// The stored plan of version 1, with C on the other side that spells out what the plan says.
 #[test]
 fn the_stored_plan_verifies_and_runs() {

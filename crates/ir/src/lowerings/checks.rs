@@ -50,6 +50,21 @@ impl Worker<'_> {
             .with_help("give both the same \"target-features\""))
     }
 
+    /// C compilers lower aggregates for these conventions too, so leaving one alone would be wrong.
+    pub(super) fn check_convention(&self, head: &Head, values: &[Value]) -> Result<(), Diagnostic> {
+        let (keyword, types) = (self.module.keyword(head), &self.shapes.types);
+        let is_aggregate = |value: &Value| {
+            matches!(types.body(value.ty), Type::Struct { .. } | Type::Array { .. })
+        };
+        let is_of_c = matches!(keyword, "x86_vectorcallcc" | "x86_regcallcc");
+        if !is_of_c || self.keeps_others || !values.iter().any(is_aggregate) {
+            return Ok(());
+        }
+        let message = format!("`{keyword}` is not modelled, so its aggregates cannot be lowered");
+        Err(Diagnostic::error(head.convention.unwrap_or(head.name), message)
+            .with_help("give it a plan with --plan"))
+    }
+
     /// Its arguments would have to be built in the argument area, in an order that IR does not tell.
     pub(super) fn check_argument_block(
         &mut self,

@@ -36,7 +36,7 @@ pub fn export(module: &Module, header: Option<&Header>) -> Exports {
             applied.push(worker.applied(function));
         }
     }
-    let calls = worker.export_calls();
+    let calls = if module.is_lowered() { Vec::new() } else { worker.export_calls() };
     let plans = worker.exported.unwrap_or_default();
     let plan = |id: &Option<Id>| Some(plans[(*id)? as usize].clone());
     Exports { functions: worker.out.functions.iter().map(plan).collect(), calls, applied }

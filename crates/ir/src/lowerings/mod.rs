@@ -314,6 +314,7 @@ impl<'a> Worker<'a> {
                 (lowering, wants_plan.then(|| self.completed(plan, to)))
             }
             _ => {
+                self.check_convention(item.head, to.values)?;
                 (Lowering::as_written(to.values.len() - 1), wants_plan.then(|| self.kept_plan(to)))
             }
         };

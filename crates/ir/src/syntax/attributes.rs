@@ -22,6 +22,7 @@ pub(crate) enum Flag {
     NoUndef,
     InReg,
     NoExt,
+    DeadOnReturn,
 }
 
 impl Flag {
@@ -34,6 +35,7 @@ impl Flag {
             "inalloca" | "preallocated" => Self::InAlloca,
             "signext" => Self::SignExt,
             "zeroext" => Self::ZeroExt,
+            "dead_on_return" => Self::DeadOnReturn,
             "inreg" => Self::InReg,
             "noext" => Self::NoExt,
             "nest" => Self::Nest,
