@@ -33,6 +33,8 @@ function show(engine, request) {
     session.free();
   } catch (error) {
     if (!(error instanceof Error && error.name === "NeedsFullEngine")) throw error;
+    // C with an error might be C++, which only the full engine can tell, unless it is said to be C.
+    if (!("language" in request)) show(engine, { ...request, language: "c" });
   }
 }
 

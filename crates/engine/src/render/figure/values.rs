@@ -1,7 +1,7 @@
 //! A function's values as pictures and sentences, and its registers and stack at the call.
 
 use eightbyte_report::figure::{FigureOptions, FigureView};
-use eightbyte_report::picture::{Drawing, draw, frame, number, strip};
+use eightbyte_report::picture::{Drawing, badge, draw, frame, number, strip};
 use eightbyte_report::{Answer, Function, Mode, SlotKind, Value, ValueRef};
 
 use super::table;
@@ -95,14 +95,10 @@ fn write_value(out: &mut Markup, which: ValueRef, value: &Value, options: &Figur
     }
 }
 
-/// How the value is passed, unless that is as it stands.
 pub(super) fn write_badge(out: &mut Markup, mode: Mode, slot: Option<SlotKind>) {
-    let label = match slot {
-        Some(SlotKind::Coercion) => "coerced",
-        _ if mode == Mode::Direct => return,
-        _ => mode.name(),
-    };
-    out.text_in("span", &format!("badge {}", slot.map_or("none", SlotKind::name)), label);
+    if let Some((label, colour)) = badge(mode, slot) {
+        out.text_in("span", &format!("badge {colour}"), label);
+    }
 }
 
 fn write_why(out: &mut Markup, value: &Value) {
