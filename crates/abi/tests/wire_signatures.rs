@@ -88,6 +88,11 @@ fn what_llvm_cannot_pass_as_bytes_is_refused() {
         &signature([Wire::array(1 << 40, Wire::array(1 << 40, Wire::Int(8)))]),
         "LLVM splits `[1099511627776 x [1099511627776 x i8]]` into over 4096 arguments",
     );
+    check(
+        "riscv64-linux-gnu -march=rv64imac -mabi=lp64d",
+        &signature([Wire::DOUBLE]),
+        "the ABI `lp64d` needs floating-point registers that the processor lacks",
+    );
     let variadic = WireSignature { variadic: true, fixed: 1, ..signature([Wire::DOUBLE; 2]) };
     check(
         "i686-linux-gnu",

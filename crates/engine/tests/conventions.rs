@@ -165,3 +165,15 @@ fn system_v_functions_keep_the_rules_of_cxx() {
     let null = "struct N { decltype(nullptr) p; }; extern \"C\" void f(N n, decltype(nullptr) p);";
     check("x86_64-linux-gnu", null, &["nowhere <- stack+0; rdi"]);
 }
+
+#[test]
+fn an_array_in_naive_ir_travels_as_a_struct_that_holds_it() {
+    let source = "declare void @f([1 x float], [0 x i32], [2 x float])";
+    for (target, expected) in [
+        ("wasm32-unknown-unknown", "nowhere <- param0; nowhere; *param1"),
+        ("riscv64-linux-gnu", "nowhere <- fa0; nowhere; fa1, fa2"),
+        ("s390x-linux-gnu", "nowhere <- r2; *r3; r4"),
+    ] {
+        check(target, source, &[expected]);
+    }
+}

@@ -36,6 +36,15 @@ fn set_abi(target: &mut Target, index: usize) {
     target.abi_name = Some(abis(target)[index]).filter(|_| !is_implied);
 }
 
+/// The widest float that the processor has registers for, which may be more than the ABI uses.
+pub(super) fn float_unit(target: &Target) -> FloatAbi {
+    match (target.has_feature("f"), target.has_feature("d")) {
+        (_, true) => FloatAbi::Double,
+        (true, false) => FloatAbi::Single,
+        (false, false) => FloatAbi::Soft,
+    }
+}
+
 fn set_float_unit(target: &mut Target, unit: FloatAbi) {
     target.set_feature("f", unit >= FloatAbi::Single);
     target.set_feature("d", unit == FloatAbi::Double);
@@ -72,9 +81,10 @@ fn choose_abi(target: &mut Target, name: &str) -> bool {
     set_abi(target, index);
     target.set_feature(":abi", true);
     if target.arch != Arch::LoongArch64 && !target.has_feature(":arch") {
-        // With no `-march`, clang picks a processor that can run any ABI of this kind.
+        // With no `-march`, the processor has what the ABI needs.
         target.set_feature("e", index == EMBEDDED);
-        set_float_unit(target, if index == EMBEDDED { FloatAbi::Soft } else { FloatAbi::Double });
+        let unit = if index == EMBEDDED { FloatAbi::Soft } else { float_unit(target) };
+        set_float_unit(target, unit.max(target.float_abi));
     }
     true
 }

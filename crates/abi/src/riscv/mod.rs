@@ -26,8 +26,18 @@ struct Variant {
     xlen: u64,
     /// The size of the widest float that takes a floating-point register, in bytes.
     flen: u64,
+    /// The size of those registers themselves.
+    hardware_flen: u64,
     /// ILP32E or LP64E, which have fewer registers.
     is_embedded: bool,
+}
+
+fn float_size(widest: FloatAbi) -> u64 {
+    match widest {
+        FloatAbi::Soft => 0,
+        FloatAbi::Single => 4,
+        FloatAbi::Double => 8,
+    }
 }
 
 impl Variant {
@@ -35,11 +45,8 @@ impl Variant {
         Self {
             is_loongarch: target.arch == Arch::LoongArch64,
             xlen: target.pointer_size,
-            flen: match target.float_abi {
-                FloatAbi::Soft => 0,
-                FloatAbi::Single => 4,
-                FloatAbi::Double => 8,
-            },
+            flen: float_size(target.float_abi),
+            hardware_flen: float_size(machine::float_unit(target)),
             is_embedded: target.abi_name.is_some_and(|name| name.ends_with('e')),
         }
     }

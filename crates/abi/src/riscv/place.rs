@@ -39,16 +39,12 @@ pub(super) fn banks(target: &Target, _: Convention) -> &'static [Bank] {
     }
 }
 
-/// The size of the processor's floating-point registers, which may be more than the ABI uses.
-fn hardware_flen(target: &Target) -> u64 {
-    if target.has_feature("d") { 8 } else { 4 * u64::from(target.has_feature("f")) }
-}
-
 fn float(target: &Target, format: FloatFormat) -> Option<Unit> {
-    let flen = hardware_flen(target).max(Variant::of(target).flen);
     match format {
         FloatFormat::X87 | FloatFormat::DoubleDouble => None,
-        _ if u64::from(format.bits()) <= flen * 8 => Some(Unit::Float(format)),
+        _ if u64::from(format.bits()) <= Variant::of(target).hardware_flen * 8 => {
+            Some(Unit::Float(format))
+        }
         _ => Some(Unit::Integer),
     }
 }
@@ -68,6 +64,12 @@ fn vector(target: &Target, lanes: Lanes<'_>) -> VectorFate {
 
 pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placement, Unplaceable> {
     let variant = Variant::of(target);
+    if variant.flen > variant.hardware_flen {
+        let abi = target.abi_name.unwrap_or("lp64d");
+        return Err(Unplaceable(format!(
+            "the ABI `{abi}` needs floating-point registers that the processor lacks"
+        )));
+    }
     let legal = Legal { word: variant.xlen, float, vector };
     let new_frame = || Frame {
         target,
@@ -189,13 +191,12 @@ impl Frame<'_> {
     }
 
     fn part(&mut self, part: &Part<'_>, pieces: &mut Vec<Piece>) {
-        let Variant { is_loongarch, xlen, flen, .. } = self.variant;
-        let hardware = hardware_flen(self.target).max(flen);
+        let Variant { is_loongarch, xlen, flen, hardware_flen, .. } = self.variant;
         // LLVM gives LoongArch's LP64F every float that the processor can hold.
-        let widest = if is_loongarch && flen > 0 { hardware } else { flen };
+        let widest = if is_loongarch && flen > 0 { hardware_flen } else { flen };
         let width = match part.unit {
             Unit::Vector(width) => Some(width),
-            Unit::Float(_) if !self.is_unnamed && part.size <= widest => Some(hardware),
+            Unit::Float(_) if !self.is_unnamed && part.size <= widest => Some(hardware_flen),
             _ => None,
         };
         match (width, FLOAT_OR_VECTOR.get(self.floats)) {

@@ -3,7 +3,7 @@
 use super::SIGNATURES;
 use crate::convention::{Call, Classify, Planned};
 use crate::members::{CLANG, EmptyClassMember, FLEXIBLE, Members, NON_TRIVIAL};
-use crate::{Explanation, Passing, Reasons, Rule, TypeId, Types, Unclassifiable};
+use crate::{Explanation, Kind, Passing, Reasons, Rule, TypeId, Types, Unclassifiable};
 
 const SCALAR: Rule = Rule::new("a scalar is passed directly", SIGNATURES);
 const EMPTY: Rule = Rule::new("an empty struct or union is ignored", SIGNATURES);
@@ -32,6 +32,10 @@ impl Classifier<'_> {
     /// Absent for a value that is passed indirectly.
     fn direct(&mut self, ty: TypeId, why: &mut Reasons) -> Option<Passing> {
         let types = self.types;
+        if let Kind::BitInt { bits: 129.., .. } = types.plain_kind(ty) {
+            why.note(OTHER_AGGREGATE.with(&[]).of(ty));
+            return None;
+        }
         if !types.is_aggregate(ty) {
             why.note(&SCALAR);
             return Some(types.as_it_is(ty, 32));
@@ -44,11 +48,13 @@ impl Classifier<'_> {
             why.note(&EMPTY);
             return Some(Passing::Ignore);
         }
-        let element = self.members.single_element(ty);
+        let element = self.members.scalar_in(ty);
         why.note(match element {
             Some(element) => SINGLETON.with(&[]).of(element),
             None if types.is_flexible(ty) => FLEXIBLE.with(&[]),
-            None if types.body(ty).is_some() => OTHER_RECORD.with(&[]),
+            None if matches!(types.plain_kind(ty), Kind::Record(_) | Kind::Array { .. }) => {
+                OTHER_RECORD.with(&[])
+            }
             None => OTHER_AGGREGATE.with(&[]).of(ty),
         });
         Some(Passing::direct(types.value_type(element?)))
