@@ -60,6 +60,10 @@ const LARGE_RESULT: Rule = Rule::new(
     RESULTS,
 );
 const EMPTY: Rule = Rule::new("it has no members to pass", "clang's own rule");
+const EMPTY_CLASS: Rule = Rule::new(
+    "an empty class is passed as if it had one byte",
+    "C++ ABI for the Arm 64-bit Architecture, POD Data Types",
+);
 const APPLE_EMPTY: Rule = Rule::new("Apple passes no empty struct, even in C++", APPLE);
 const WINDOWS_METHOD: Rule = Rule::new(
     "on Windows a non-static member function returns every class through a pointer that follows \
@@ -189,7 +193,8 @@ impl Classifier<'_> {
     fn composite(&mut self, ty: TypeId, why: &mut Reasons) -> ValuePlan {
         let (types, size) = (self.types, self.types.size(ty));
         let is_apple = self.variant == Variant::Apple;
-        if size == 0 || (is_apple || !types.is_cxx) && self.homogeneity.members.is_empty(ty) {
+        let is_empty = self.homogeneity.members.is_empty(ty);
+        if size == 0 || is_empty && (is_apple || !types.is_cxx) {
             why.note(if is_apple { &APPLE_EMPTY } else { &EMPTY });
             return Passing::Ignore.into();
         }
@@ -198,7 +203,9 @@ impl Classifier<'_> {
             Variant::Standard => types.unadjusted_align(ty).clamp(8, 16),
             Variant::Apple | Variant::Windows => types.natural_align(ty).max(8),
         };
-        if self.is_windows_variadic {
+        if is_empty {
+            why.note(&EMPTY_CLASS);
+        } else if self.is_windows_variadic {
             why.note(&NO_HFA_IF_VARIADIC);
         } else if let Some(found) = self.homogeneous(ty, why) {
             let mut plan = ValuePlan::from(Passing::direct(found.wire(types)));

@@ -60,7 +60,10 @@ const PACKED: Rule = Rule::new(
     "no register is left, and Apple gives it a stack slot of its own {0 byte}, not of 8",
     APPLE,
 );
-const ANONYMOUS: Rule = Rule::new("Apple gives no register to an argument for the ellipsis", APPLE);
+const ANONYMOUS: Rule = Rule::new(
+    "Apple gives no register to an argument for the ellipsis",
+    "Writing ARM64 code for Apple platforms, Update code that passes arguments to variadic functions",
+);
 const NO_SIMD: Rule = Rule::new(
     "in a variadic function Windows uses the general-purpose registers instead, even for a named \
      parameter",
@@ -131,43 +134,20 @@ pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
     for param in &signature.params {
         let position = Position::of(signature, index, variant);
         index += usize::from(target.data_layout().size(&param.ty) > 0);
-        // Microsoft's C++ ABI has the result's address in x0, or in x1 after `this`.
-        let is_alternative = param.attributes.in_reg
-            && variant != Variant::Apple
-            && frame.next[Class::General as usize] < 2;
-        let pointer = |location| vec![Piece::new(0, 8, location, 8)];
-        let pieces = match &param.role {
-            Role::Sret { .. } if !is_alternative => {
-                frame.note(&OWN_REGISTER);
-                pointer(INDIRECT_RESULT)
-            }
-            Role::Nest => pointer(Location::Register("x15")),
-            Role::Other(name) => return Err(legalize::not_c(name)),
-            Role::InAlloca { .. } => return Err(legalize::not_c("inalloca")),
-            Role::Byval { .. } if position == Position::AfterApplesEllipsis => {
-                let cause =
-                    "LLVM 22 makes no copy for a `byval` after the ellipsis on Apple's systems";
-                return Err(Unplaceable(cause.to_owned()));
-            }
-            Role::Byval { ty, align } => {
-                let size = target.data_layout().size(ty);
-                frame.note(&BYVAL);
-                let (location, capacity) =
-                    frame.push(size.max(1).next_multiple_of(8), (*align).max(8));
-                vec![Piece::new(0, size, location, capacity)]
-            }
-            _ => {
-                if matches!(param.role, Role::Sret { .. }) && target.is_windows() {
-                    placement.returned_pointer = Some(Class::General.register(0).0);
-                }
-                frame.value(param, position)?
-            }
-        };
+        let pieces = frame.param(param, position)?;
         legalize::check_area(frame.stack)?;
         placement.params.push(Placed { pieces, reason: frame.why.take() });
     }
     placement.stack_size = frame.stack;
+    let is_microsofts = |param: &WireParam| is_sret(param) && param.attributes.in_reg;
+    if target.is_windows() && signature.params.iter().any(is_microsofts) {
+        placement.returned_pointer = Some(Class::General.register(0).0);
+    }
     Ok(placement)
+}
+
+fn is_sret(param: &WireParam) -> bool {
+    matches!(param.role, Role::Sret { .. })
 }
 
 /// Nothing if the parts do not all fit, in which case LLVM returns the value through memory.
@@ -193,7 +173,9 @@ enum Position {
 impl Position {
     fn of(signature: &WireSignature, index: usize, variant: Variant) -> Self {
         match variant {
-            Variant::Apple if index >= signature.fixed => Self::AfterApplesEllipsis,
+            Variant::Apple if signature.variadic && index >= signature.fixed => {
+                Self::AfterApplesEllipsis
+            }
             Variant::Windows if signature.variadic => Self::InWindowsVariadic,
             _ => Self::Ordinary,
         }
@@ -225,6 +207,33 @@ impl Frame<'_> {
         (Location::Stack(offset), size)
     }
 
+    fn param(&mut self, param: &WireParam, position: Position) -> Result<Vec<Piece>, Unplaceable> {
+        // Microsoft's C++ ABI has the result's address in x0, or in x1 after `this`.
+        let is_in_sequence = param.attributes.in_reg
+            && self.variant != Variant::Apple
+            && self.next[Class::General as usize] < 2;
+        let (size, (location, capacity)) = match &param.role {
+            Role::Sret { .. } if !is_in_sequence => {
+                self.note(&OWN_REGISTER);
+                (8, (INDIRECT_RESULT, 8))
+            }
+            Role::Nest => (8, (Location::Register("x15"), 8)),
+            Role::Other(name) => return Err(legalize::not_c(name)),
+            Role::InAlloca { .. } => return Err(legalize::not_c("inalloca")),
+            Role::Byval { .. } if position == Position::AfterApplesEllipsis => {
+                let cause = "LLVM 22 makes no copy for a `byval` after Apple's ellipsis";
+                return Err(Unplaceable(cause.to_owned()));
+            }
+            Role::Byval { ty, align } => {
+                let size = self.target.data_layout().size(ty);
+                self.note(&BYVAL);
+                (size, self.push(size.max(1).next_multiple_of(8), (*align).max(8)))
+            }
+            _ => return self.value(param, position),
+        };
+        Ok(vec![Piece::new(0, size, location, capacity)])
+    }
+
     fn value(&mut self, param: &WireParam, position: Position) -> Result<Vec<Piece>, Unplaceable> {
         let mut parts = LEGAL.argument(self.target, &param.ty)?;
         self.why = neon::reshaped(&parts);
@@ -232,8 +241,8 @@ impl Frame<'_> {
             self.turn_floats_into_integers(&mut parts)?;
         }
         let mut pieces = match position {
-            Position::AfterApplesEllipsis => self.anonymous(param, &parts)?,
-            _ if self.is_block(param, &parts) => self.block(param, &parts),
+            Position::AfterApplesEllipsis => self.anonymous(param, &parts),
+            _ if is_block(param, &parts) => self.block(param, &parts),
             _ => legalize::leaves(&parts).flat_map(|leaf| self.leaf(param, leaf)).collect(),
         };
         // On the stack LLVM stores a narrow integer as it is.
@@ -248,7 +257,8 @@ impl Frame<'_> {
             match part.unit {
                 Unit::Float(FloatFormat::Half | FloatFormat::BFloat) => {
                     return Err(Unplaceable(format!(
-                        "LLVM 22 cannot compile a call that passes `{}` to a variadic function of the Windows convention",
+                        "LLVM 22 cannot compile a call that passes `{}` to a variadic function \
+                         of the Windows convention",
                         part.leaf
                     )));
                 }
@@ -260,18 +270,6 @@ impl Frame<'_> {
             }
         }
         Ok(())
-    }
-
-    fn is_block(&self, param: &WireParam, parts: &[Part<'_>]) -> bool {
-        self.is_uniform_array(param, parts)
-            && parts.first().is_some_and(|part| part.unit != Unit::Integer || width(part) == 8)
-    }
-
-    fn is_uniform_array(&self, param: &WireParam, parts: &[Part<'_>]) -> bool {
-        let is_address = |wire: &Wire| matches!(wire, Wire::Int(64) | Wire::Pointer { .. });
-        let are_alike = |a: &Wire, b: &Wire| a == b || is_address(a) && is_address(b);
-        matches!(param.ty, Wire::Array(..))
-            && parts.windows(2).all(|pair| are_alike(pair[0].leaf, pair[1].leaf))
     }
 
     fn block(&mut self, param: &WireParam, parts: &[Part<'_>]) -> Vec<Piece> {
@@ -347,13 +345,9 @@ impl Frame<'_> {
     }
 
     /// Apple gives each part 8 bytes or more of the stack, but keeps an array's leaves together.
-    fn anonymous(
-        &mut self,
-        param: &WireParam,
-        parts: &[Part<'_>],
-    ) -> Result<Vec<Piece>, Unplaceable> {
+    fn anonymous(&mut self, param: &WireParam, parts: &[Part<'_>]) -> Vec<Piece> {
         self.note(&ANONYMOUS);
-        let is_array = self.is_uniform_array(param, parts);
+        let is_array = is_uniform_array(param, parts);
         if is_array && !parts.is_empty() {
             self.stack = self.stack.next_multiple_of(8);
         }
@@ -374,6 +368,19 @@ impl Frame<'_> {
             };
             pieces.push(neon::piece(part, slot));
         }
-        Ok(pieces)
+        pieces
     }
+}
+
+/// LLVM keeps no integers together that are narrower than a register.
+fn is_block(param: &WireParam, parts: &[Part<'_>]) -> bool {
+    is_uniform_array(param, parts)
+        && parts.first().is_some_and(|part| part.unit != Unit::Integer || width(part) == 8)
+}
+
+fn is_uniform_array(param: &WireParam, parts: &[Part<'_>]) -> bool {
+    let is_address = |wire: &Wire| matches!(wire, Wire::Int(64) | Wire::Pointer { .. });
+    let are_alike = |a: &Wire, b: &Wire| a == b || is_address(a) && is_address(b);
+    matches!(param.ty, Wire::Array(..))
+        && parts.windows(2).all(|pair| are_alike(pair[0].leaf, pair[1].leaf))
 }

@@ -7,8 +7,8 @@ use crate::convention::{Call, Classify, Planned};
 use crate::homogeneous::{Definition, Homogeneity, Homogeneous, Obstacles};
 use crate::members::NON_TRIVIAL;
 use crate::{
-    Explanation, Float, Kind, Passing, Reasons, Rule, TypeId, Types, Unclassifiable,
-    ValuePlan, Wire,
+    Explanation, Float, Kind, Passing, Reasons, Rule, TypeId, Types, Unclassifiable, ValuePlan,
+    Wire,
 };
 
 const RESULTS: &str = "AAPCS32, Result Return";
@@ -63,8 +63,7 @@ const LARGE_COMPOSITE_RESULT: Rule = Rule::new(
 const EMPTY: Rule = Rule::new("it has no members to pass", "clang's own rule");
 const EMPTY_CLASS: Rule = Rule::new(
     "an empty class is passed as if it had one byte",
-    "C++ ABI for the Arm Architecture, Summary of differences from and additions to the generic \
-     C++ ABI",
+    "C++ ABI for the Arm Architecture, POD Data Types",
 );
 
 static HOMOGENEOUS: Definition = Definition {

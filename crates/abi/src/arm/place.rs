@@ -95,7 +95,10 @@ pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
     }
     for param in &signature.params {
         match &param.role {
-            Role::Nest => frame.pieces.push(Piece::new(0, 4, Location::Register("r12"), 4)),
+            // In the VFP variant LLVM takes the static chain for an ordinary argument.
+            Role::Nest if variant == Variant::Base => {
+                frame.pieces.push(Piece::new(0, 4, Location::Register("r12"), 4))
+            }
             Role::Other(name) => return Err(legalize::not_c(name)),
             Role::InAlloca { .. } => return Err(legalize::not_c("inalloca")),
             Role::Byval { ty, align } => frame.byval(target.data_layout().size(ty), *align)?,

@@ -130,7 +130,7 @@ pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
         }
     }
     for (index, param) in signature.params.iter().enumerate() {
-        frame.is_unnamed = index >= signature.fixed;
+        frame.is_unnamed = signature.variadic && index >= signature.fixed;
         match &param.role {
             Role::Nest => frame.pieces.push(Piece::new(0, 8, Location::Register("r11"), 8)),
             Role::Other(name) => return Err(legalize::not_c(name)),
@@ -147,6 +147,10 @@ pub(super) fn place(target: &Target, signature: &WireSignature) -> Result<Placem
         let mut pieces = std::mem::take(&mut frame.pieces);
         legalize::extend(&mut pieces, legalize::extension(param, 64, 64));
         placement.params.push(Placed { pieces, reason: frame.why.take() });
+    }
+    if frame.uses_memory && frame.is_undercounted {
+        let cause = "LLVM 22 reserves too little stack for a call with an array of narrow integers";
+        return Err(Unplaceable(cause.to_owned()));
     }
     if signature.variadic || frame.uses_memory {
         placement.reserved = AREA_START + IN_REGISTERS;
@@ -175,6 +179,8 @@ struct Frame {
     /// The bytes that have been skipped since a general-purpose register was last used.
     skipped: u64,
     uses_memory: bool,
+    /// An array's integer has taken a doubleword, for which LLVM reserves just 4 bytes.
+    is_undercounted: bool,
     /// The argument in hand, and the first reason for it.
     is_unnamed: bool,
     pieces: Vec<Piece>,
@@ -202,6 +208,7 @@ impl Frame {
                 Unit::Float(_) if is_packed => part.size,
                 _ => 8,
             };
+            self.is_undercounted |= is_packed && part.unit == Unit::Integer && part.size <= 4;
             let is_quadword = is_packed && part.starts_leaf && *part.leaf == Wire::Int(128);
             let align = if is_quadword { 16 } else { slot };
             if part.unit == Unit::Integer || !self.in_own_register(part, slot) {

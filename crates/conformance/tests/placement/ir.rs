@@ -166,6 +166,7 @@ fn spell(param: &WireParam) -> String {
     let mut text = match &param.role {
         Role::Sret { ty, align } => format!("ptr sret({ty}) align {align}"),
         Role::Byval { ty, align } => format!("ptr byval({ty}) align {align}"),
+        Role::Nest => "ptr nest".to_owned(),
         _ => param.ty.to_string(),
     };
     text.extend(param.extension.iter().flat_map(|extension| [" ", extension.attribute()]));

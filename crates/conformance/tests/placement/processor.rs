@@ -135,7 +135,7 @@ dump: sub sp, sp, FRAME
 SAVE
   mov x0, sp; bl dumped";
     processor("aarch64", Some("qemu-aarch64"), [64, 93], text)
-        .save("x?", (0..9).chain([15, 18]), 8, "str x?, [sp, @]")
+        .save("x?", (0..9).chain([15]), 8, "str x?, [sp, @]")
         .save("v?", 0..8, 16, "str q?, [sp, @]")
 }
 
@@ -151,7 +151,7 @@ dump: sub sp, sp, FRAME
 SAVE
   mov r0, sp; bl dumped";
     let mut arm = processor("armv7", Some("qemu-arm"), [4, 1], text)
-        .save("r?", 0..4, 4, "str r?, [sp, @]")
+        .save("r?", (0..4).chain([12]), 4, "str r?, [sp, @]")
         .save("s?", 0..16, 4, "vstr s?, [sp, @]");
     let first = arm.registers["s0"].start;
     for (letter, size) in [('d', 8), ('q', 16)] {

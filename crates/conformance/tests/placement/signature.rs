@@ -24,6 +24,13 @@ impl Generator<'_> {
             sret.attributes.in_reg = self.rng.percent(30);
             params.insert(usize::from(self.target.is_windows() && self.rng.percent(30)), sret);
         }
+        if self.has_static_chain() && self.rng.percent(5) {
+            let position = params.iter().position(|param| param.role == Role::Plain);
+            params.insert(
+                position.unwrap_or(params.len()),
+                WireParam { role: Role::Nest, ..WireParam::plain(Wire::POINTER) },
+            );
+        }
         let convention = Some(self.rng.pick(&Convention::ALL))
             .filter(|&convention| self.target.has_convention(convention))
             .unwrap_or_default();
@@ -32,6 +39,12 @@ impl Generator<'_> {
         let least = params.iter().position(is_sret).map_or(1, |at| at + 1);
         let fixed = if variadic { self.rng.between(least, params.len()) } else { params.len() };
         WireSignature { result, params, variadic, fixed, convention }
+    }
+
+    /// Whether the stubs save the register for `nest`.
+    fn has_static_chain(&self) -> bool {
+        !self.target.is_windows()
+            && matches!(self.target.arch, Arch::AArch64 | Arch::Arm | Arch::PowerPc64)
     }
 
     fn param(&mut self) -> WireParam {
