@@ -70,6 +70,8 @@ fn one_function_comes_with_its_own_ir() {
     let module = "%T = type { i8 }\n%Two = type { i64, i64, i64 }\ndefine void @a() {\n  ret void\n}\n\
         define %Two @b(%Two %\"}\")\n{\n  ret %Two %\"}\" ; {\n}\ndeclare void @c()\n";
     check(&ir("b", module), &["%Two = type", "@b(", "ret void"], &["%T =", "@a(", "@c("]);
+    let overloads = "namespace n { void o(int); void other(); void o(double); }";
+    check(&ir("n::o", overloads), &["@_ZN1n1oEi(", "@_ZN1n1oEd("], &["other"]);
 }
 
 #[test]

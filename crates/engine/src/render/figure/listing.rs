@@ -1,27 +1,39 @@
 //! The rewritten IR that a figure is about, with its slots highlighted.
 
-use eightbyte_report::SlotKind;
-use eightbyte_report::view::{Focus, Line, Query, Window};
+use eightbyte_report::view::{Entry, Focus, Line, Query, Window};
+use eightbyte_report::{Function, SlotKind};
 
 use crate::render::html::Markup;
 use crate::{Analysis, Session};
 
-/// One function and the types that it names, or else all but the module's target and metadata.
-pub(super) fn excerpt(analysis: Analysis, function: Option<&str>) -> Result<Vec<Line>, String> {
-    let view = Session::new(analysis).view(&Query {
-        focus: Focus { name: function.map(str::to_owned), ..Focus::default() },
-        rows: Window { first: 0, count: u32::MAX },
-        ..Query::default()
-    });
+const EVERYTHING: Window = Window { first: 0, count: u32::MAX };
+
+/// The chosen functions and the types that they name, or else all but the module's target and
+/// metadata.
+pub(super) fn excerpt(
+    analysis: Analysis,
+    chosen: Option<&[Function]>,
+) -> Result<Vec<Line>, String> {
+    let mut session = Session::new(analysis);
+    let view = session.view(&Query { list: EVERYTHING, rows: EVERYTHING, ..Query::default() });
     if let Some(refusal) = view.refusal {
         return Err(refusal);
     }
     let lines: Vec<_> = view.rows.items.into_iter().filter_map(|row| row.after).collect();
-    let Some(name) = function else { return Ok(without_trimmings(lines)) };
-    let is_found = view.detail.is_some_and(|detail| detail.name == name);
-    match view.rows.focus.filter(|_| is_found) {
-        Some(start) => Ok(function_at(&lines, start as usize)),
-        None => Err(format!("the module does not declare `{name}`")),
+    let Some(chosen) = chosen else { return Ok(without_trimmings(lines)) };
+
+    let start = |entry: &Entry| {
+        let focus = Focus { index: Some(entry.index), ..Focus::default() };
+        session.view(&Query { focus, ..Query::default() }).rows.focus
+    };
+    let is_chosen = |entry: &&Entry| chosen.iter().any(|function| function.name() == entry.name);
+    let mut starts: Vec<_> = view.list.items.iter().filter(is_chosen).filter_map(start).collect();
+    // A variadic function's calls come after it, and lead to its line too.
+    starts.dedup();
+    let functions = starts.into_iter().flat_map(|start| first_function(&lines[start as usize..]));
+    match functions.collect::<Vec<_>>()[..] {
+        [] => Err("the module does not declare this function".to_owned()),
+        ref functions => Ok(with_types(functions, &lines)),
     }
 }
 
@@ -46,8 +58,7 @@ fn without_trimmings(mut lines: Vec<Line>) -> Vec<Line> {
     lines
 }
 
-fn function_at(lines: &[Line], start: usize) -> Vec<Line> {
-    let rest = &lines[start..];
+fn first_function(rest: &[Line]) -> &[Line] {
     let is_definition = text(&rest[0]).trim_start().starts_with("define");
     let mut depth = 0;
     let ends = |line: &Line| {
@@ -61,16 +72,18 @@ fn function_at(lines: &[Line], start: usize) -> Vec<Line> {
         }
         depth == 0 && (!is_definition || last == '}')
     };
-    let function = &rest[..rest.iter().position(ends).map_or(rest.len(), |last| last + 1)];
+    &rest[..rest.iter().position(ends).map_or(rest.len(), |last| last + 1)]
+}
 
-    let body: String = function.iter().map(text).collect();
+fn with_types(functions: &[&Line], module: &[Line]) -> Vec<Line> {
+    let body: String = functions.iter().copied().map(text).collect();
     let is_named = |line: &&Line| {
         let text = text(line);
         let Some((name, _)) = text.split_once(" = type ") else { return false };
         let continues = |it: char| it.is_alphanumeric() || "._$-".contains(it);
         body.match_indices(name).any(|(at, _)| !body[at + name.len()..].starts_with(continues))
     };
-    lines.iter().filter(is_named).chain(function).cloned().collect()
+    module.iter().filter(is_named).chain(functions.iter().copied()).cloned().collect()
 }
 
 pub(super) fn write(out: &mut Markup, lines: &[Line]) {

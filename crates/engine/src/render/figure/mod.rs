@@ -36,8 +36,9 @@ pub fn report(analysis: &mut Analysis, options: &FigureOptions) -> Report {
 
 impl Panel {
     pub fn new(mut report: Report, analysis: Analysis, options: &FigureOptions) -> Self {
+        let chosen = options.function.as_ref().map(|_| &report.functions[..]);
         let listing = match options.shows(FigureView::Ir) {
-            true => listing::excerpt(analysis, options.function.as_deref()),
+            true => listing::excerpt(analysis, chosen),
             false => Ok(Vec::new()),
         };
         let count = report.functions.len();
