@@ -10,6 +10,7 @@ const MOST_FUNCTIONS = 12;
 export interface Texts {
   source: string;
   header: string;
+  plan: string;
   files: { name: string; text: string }[];
 }
 
@@ -28,12 +29,15 @@ function textOf(block: Element): string {
 }
 
 export function texts(element: HTMLElement): Texts {
-  const source = element.querySelector("pre:not([data-header], [data-file])");
-  const header = element.querySelector("pre[data-header]");
+  const textAt = (selector: string): string => {
+    const block = element.querySelector(selector);
+    return block ? textOf(block) : "";
+  };
   const files = [...element.querySelectorAll<HTMLElement>("pre[data-file]")];
   return {
-    source: source ? textOf(source) : "",
-    header: header ? textOf(header) : "",
+    source: textAt("pre:not([data-header], [data-plan], [data-file])"),
+    header: textAt("pre[data-header]"),
+    plan: textAt("pre[data-plan]"),
     files: files.map((file) => ({ name: file.dataset.file ?? "", text: textOf(file) })),
   };
 }
@@ -57,7 +61,8 @@ function words(line = ""): string[] {
   return found.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
 }
 
-export function job(element: HTMLElement, { source, header, files }: Texts, set: Settings): Job {
+export function job(element: HTMLElement, all: Texts, set: Settings): Job {
+  const { source, header, plan, files } = all;
   const { target, function: name, options, call, ...others } = set;
   const views = list(element.getAttribute("views"));
   if (views.length > 0 && isEditable(element)) views.push("source");
@@ -67,6 +72,7 @@ export function job(element: HTMLElement, { source, header, files }: Texts, set:
       source,
       files,
       header: header ? { name: "prototypes.h", text: header } : undefined,
+      plan: plan ? { name: "plan.json", text: plan } : undefined,
       options: words(options),
       calls: call ? [call] : [],
     },

@@ -3,7 +3,6 @@
 
 import { decode } from "../host/link";
 import { type FrameMessage, LOOKS } from "./attributes";
-import { describe } from "./draw";
 import { elementMarkup } from "./markup";
 
 const main = document.querySelector("main") as HTMLElement;
@@ -23,7 +22,7 @@ async function show(): Promise<void> {
     );
   } catch (error) {
     // The page's messages go on to speak of its drafts.
-    main.textContent = describe(error).replace(/ Your draft.*/, "");
+    main.textContent = (error as Error).message.replace(/ Your draft.*/, "");
   }
 }
 

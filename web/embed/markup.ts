@@ -1,6 +1,6 @@
 // Writes a workspace as an element: the reverse of contents.ts.
 
-import { sourceText, type Workspace } from "../host/workspace";
+import { asString, sourceText, type Workspace } from "../host/workspace";
 import { SETTINGS, TAG } from "./attributes";
 
 export interface Looks {
@@ -40,6 +40,8 @@ export async function elementMarkup(
   if (settings.view === "targets" && Array.isArray(settings.targets)) {
     settings.target = settings.targets.join(" ") || settings.target;
   }
+  if (settings.compiler === "clang") delete settings.compiler;
+  const plan = settings.ignoresPlan ? "" : await asString(workspace.plan ?? "");
   const given = SETTINGS.map((name) => [name, settings[name]] as const).filter(
     (entry): entry is [(typeof SETTINGS)[number], string] =>
       typeof entry[1] === "string" && entry[1] !== "",
@@ -52,6 +54,7 @@ export async function elementMarkup(
   const blocks = [
     pre("", await sourceText(workspace)),
     ...(workspace.header.trim() ? [pre(" data-header", workspace.header)] : []),
+    ...(plan.trim() ? [pre(" data-plan", plan)] : []),
     ...workspace.files.map(({ name, text }) => pre(` hidden data-file="${escaped(name)}"`, text)),
   ];
   return [`<${TAG}${attributes.join("")}>`, ...blocks, `</${TAG}>`].join("\n");

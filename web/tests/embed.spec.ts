@@ -254,6 +254,13 @@ test("both snippets show the workspace, and the loader sizes the iframe @firefox
   await expect(page.frameLocator("iframe").getByText("This link is damaged")).toBeVisible();
 });
 
+test("a snippet keeps the plan", async ({ host, page, site }) => {
+  const plan = '{ "version": 1, "functions": { "f": { "params": ["byval"] } } }';
+  const planned = workspace("declare void @f({ i32, i32 } %v)", { plan });
+  await host.open(html((await snippets(planned, site.url, { views: ["ir"] })).element));
+  await expect(page.locator("mark")).toContainText("byval");
+});
+
 test("hostile names stay text", async ({ host, page, site }) => {
   const hostile = workspace(HOSTILE, { settings: { name: '"><script>alert(1)</script>.ll' } });
   const both = await snippets(hostile, site.url, { views: ALL_VIEWS, editable: true });
