@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use eightbyte_engine::check::{check_with, wasm_report};
 use eightbyte_engine::{Analysis, render};
-use eightbyte_report::Request;
 use eightbyte_report::check::{Agreement, CheckInput, CheckRequest, WasmModule};
+use eightbyte_report::{Reading, Request};
 
 use crate::args::{Explain, Input, ReportFormat};
 use crate::diff::{Format, Output};
@@ -41,6 +41,9 @@ pub fn read(path: &Path) -> Result<CheckInput, String> {
 }
 
 pub fn run(args: Check) -> Result<Outcome, String> {
+    if args.input.assume == Some(Reading::Naive) {
+        return Err("`check` takes IR as it is written; run `lower` on a naive module first".to_owned());
+    }
     let mut settings = Request { target: args.target, ..args.input.request()? };
     let mut inputs = args.files.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
     inputs.extend(settings.header.take().map(|own| CheckInput {

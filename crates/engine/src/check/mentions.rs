@@ -7,7 +7,7 @@ use eightbyte_report::check::{Role, WasmModule};
 use eightbyte_report::{Span, WasmType};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::written::{plain_symbol, spell};
+use super::written::{aliases, plain_symbol, spell};
 
 /// An IR function or call.
 pub(super) struct Written<'a> {
@@ -80,7 +80,7 @@ pub(super) fn of_wasm(input: usize, module: &WasmModule) -> Vec<Mention<'_>> {
 }
 
 /// Each function, and each call that differs from the earlier ones.
-pub(super) fn of_module(input: usize, module: &Module) -> Vec<Mention<'_>> {
+pub(super) fn of_module<'a>(input: usize, module: &'a Module) -> Vec<Mention<'a>> {
     let is_rustc = is_rustc(module);
     let mention = |name: &str, is_local, role, span, written| Mention {
         input,
@@ -92,33 +92,28 @@ pub(super) fn of_module(input: usize, module: &Module) -> Vec<Mention<'_>> {
         form: Form::Ir(Box::new(written)),
     };
     let functions = module.functions().iter().filter(|own| own.kind != FunctionKind::Intrinsic);
-    let mut mentions = Vec::new();
-    for function in functions.clone() {
+    let written = |function: &'a Function| {
         let is_named = |name: &String| !name.bytes().all(|byte| byte.is_ascii_digit());
-        let written = Written {
+        Written {
             wire: wire_of(module, function),
             unmodelled: match &function.kind {
                 FunctionKind::OtherConvention(name) => Some(name.clone()),
                 _ => None,
             },
             target: &function.target,
-            names: function
-                .params
-                .iter()
-                .map(|param| param.name.clone().filter(is_named))
-                .collect(),
+            names: function.params.iter().map(|param| param.name.clone().filter(is_named)).collect(),
             is_unprototyped_call: false,
             is_rustc,
-        };
-        let role = if function.is_definition { Role::Definition } else { Role::Declaration };
-        mentions.push(mention(
-            &function.name,
-            function.is_local,
-            role,
-            function.name_span,
-            written,
-        ));
-    }
+        }
+    };
+    let own = functions.clone().map(|own| {
+        let role = if own.is_definition { Role::Definition } else { Role::Declaration };
+        mention(&own.name, own.is_local, role, own.name_span, written(own))
+    });
+    let aliases = aliases(module).into_iter().map(|own| {
+        mention(own.name, false, Role::Definition, own.span, written(&module.functions()[own.function]))
+    });
+    let mut mentions: Vec<_> = own.chain(aliases).collect();
 
     let declared: FxHashMap<_, _> = functions.map(|own| (own.name.as_str(), own)).collect();
     let mut seen: FxHashMap<String, Vec<&Target>> = FxHashMap::default();

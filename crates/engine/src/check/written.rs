@@ -1,7 +1,9 @@
 //! IR signatures as they are written, with nothing lowered.
 
 use eightbyte_abi::{Arch, Convention, Os, Role, Target, Types, WireParam, WireSignature};
+use eightbyte_ir::Module;
 use eightbyte_report::{Answer, Mode, Span, Value};
+use rustc_hash::FxHashMap;
 
 use crate::describe::Depth;
 use crate::ir_input::written_answer;
@@ -21,6 +23,40 @@ pub(crate) fn plain_symbol(marked: &str, target: &Target) -> String {
         true => symbol.strip_prefix(['_', '@']).unwrap_or(marked).to_owned(),
         false => symbol.to_owned(),
     }
+}
+
+/// The `@name = …` or `%name = …` lines of a module, as the name, the rest and the whole line.
+pub(crate) fn assignments(text: &str, sigil: char) -> impl Iterator<Item = (&str, &str, Span)> {
+    let mut next = 0;
+    text.split_inclusive(['\r', '\n']).filter_map(move |line| {
+        let start = next;
+        next += line.len() as u32;
+        let line = Some(line.trim_start_matches([' ', '\t', '\u{feff}'])).filter(|line| line.starts_with(sigil))?;
+        let (name, rest) = line.split(';').next()?.split_once(" = ")?;
+        Some((name.trim(), rest, Span { file: 0, start, end: next }))
+    })
+}
+
+/// Another symbol for a function, as compilers write for functions that they have merged.
+pub(crate) struct Alias<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    /// An index into the module's functions.
+    pub function: usize,
+}
+
+/// Those that other modules can see.
+pub(crate) fn aliases(module: &Module) -> Vec<Alias<'_>> {
+    let functions = module.functions().iter().enumerate();
+    let indices: FxHashMap<_, _> = functions.map(|(at, own)| (own.name.as_str(), at)).collect();
+    let alias = assignments(module.text(), '@').filter_map(|(name, rest, span)| {
+        let (linkage, aliasee) = rest.split_once("alias ").filter(|own| !own.0.contains('"'))?;
+        let aliasee = aliasee.split_once('@')?.1.split([' ', ',', '\r', '\n']).next()?;
+        let function = *indices.get(aliasee.trim_matches('"'))?;
+        let is_local = linkage.starts_with("internal") || linkage.starts_with("private");
+        (!is_local).then_some(Alias { name: name[1..].trim_matches('"'), span, function })
+    });
+    alias.collect()
 }
 
 /// A function's head on one line, without its body.

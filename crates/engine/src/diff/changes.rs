@@ -76,16 +76,12 @@ fn by_name<'a>(entry: &Entry<'a>) -> Option<Cow<'a, str>> {
     (entry.is_exported || entry.subject != Subject::Function).then_some(entry.stem.into())
 }
 
-/// A callback that is gone was renamed, or goes with what used it.
+/// A callback that is gone was renamed, or goes with what used it. One that is a member comes and
+/// goes with its record.
 fn single<'a>(side: &Side<'_>, version: Version, entry: &Entry<'a>) -> Option<Single<'a>> {
     let &Entry { name, subject, span, .. } = entry;
-    ((version, subject) != (Version::Old, Subject::Callback)).then(|| Single {
-        version,
-        name,
-        subject,
-        prototype: prototype(side, entry),
-        span,
-    })
+    let is_quiet = subject == Subject::Callback && (version == Version::Old || name.contains('.'));
+    (!is_quiet).then(|| Single { version, name, subject, prototype: prototype(side, entry), span })
 }
 
 fn is_method(entry: &Entry<'_>) -> bool {

@@ -12,7 +12,7 @@ use super::calls::Comparison;
 use super::graph::Graph;
 use super::pending::Pending;
 use super::side::{Call, Content, Entry, Side};
-use crate::check::written::{head_line, plain_symbol, unplaced};
+use crate::check::written::{aliases, assignments, head_line, plain_symbol, unplaced};
 
 pub(super) fn entries<'a>(
     module: &'a Module,
@@ -22,28 +22,34 @@ pub(super) fn entries<'a>(
     let called: FxHashSet<_> = module.call_sites().map(|call| call.callee).collect();
     let is_compiled = module.reading().0 == Some(Reading::Lowered)
         && module.functions().iter().any(|function| function.is_definition);
-    let entry = |(index, answer): (usize, _)| {
-        let function = &module.functions()[index];
+    let mut entry = |name: &'a str, is_exported, (index, answer): (usize, _)| Entry {
+        index,
+        name,
+        stem: name,
+        symbol: plain_symbol(name, module.target()),
+        subject: Subject::Function,
+        is_exported,
+        span: module.functions()[index].span,
+        content: match call(module, types, &module.functions()[index], answer) {
+            Ok(call) => Content::Call(Box::new(call)),
+            Err(cause) => Content::Unread(cause),
+        },
+    };
+    let aliases = aliases(module).into_iter().filter_map(|alias| {
+        let at = answers.binary_search_by_key(&alias.function, |own| own.0).ok()?;
+        Some(entry(alias.name, true, answers[at].clone()))
+    });
+    let aliases: Vec<_> = aliases.collect();
+    let functions = answers.into_iter().filter_map(|answer| {
+        let function = &module.functions()[answer.0];
         // A module of bare declarations stands for a header. Other declarations are imports.
         let is_exported = match function.is_definition {
             true => !is_discardable(module, function),
             false => !is_compiled && !called.contains(&function.name),
         };
-        (!function.is_local).then(|| Entry {
-            index,
-            name: &function.name,
-            stem: &function.name,
-            symbol: plain_symbol(&function.name, module.target()),
-            subject: Subject::Function,
-            is_exported,
-            span: function.span,
-            content: match call(module, types, function, answer) {
-                Ok(call) => Content::Call(Box::new(call)),
-                Err(cause) => Content::Unread(cause),
-            },
-        })
-    };
-    answers.into_iter().filter_map(entry).collect()
+        (!function.is_local).then(|| entry(&function.name, is_exported, answer))
+    });
+    functions.chain(aliases).collect()
 }
 
 /// Each module that uses such a definition has a copy of its own.
@@ -98,6 +104,7 @@ impl<'a> ChangedTypes<'a> {
     pub(super) fn new(sides: [&Side<'a>; 2]) -> Self {
         let texts = sides.map(|side| side.analysis.source(0).filter(|_| side.unit.is_none()));
         let [Some((_, old)), Some((_, new))] = texts else { return Self::default() };
+        let definitions = |text| assignments(text, '%').filter(|own| own.1.starts_with("type "));
         let before: FxHashMap<_, _> = definitions(old).map(|own| (own.0, own)).collect();
         let mut changed = Self::default();
         changed.0.extend(definitions(new).filter_map(|(name, body, span)| {
@@ -134,19 +141,6 @@ impl<'a> ChangedTypes<'a> {
         };
         self.0.into_iter().map(pending).collect()
     }
-}
-
-/// Each name with its body and its line.
-fn definitions(text: &str) -> impl Iterator<Item = (&str, &str, Span)> {
-    let mut next = 0;
-    text.split_inclusive(['\r', '\n']).filter_map(move |line| {
-        let start = next;
-        next += line.len() as u32;
-        let line = Some(line.trim_start_matches([' ', '\t', '\u{feff}']))
-            .filter(|line| line.starts_with('%'))?;
-        let (name, body) = line.split(';').next()?.split_once(" = type ")?;
-        Some((name.trim(), body, Span { file: 0, start, end: next }))
-    })
 }
 
 /// A body without its spacing and the names of other types, which have definitions of their own.
