@@ -42,7 +42,9 @@ pub fn read(path: &Path) -> Result<CheckInput, String> {
 
 pub fn run(args: Check) -> Result<Outcome, String> {
     if args.input.assume == Some(Reading::Naive) {
-        return Err("`check` takes IR as it is written; run `lower` on a naive module first".to_owned());
+        return Err(
+            "`check` takes IR as it is written; run `lower` on a naive module first".to_owned()
+        );
     }
     let mut settings = Request { target: args.target, ..args.input.request()? };
     let mut inputs = args.files.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;

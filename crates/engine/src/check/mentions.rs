@@ -101,7 +101,11 @@ pub(super) fn of_module<'a>(input: usize, module: &'a Module) -> Vec<Mention<'a>
                 _ => None,
             },
             target: &function.target,
-            names: function.params.iter().map(|param| param.name.clone().filter(is_named)).collect(),
+            names: function
+                .params
+                .iter()
+                .map(|param| param.name.clone().filter(is_named))
+                .collect(),
             is_unprototyped_call: false,
             is_rustc,
         }
@@ -111,7 +115,13 @@ pub(super) fn of_module<'a>(input: usize, module: &'a Module) -> Vec<Mention<'a>
         mention(&own.name, own.is_local, role, own.name_span, written(own))
     });
     let aliases = aliases(module).into_iter().map(|own| {
-        mention(own.name, false, Role::Definition, own.span, written(&module.functions()[own.function]))
+        mention(
+            own.name,
+            false,
+            Role::Definition,
+            own.span,
+            written(&module.functions()[own.function]),
+        )
     });
     let mut mentions: Vec<_> = own.chain(aliases).collect();
 

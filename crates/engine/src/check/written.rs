@@ -31,7 +31,8 @@ pub(crate) fn assignments(text: &str, sigil: char) -> impl Iterator<Item = (&str
     text.split_inclusive(['\r', '\n']).filter_map(move |line| {
         let start = next;
         next += line.len() as u32;
-        let line = Some(line.trim_start_matches([' ', '\t', '\u{feff}'])).filter(|line| line.starts_with(sigil))?;
+        let line = Some(line.trim_start_matches([' ', '\t', '\u{feff}']))
+            .filter(|line| line.starts_with(sigil))?;
         let (name, rest) = line.split(';').next()?.split_once(" = ")?;
         Some((name.trim(), rest, Span { file: 0, start, end: next }))
     })

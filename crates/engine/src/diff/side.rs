@@ -216,7 +216,7 @@ fn symbol(unit: &Unit, function: &Function) -> String {
     match (function.cxx.as_deref(), &function.wasm_name) {
         (_, Some(name)) if target.arch == Arch::Wasm32 => name.clone(),
         (Some(own), _) if own.unmangled.is_some() => {
-            [own.qualified.as_str(), &own.parameters].concat()
+            [own.qualified.as_str(), &own.canonical].concat()
         }
         _ => plain_symbol(&function.ir_symbol(), target),
     }
