@@ -75,6 +75,8 @@ fn members(layout: &DataLayout, wire: &Wire, base: &mut Option<Base>) -> Option<
         Wire::Float(format @ (FloatFormat::Single | FloatFormat::Double)) => {
             one(Base::Float(*format))?
         }
+        // To this test a vector of pointers has no size.
+        Wire::Vector(_, lane) if matches!(**lane, Wire::Pointer { .. }) => return None,
         Wire::Vector(..) if matches!(layout.bits(wire), 64 | 128) => {
             one(Base::Vector(layout.bits(wire)))?
         }
