@@ -111,10 +111,13 @@ fn macros(target: &Target, standard: Standard, library: Option<Library>) -> Stri
         let name = entry.split(' ').next().unwrap_or("");
         text.extend(["\n#undef ", prefix, name, "\n#define ", prefix, entry]);
     };
-    let is_hidden = |entry: &&str| {
-        target.is_msvc()
-            && ["__GNUG__", "__GXX", "__EXCEPTIONS"].iter().any(|gnu| entry.starts_with(gnu))
+    // PlayStation has exceptions and RTTI switched off.
+    let absent = match target.os {
+        Os::Ps4 | Os::Ps5 => "__GXX_RTTI __EXCEPTIONS __cpp_exceptions __cpp_rtti",
+        _ if target.is_msvc() => "__GNUG__ __GXX_WEAK__ __GXX_RTTI __EXCEPTIONS",
+        _ => "",
     };
+    let is_hidden = |entry: &&str| listed(absent, entry.split(' ').next().unwrap_or(""));
     MACROS.split(',').filter(|entry| !is_hidden(entry)).for_each(|entry| define("", entry));
     for (edition, version, features) in
         EDITIONS.into_iter().filter(|entry| entry.0 <= standard.edition)

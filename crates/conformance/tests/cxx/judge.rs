@@ -12,16 +12,18 @@ use eightbyte_conformance::oracle::{self, Signatures, Verdict};
 use eightbyte_conformance::tools::Scratch;
 use eightbyte_report::Severity;
 
+pub const HOME: &str = "x86_64-unknown-linux-gnu";
 /// How often probes that clang rejects are taken out before giving up.
 const ROUNDS: usize = 6;
 const PRELUDE: &str = "template <class T> T probe_make(); struct probe_place {};\n\
     void *operator new(decltype(sizeof 0), probe_place);\n";
 
-struct Disk;
+/// The disk, without one file.
+struct Disk<'a>(&'a str);
 
-impl Files for Disk {
+impl Files for Disk<'_> {
     fn read(&self, path: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
+        Some(String::from_utf8_lossy(&std::fs::read(path).ok().filter(|_| path != self.0)?).into_owned())
     }
 }
 
@@ -58,6 +60,10 @@ impl Case {
     }
 
     pub fn read(&self) -> Unit {
+self.read_without("")
+}
+
+pub fn read_without(&self, hidden: &str) -> Unit {
         let mut options = Options::default();
         for flag in &self.flags {
             match flag.split_once('=') {
@@ -79,7 +85,7 @@ impl Case {
             Source { name: "input.cpp".into(), text: self.text.clone() },
             &target,
             &options,
-            &Disk,
+            &Disk(hidden),
         )
     }
 
@@ -88,7 +94,7 @@ impl Case {
         scratch.write("input.cpp", format!("{}\n#include \"probes.h\"\n", self.text));
         let mut command = std::process::Command::new("clang++-22");
         command.args(["-w", "-fno-color-diagnostics", "-fno-caret-diagnostics", "-ferror-limit=0"]);
-        // To clang, `/usr/include` has to stay last, where it is anyway.
+        
         command.args(["-target", &self.triple, "input.cpp"]).args(&self.flags).args(more);
         command.current_dir(scratch.path()).output().expect("clang++-22 is installed")
     }
@@ -292,7 +298,7 @@ fn difference(unit: &Unit, function: &Function, signatures: &Signatures) -> Opti
 }
 
 /// A model has the size and alignment of the library's type, but not its private members.
-fn without_memory_types(signature: &str) -> Vec<String> {
+pub fn without_memory_types(signature: &str) -> Vec<String> {
     let bare = |part: &str| match (part.split_once('('), part.rsplit_once(')')) {
         (Some((before, _)), Some((_, after))) => [before, after].concat(),
         _ => part.into(),

@@ -2,12 +2,12 @@
 
 use eightbyte_abi::{Arch, TARGETS, Target};
 
-use crate::judge::{Case, assert_none, differences};
+use crate::judge::{Case, HOME, assert_none, differences};
 use crate::listing;
 
 const FIXTURES: [&str; 3] =
     [include_str!("syntax.hpp"), include_str!("templates.hpp"), include_str!("triviality.hpp")];
-const HOME: &str = "x86_64-unknown-linux-gnu";
+
 
 #[test]
 fn fixtures_match_clang() {
@@ -27,7 +27,7 @@ fn fixtures_match_clang_on_other_targets() {
     let triples = TARGETS.iter().map(|entry| entry.0).filter(is_other);
     let text = FIXTURES.concat();
     let found: Vec<_> = triples
-        .flat_map(|triple| differences(&Case::new(&text, triple, &["-std=c++20"])))
+        .flat_map(|triple| differences(&Case::new(&text, triple, &["-std=c++20", "-fexceptions", "-fcxx-exceptions"])))
         .collect();
     assert_none(&found);
 }

@@ -61,6 +61,9 @@ void threads(std::mutex &, std::unique_lock<std::recursive_mutex> &, std::thread
 void errors(const std::exception &, std::runtime_error &, std::exception_ptr &, std::error_code &, std::bad_alloc &, const std::nothrow_t &);
 void times(std::chrono::seconds &, std::chrono::milliseconds &, std::chrono::nanoseconds &, std::chrono::duration<double> &, std::tm *, std::time_t);
 void others(const std::type_info &, std::type_index &, std::bitset<9> &, std::valarray<float> &, std::reference_wrapper<int> &, std::align_val_t);
+#ifdef __GLIBCXX__
+std::auto_ptr<int> deprecated(std::auto_ptr<int>);
+#endif
 std::list<int> &tagged_result();
 std::filesystem::path *tagged_path();
 std::vector<std::string> tagged_argument(int);

@@ -7,7 +7,9 @@
     struct Constant##T { const T member; }; PASS(Constant##T) \
     struct Mutable##T { mutable T member[1]; }; PASS(Mutable##T) \
     union Variant##T { T member; }; PASS(Variant##T) \
-    struct [[clang::trivial_abi]] Relocated##T { T member; ~Relocated##T(); }; PASS(Relocated##T)
+    struct [[clang::trivial_abi]] Relocated##T { T member; ~Relocated##T(); }; PASS(Relocated##T) \
+    struct [[clang::trivial_abi]] Marked##T { T member; }; PASS(Marked##T) \
+    struct HoldsMarked##T { Marked##T member; }; PASS(HoldsMarked##T)
 
 CLASS(Plain)
 CLASS(Constructed, Constructed(); Constructed(int);)
@@ -37,7 +39,7 @@ CLASS(NoAssignment, void operator=(const NoAssignment &) = delete;)
 CLASS(MoveAssignment, MoveAssignment &operator=(MoveAssignment &&);)
 CLASS(Virtual, virtual void f();)
 CLASS(VirtualDestructor, virtual ~VirtualDestructor() = default;)
-CLASS(Reference, int &r;)
+CLASS(LvalueReference, int &r;)
 CLASS(RvalueReference, int &&r;)
 CLASS(Forwarding, template <class T> Forwarding(T &&);)
 CLASS(ForwardingOnly, template <class T> ForwardingOnly(T &&); ~ForwardingOnly() = default;)

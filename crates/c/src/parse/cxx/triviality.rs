@@ -41,8 +41,7 @@ enum Blame {
 struct Resolved {
     operation: Operation,
     accepts: Qualifiers,
-    access: Access,
-    triviality: Triviality,
+    access: Access, is_implicit: bool, triviality: Triviality,
     /// Why it is not trivial.
     blame: Option<Blame>,
     /// Why it is deleted.
@@ -151,7 +150,12 @@ impl Parser<'_> {
         let mut members = [Outlook::AsWritten, Outlook::AllDefaulted]
             .map(|outlook| self.resolve(&subject, outlook));
         let trivial_abi = asks_trivial_abi && self.allows_trivial_abi(&subject, &members[0]);
-        for member in members.iter_mut().flatten().filter(|_| trivial_abi) {
+        if asks_trivial_abi && !trivial_abi && !self.is_replaying() {
+    self.warn(brace, "clang cannot apply `trivial_abi` here: the class has to be copyable or movable, with nothing virtual and no non-trivial part");
+}
+// Clang drops an attribute that it cannot apply only after it has declared some implicit members.
+let is_relaxed = |member: &&mut Resolved| trivial_abi || asks_trivial_abi && self.is_declared_early(&subject, member);
+for member in members.iter_mut().flatten().filter(is_relaxed) {
             member.triviality = member.triviality.min(Triviality::ForCalls);
         }
         if self.passes(&members[0], Triviality::Uncertain, 0)
@@ -246,8 +250,7 @@ impl Parser<'_> {
                 form: Form::Defaulted,
                 access: Access::Public,
                 accepts: Qualifiers::default(),
-                is_virtual: false,
-                span: subject.span,
+                is_virtual: false, is_implicit: true, span: subject.span,
             };
             match operation {
                 _ if find(&[operation]).is_some() => continue,
@@ -285,12 +288,10 @@ impl Parser<'_> {
     }
 
     fn resolve_member(&self, subject: &Subject, special: &Special, outlook: Outlook) -> Resolved {
-        let Special { operation, accepts, access, form, span, is_virtual } = *special;
+        let Special { operation, accepts, access, form, span, is_virtual, is_implicit } = *special;
         let mut member = Resolved {
             operation,
-            accepts,
-            access,
-            triviality: Triviality::Trivial,
+            accepts, access, is_implicit, triviality: Triviality::Trivial,
             blame: None,
             deleted: None,
         };
@@ -339,7 +340,8 @@ impl Parser<'_> {
             is_volatile: part.qualifiers.is_volatile || member.accepts.is_volatile,
             is_restrict: false,
         };
-        let selected = select(members, member.operation, given);
+        let assigns = matches!(member.operation, Operation::CopyAssign | Operation::MoveAssign);
+let selected = select(members, member.operation, given).filter(|_| !assigns || part.qualifiers == Qualifiers::default());
         let is_exact = selected.is_some_and(|selected| {
             selected.operation == member.operation && selected.accepts == given
         });
@@ -366,13 +368,7 @@ impl Parser<'_> {
                 can_call(selected),
             ),
         };
-        is_usable &= match member.operation {
-            Operation::Copy | Operation::Move => {
-                can_call(select(members, Operation::Destroy, given))
-            }
-            Operation::CopyAssign | Operation::MoveAssign => !part.qualifiers.is_const,
-            Operation::Destroy => true,
-        };
+        is_usable &= !member.constructs() || can_call(select(members, Operation::Destroy, given));
         match self.types.record(owner).kind {
             RecordKind::Struct => (triviality, is_usable),
             // In the model, a union is storage that its owner copies and destroys by hand where it must.
@@ -409,9 +405,38 @@ impl Parser<'_> {
                 .as_ref()
                 .is_some_and(|body| !body.non_trivial_for_calls)
         };
-        subject.dynamic.is_none()
-            && subject.parts.iter().all(is_passable)
+        !self.is_dynamic(subject) && subject.parts.iter().all(is_passable)
             && members.iter().any(|member| member.constructs() && member.deleted.is_none())
+    }
+
+    /// Whether clang declares this member at the closing brace, since it needs overload resolution.
+    fn is_declared_early(&self, subject: &Subject, member: &Resolved) -> bool {
+        let declared = &self.facts(subject.id).declared;
+        let lacks_simple = |operation| {
+            let is_simple = |member: &Resolved| member.operation == operation && member.is_implicit && member.deleted.is_none();
+            subject.parts.iter().any(|part| !self.members_of(part.class, Outlook::AsWritten).iter().any(is_simple))
+        };
+        let is_qualified = subject.parts.iter().any(|part| part.qualifiers != Qualifiers::default());
+        let constructs_early = declared.inherits_constructors || is_qualified || lacks_simple(Operation::Destroy);
+        let is_early = match member.operation {
+            Operation::Destroy => self.is_dynamic(subject) || lacks_simple(Operation::Destroy),
+            Operation::Move => constructs_early || lacks_simple(Operation::Move),
+            Operation::Copy => {
+                constructs_early
+                    || lacks_simple(Operation::Copy)
+                    || subject.parts.iter().any(|part| part.is_mutable)
+                    || self.types.target().is_msvc() && (lacks_simple(Operation::Move) || lacks_simple(Operation::MoveAssign))
+            }
+            Operation::CopyAssign | Operation::MoveAssign => false,
+        };
+        is_early && member.is_implicit
+    }
+
+    fn is_dynamic(&self, subject: &Subject) -> bool {
+        let is_dynamic_base = |part: &Part| {
+            matches!(part.subobject, Subobject::Base(_)) && self.types.record(part.class).body.as_ref().is_some_and(|body| body.dynamic)
+        };
+        subject.dynamic.is_some() || subject.parts.iter().any(is_dynamic_base)
     }
 
     fn follows_win64_rule(&self) -> bool {
