@@ -23,7 +23,10 @@ struct Disk<'a>(&'a str);
 
 impl Files for Disk<'_> {
     fn read(&self, path: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(&std::fs::read(path).ok().filter(|_| path != self.0)?).into_owned())
+        Some(
+            String::from_utf8_lossy(&std::fs::read(path).ok().filter(|_| path != self.0)?)
+                .into_owned(),
+        )
     }
 }
 
@@ -60,10 +63,10 @@ impl Case {
     }
 
     pub fn read(&self) -> Unit {
-self.read_without("")
-}
+        self.read_without("")
+    }
 
-pub fn read_without(&self, hidden: &str) -> Unit {
+    pub fn read_without(&self, hidden: &str) -> Unit {
         let mut options = Options::default();
         for flag in &self.flags {
             match flag.split_once('=') {
@@ -94,7 +97,7 @@ pub fn read_without(&self, hidden: &str) -> Unit {
         scratch.write("input.cpp", format!("{}\n#include \"probes.h\"\n", self.text));
         let mut command = std::process::Command::new("clang++-22");
         command.args(["-w", "-fno-color-diagnostics", "-fno-caret-diagnostics", "-ferror-limit=0"]);
-        
+
         command.args(["-target", &self.triple, "input.cpp"]).args(&self.flags).args(more);
         command.current_dir(scratch.path()).output().expect("clang++-22 is installed")
     }
@@ -197,10 +200,14 @@ fn call_probes<'u>(unit: &Unit, functions: &[&'u Function], scratch: &Scratch) -
     scratch.write("symbols", functions.iter().map(bare).collect::<String>());
     let demangled = scratch
         .run("llvm-cxxfilt-22", &["-n", "@symbols"][..1 + usize::from(!functions.is_empty())]);
+    // Some targets spell `long double` with the code of `__float128`.
+    let quad = if unit.types.target().has_float128() { "__float128" } else { "long double" };
     let probe = |(number, (&function, demangled)): (usize, (&&'u Function, &str))| {
         let demangled = demangled
             .replace("(anonymous namespace)::", "")
-            .replace("__va_list_tag*", "__builtin_va_list").replace(" restrict", " __restrict")
+            .replace("__va_list_tag*", "__builtin_va_list")
+            .replace("__float128", quad)
+            .replace(" restrict", " __restrict")
             .replace("float vector[4]", "Vector")
             .replace("std::nullptr_t", "decltype(nullptr)");
         Probe {

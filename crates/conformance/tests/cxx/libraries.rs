@@ -23,8 +23,7 @@ fn check(line: &str) -> Vec<String> {
     let outcome = case.judge(&unit);
     let real = |path: &str| std::fs::canonicalize(path).ok();
     let own = unit.functions.iter().filter(|function| !function.system);
-    let files: BTreeSet<_> =
-        own.map(|function| function.span.file as usize).collect();
+    let files: BTreeSet<_> = own.map(|function| function.span.file as usize).collect();
     let files: Vec<_> =
         files.into_iter().filter_map(|file| real(&unit.sources[file].name)).collect();
     let clangs =
@@ -51,7 +50,7 @@ fn check(line: &str) -> Vec<String> {
         println!("    listed by only one of us: {unshared:?}");
     }
     let mut faults = outcome.faults;
-faults.extend(changes_without_files(&case, &unit));
+    faults.extend(changes_without_files(&case, &unit));
     if answered * 10 < total * 9 || (outcome.compared as i64) * 10 < total * 8 {
         faults.push(format!(
             "only {answered} of {total} are answered, and {} compared",
@@ -65,15 +64,23 @@ faults.extend(changes_without_files(&case, &unit));
 /// must not change.
 fn changes_without_files(case: &Case, whole: &Unit) -> Vec<String> {
     let expected = answers(whole);
-    let own: BTreeSet<_> = whole.functions.iter().filter(|f| !f.system).map(|f| f.span.file).collect();
-    let first_included = (0..).zip(&whole.sources).filter(|(_, source)| source.name.starts_with('/')).skip(1).take(scale(2, 4));
-    let files: BTreeSet<_> = own.into_iter().take(scale(2, 8)).chain(first_included.map(|(file, _)| file)).collect();
+    let own: BTreeSet<_> =
+        whole.functions.iter().filter(|f| !f.system).map(|f| f.span.file).collect();
+    let first_included = (0..)
+        .zip(&whole.sources)
+        .filter(|(_, source)| source.name.starts_with('/'))
+        .skip(1)
+        .take(scale(2, 4));
+    let files: BTreeSet<_> =
+        own.into_iter().take(scale(2, 8)).chain(first_included.map(|(file, _)| file)).collect();
     let mut found = Vec::new();
     for hidden in files.into_iter().map(|file| &whole.sources[file as usize].name) {
         for (place, (plan, symbol)) in answers(&case.read_without(hidden)) {
             let Some(whole) = expected.get(&place) else { continue };
             if plan != whole.0 || symbol.is_some() && whole.1.is_some() && symbol != whole.1 {
-                found.push(format!("without {hidden}, {place:?} has {plan:?} {symbol:?}, not {whole:?}"));
+                found.push(format!(
+                    "without {hidden}, {place:?} has {plan:?} {symbol:?}, not {whole:?}"
+                ));
             }
         }
     }
@@ -86,9 +93,11 @@ type Answers = BTreeMap<(String, u32, String), (Vec<String>, Option<String>)>;
 fn answers(unit: &Unit) -> Answers {
     let mut classifier = Classifier::new(&unit.types);
     let answer = |function: &Function| {
-        let (cxx, plan) = (function.cxx.as_ref()?, classifier.plan(function.signature.as_ref().ok()?).ok()?);
+        let (cxx, plan) =
+            (function.cxx.as_ref()?, classifier.plan(function.signature.as_ref().ok()?).ok()?);
         let name = cxx.qualified.rsplit("::").next()?.to_owned() + &cxx.parameters;
-        let place = (unit.sources[function.span.file as usize].name.clone(), function.span.end, name);
+        let place =
+            (unit.sources[function.span.file as usize].name.clone(), function.span.end, name);
         let symbol = cxx.unmangled.is_none().then(|| function.symbol.clone());
         Some((place, (without_memory_types(&oracle::spell(&plan)), symbol)))
     };

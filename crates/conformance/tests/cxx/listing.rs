@@ -45,7 +45,7 @@ pub fn clangs(case: &Case, is_own: impl Fn(&str) -> bool) -> Names {
     let dump = String::from_utf8_lossy(&output.stdout);
     let (mut names, mut file, mut opaque) = (Names::new(), "", usize::MAX);
     let mut seen = HashSet::new();
-let mut lines = dump.lines().peekable();
+    let mut lines = dump.lines().peekable();
     while let Some(line) = lines.next() {
         let node = line.trim_start_matches(['|', '`', '-', ' ']);
         let (depth, head) = (line.len() - node.len(), node.split(" '").next().unwrap_or(node));
@@ -57,13 +57,15 @@ let mut lines = dump.lines().peekable();
         }
         let kind = head.split(' ').next().unwrap_or("");
         let is_function = FUNCTIONS.contains(&kind);
-        let is_instance = node.contains("_instantiation") || head.contains(" implicit class")
+        let is_instance = node.contains("_instantiation")
+            || head.contains(" implicit class")
             || is_function && lines.peek().is_some_and(|next| next.contains("-TemplateArgument"));
         opaque =
             if is_function || is_instance || OPAQUE.contains(&kind) { depth } else { usize::MAX };
         let marks = node.rsplit('\'').next().unwrap_or("");
         // A friend declaration may show a whole class again.
-let is_listed = seen.insert(head.split(' ').nth(1)) && !head.contains(" prev 0x")
+        let is_listed = seen.insert(head.split(' ').nth(1))
+            && !head.contains(" prev 0x")
             && !head.contains(" implicit ")
             && !head.contains(" consteval ")
             && !marks.contains("delete")

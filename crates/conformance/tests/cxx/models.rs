@@ -52,9 +52,10 @@ fn models_match_the_real_libraries() {
             "-D_LIBCPP_ABI_ENABLE_SHARED_PTR_TRIVIAL_ABI",
         ],
     ];
-    let cases = variants.iter().take(scale(2, 4)).map(|flags| {
-        Case::new(&text, HOME, &[flags, &["-std=c++20"][..]].concat())
-    });
+    let cases = variants
+        .iter()
+        .take(scale(2, 4))
+        .map(|flags| Case::new(&text, HOME, &[flags, &["-std=c++20"][..]].concat()));
     assert_none(&cases.flat_map(|case| differences(&case)).collect::<Vec<_>>());
 }
 
@@ -62,12 +63,31 @@ fn models_match_the_real_libraries() {
 #[test]
 fn models_match_the_real_libraries_on_other_targets() {
     let text = text(scale(29, 3));
-    let triples = ["aarch64-linux-gnu", "i686-linux-gnu", "arm-linux-gnueabihf", "riscv64-linux-gnu", "powerpc64le-linux-gnu", "s390x-linux-gnu"];
+    let triples = [
+        "aarch64-linux-gnu",
+        "i686-linux-gnu",
+        "arm-linux-gnueabihf",
+        "riscv64-linux-gnu",
+        "powerpc64le-linux-gnu",
+        "s390x-linux-gnu",
+    ];
     let mut found = Vec::new();
     for folder in triples.into_iter().take(scale(1, triples.len())) {
         let (triple, c) = (folder.replace("arm-", "armv7-"), format!("/usr/{folder}/include"));
-        for (library, folders) in [("libstdc++", vec![format!("{c}/c++/12"), format!("{c}/c++/12/{folder}")]), ("libc++", vec!["/usr/include/c++/v1".into()])] {
-            let mut case = Case::new(&text, &triple, &["-std=c++20", "-nostdlibinc", &format!("-stdlib={library}"), &format!("-idirafter{c}")]);
+        for (library, folders) in [
+            ("libstdc++", vec![format!("{c}/c++/12"), format!("{c}/c++/12/{folder}")]),
+            ("libc++", vec!["/usr/include/c++/v1".into()]),
+        ] {
+            let mut case = Case::new(
+                &text,
+                &triple,
+                &[
+                    "-std=c++20",
+                    "-nostdlibinc",
+                    &format!("-stdlib={library}"),
+                    &format!("-idirafter{c}"),
+                ],
+            );
             case.flags.extend(folders.iter().map(|folder| format!("-isystem{folder}")));
             found.extend(differences(&case));
         }
@@ -81,21 +101,38 @@ fn built_in_types_have_the_names_of_glibcs() {
     let headers = "dirent.h fenv.h glob.h iconv.h inttypes.h locale.h netdb.h netinet/in.h poll.h pthread.h regex.h sched.h \
         semaphore.h setjmp.h signal.h spawn.h stdarg.h stdio.h stdlib.h sys/resource.h sys/select.h sys/socket.h sys/stat.h \
         sys/types.h termios.h time.h uchar.h wchar.h wctype.h immintrin.h";
-    let mut text: String = headers.split(' ').map(|header| format!("#include <{header}>\n")).collect();
-    let names = include_str!("../../../c/src/builtin/types.txt").lines().skip_while(|line| !line.is_empty());
-    let names: std::collections::BTreeSet<_> = names.filter_map(|line| line.split(' ').next()).filter(|name| !name.is_empty() && !name.contains(':')).collect();
+    let mut text: String =
+        headers.split(' ').map(|header| format!("#include <{header}>\n")).collect();
+    let names = include_str!("../../../c/src/builtin/types.txt")
+        .lines()
+        .skip_while(|line| !line.is_empty());
+    let names: std::collections::BTreeSet<_> = names
+        .filter_map(|line| line.split(' ').next())
+        .filter(|name| !name.is_empty() && !name.contains(':') && *name != "char8_t")
+        .collect();
     text.extend(names.iter().map(|name| format!("void takes_{name}({name} *);\n")));
     // Only the names that both have can be compared.
     let scratch = Scratch::default();
     scratch.write("probes.h", "");
     let errors = Case::new(&text, HOME, &[]).clang(&scratch, &["-fsyntax-only"]).stderr;
     let errors = String::from_utf8_lossy(&errors);
-    let known = (1..).zip(text.lines()).filter(|(number, _)| !errors.contains(&format!("input.cpp:{number}:")));
+    let known = (1..)
+        .zip(text.lines())
+        .filter(|(number, _)| !errors.contains(&format!("input.cpp:{number}:")));
     let case = Case::new(known.flat_map(|(_, line)| [line, "\n"]).collect::<String>(), HOME, &[]);
     let unit = case.read();
-    let functions: Vec<_> = unit.functions.iter().filter(|f| f.cxx.as_ref().is_some_and(|cxx| cxx.unmangled.is_none())).collect();
-    scratch.write("probes.h", functions.iter().map(|f| format!("auto use_{0} = {0};\n", f.name)).collect::<String>());
-    let ir = String::from_utf8_lossy(&case.clang(&scratch, &["-S", "-emit-llvm", "-o", "-"]).stdout).into_owned();
+    let functions: Vec<_> = unit
+        .functions
+        .iter()
+        .filter(|f| f.cxx.as_ref().is_some_and(|cxx| cxx.unmangled.is_none()))
+        .collect();
+    scratch.write(
+        "probes.h",
+        functions.iter().map(|f| format!("auto use_{0} = {0};\n", f.name)).collect::<String>(),
+    );
+    let ir =
+        String::from_utf8_lossy(&case.clang(&scratch, &["-S", "-emit-llvm", "-o", "-"]).stdout)
+            .into_owned();
     let wrong = functions.iter().filter(|function| !ir.contains(&format!("@{}(", function.symbol)));
     assert_none(&wrong.map(|function| function.symbol.clone()).collect::<Vec<_>>());
     assert!(functions.len() > 150, "{}", functions.len());

@@ -31,7 +31,7 @@ int stat(const char *);
 struct stat hidden_tag();
 void elaborated(struct Later *, enum alias::Mode, class ::outer::Point);
 struct Later { int i; };
-struct Base { typedef short Size; enum Kind { one = 1, two }; struct Nested { Size s[two]; }; };
+struct Base { typedef short Size; enum Kind { one = 1, two = Base::one + 1 }; struct Nested { Size s[two]; }; };
 struct Derived : Base { Size get(Kind, Nested) const; struct Out; };
 struct Derived::Out { Nested nested; void method(Size); };
 inline void Derived::Out::method(Size) {}

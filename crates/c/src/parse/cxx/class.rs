@@ -1,6 +1,8 @@
 //! Classes: their heads, their bases, and their completion (C++23 11).
 
-use eightbyte_abi::{Base, Class, Inheritance, Kind as Type, RecordId, RecordKind, TypeId};
+use eightbyte_abi::{
+    Base, Class, Env, Inheritance, Kind as Type, Os, RecordId, RecordKind, TypeId,
+};
 use eightbyte_report::Span;
 
 use super::super::attribute::Attributes;
@@ -44,7 +46,7 @@ pub struct Facts {
     /// What earlier declarations asked for.
     pub attributes: Attributes,
     pub is_final: bool,
-    /// It was first named in passing, and a header that was not read may put it in another namespace.
+    /// A header that was not read may give it another name or namespace.
     pub is_adrift: bool,
 }
 
@@ -102,8 +104,19 @@ impl Parser<'_> {
         if let Some(name) = name {
             self.scope.tree.bind_tag(scope, name, Binding::Typedef(ty));
         }
-        self.cxx.classes.push(Facts { scope, ..Facts::default() });
+        let is_adrift = self.scope.in_builtin && !self.is_stand_in_named_right(name);
+        self.cxx.classes.push(Facts { scope, is_adrift, ..Facts::default() });
         id
+    }
+
+    /// Whether a built-in struct has the tag that the C library gives it. Where the standards leave
+    /// the tag open, only glibc's are known.
+    fn is_stand_in_named_right(&self, tag: Option<Name>) -> bool {
+        let target = self.types.target();
+        let is_settled =
+            |tag: &str| !tag.starts_with("__") || tag.starts_with("__va_list") || tag == "__sFILE";
+        (target.os, target.env) == (Os::Linux, Env::Gnu)
+            || tag.is_some_and(|tag| is_settled(self.name_text(tag)))
     }
 
     fn declare_class(&mut self, owner: ScopeId, kind: RecordKind, name: Token) -> RecordId {
@@ -293,7 +306,7 @@ impl Parser<'_> {
             let message = format!("`{}` is defined twice", self.text(path.name));
             self.facts_mut(id).attributes.fault = Some(self.error(path.name, message));
         }
-        self.facts_mut(id).is_adrift = false;
+        self.facts_mut(id).is_adrift &= self.scope.in_builtin;
         self.types.record(id).ty
     }
 
@@ -310,11 +323,12 @@ impl Parser<'_> {
         head.attributes.inherit(&self.facts(id).attributes);
         let mut body = self.open_record(id, outer, &mut head.attributes, name, start);
         let is_final = self.token.is_name() && self.bump().is_name();
+        let is_replaying = self.is_replaying();
         let spelled_class = head.keyword.keyword() == Some(Keyword::Class);
         let facts = self.facts_mut(id);
         (facts.progress, facts.is_final, facts.class.spelled_class) =
             (Progress::Open, is_final, spelled_class);
-        facts.class.unlike_c = facts.instance.is_some();
+        facts.class.unlike_c = is_replaying && facts.instance.is_none();
         facts.declared.access = if spelled_class { Access::Private } else { Access::Public };
         let scope = facts.scope;
         self.scope.tree[scope].tags = self.scope.tree[scope].tags.or(head.attributes.abi_tags);

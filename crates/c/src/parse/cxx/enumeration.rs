@@ -41,7 +41,11 @@ impl Parser<'_> {
         let (ty, range, read) = if self.at(Kind::LBrace) {
             let enclosing = std::mem::replace(&mut self.scope.tree.current, scope);
             let prototypes = std::mem::take(&mut self.scope.prototypes);
+            // Until they are declared there for good, the enclosing scope sees the enumerators so far.
+            let owner = self.scope.tree[scope].parent;
+            self.scope.tree[owner].nominated.push(scope);
             let defined = self.enum_definition(tag, fixed, outer, attributes, place, start);
+            self.scope.tree[owner].nominated.retain(|&nominated| nominated != scope);
             (self.scope.tree.current, self.scope.prototypes) = (enclosing, prototypes);
             defined
         } else {

@@ -219,9 +219,9 @@ impl Parser<'_> {
         let tag = self.find(qualifier, path.name, Wanted::Tag);
         let is_constructor = self.tokens[self.position.saturating_sub(3)].name == name;
         if let Some(class) = self.class_in(scope).filter(|_| is_constructor) {
-self.facts_mut(class).declared.inherits_constructors = true;
-}
-if tag != Binding::None {
+            self.facts_mut(class).declared.inherits_constructors = true;
+        }
+        if tag != Binding::None {
             self.scope.tree.bind_tag(scope, name, tag);
         }
         match path.binding {

@@ -37,7 +37,9 @@ pub struct Special {
     pub access: Access,
     /// The qualifiers of what its parameter refers to.
     pub accepts: Qualifiers,
-    pub is_virtual: bool, pub is_implicit: bool, pub span: Span,
+    pub is_virtual: bool,
+    pub is_implicit: bool,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy)]
@@ -66,7 +68,7 @@ pub struct Declared {
     pub data_members: Vec<DataMember>,
     pub specials: Vec<Special>,
     pub has_constructor: bool,
-pub inherits_constructors: bool,
+    pub inherits_constructors: bool,
     /// It declares a constructor that is user-provided or a template.
     pub provides_constructor: bool,
     pub default_constructor: Option<Form>,
@@ -117,7 +119,9 @@ impl Parser<'_> {
                 form: *form,
                 access: declared.access,
                 accepts,
-                is_virtual, is_implicit: false, span: *span,
+                is_virtual,
+                is_implicit: false,
+                span: *span,
             });
             facts.class.non_pod |=
                 is_strict || form.is_provided() && operation != Operation::MoveAssign;
@@ -269,6 +273,6 @@ impl Parser<'_> {
         });
         (declared.has_constructor, declared.provides_constructor) = (true, true);
         facts.class.non_pod |= !is_deleted;
-facts.class.microsoft.declares_constructor_or_destructor = true;
+        facts.class.microsoft.declares_constructor_or_destructor = true;
     }
 }

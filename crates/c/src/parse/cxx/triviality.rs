@@ -41,7 +41,9 @@ enum Blame {
 struct Resolved {
     operation: Operation,
     accepts: Qualifiers,
-    access: Access, is_implicit: bool, triviality: Triviality,
+    access: Access,
+    is_implicit: bool,
+    triviality: Triviality,
     /// Why it is not trivial.
     blame: Option<Blame>,
     /// Why it is deleted.
@@ -151,11 +153,13 @@ impl Parser<'_> {
             .map(|outlook| self.resolve(&subject, outlook));
         let trivial_abi = asks_trivial_abi && self.allows_trivial_abi(&subject, &members[0]);
         if asks_trivial_abi && !trivial_abi && !self.is_replaying() {
-    self.warn(brace, "clang cannot apply `trivial_abi` here: the class has to be copyable or movable, with nothing virtual and no non-trivial part");
-}
-// Clang drops an attribute that it cannot apply only after it has declared some implicit members.
-let is_relaxed = |member: &&mut Resolved| trivial_abi || asks_trivial_abi && self.is_declared_early(&subject, member);
-for member in members.iter_mut().flatten().filter(is_relaxed) {
+            self.warn(brace, "clang cannot apply `trivial_abi` here: the class has to be copyable or movable, with nothing virtual and no non-trivial part");
+        }
+        // Clang drops an attribute that it cannot apply only after it has declared some implicit members.
+        let is_relaxed = |member: &&mut Resolved| {
+            trivial_abi || asks_trivial_abi && self.is_declared_early(&subject, member)
+        };
+        for member in members.iter_mut().flatten().filter(is_relaxed) {
             member.triviality = member.triviality.min(Triviality::ForCalls);
         }
         if self.passes(&members[0], Triviality::Uncertain, 0)
@@ -250,7 +254,9 @@ for member in members.iter_mut().flatten().filter(is_relaxed) {
                 form: Form::Defaulted,
                 access: Access::Public,
                 accepts: Qualifiers::default(),
-                is_virtual: false, is_implicit: true, span: subject.span,
+                is_virtual: false,
+                is_implicit: true,
+                span: subject.span,
             };
             match operation {
                 _ if find(&[operation]).is_some() => continue,
@@ -291,7 +297,10 @@ for member in members.iter_mut().flatten().filter(is_relaxed) {
         let Special { operation, accepts, access, form, span, is_virtual, is_implicit } = *special;
         let mut member = Resolved {
             operation,
-            accepts, access, is_implicit, triviality: Triviality::Trivial,
+            accepts,
+            access,
+            is_implicit,
+            triviality: Triviality::Trivial,
             blame: None,
             deleted: None,
         };
@@ -341,7 +350,15 @@ for member in members.iter_mut().flatten().filter(is_relaxed) {
             is_restrict: false,
         };
         let assigns = matches!(member.operation, Operation::CopyAssign | Operation::MoveAssign);
-let selected = select(members, member.operation, given).filter(|_| !assigns || part.qualifiers == Qualifiers::default());
+        let selected = select(members, member.operation, given)
+            .filter(|_| !assigns || part.qualifiers == Qualifiers::default());
+        // To copy from a `const`, clang asks only whether any copy is trivial.
+        let copies = members.iter().filter(|other| {
+            other.operation == Operation::Copy
+                && member.operation == Operation::Copy
+                && given == CONST
+        });
+        let least = copies.chain(selected).map(|member| member.triviality).min();
         let is_exact = selected.is_some_and(|selected| {
             selected.operation == member.operation && selected.accepts == given
         });
@@ -363,10 +380,7 @@ let selected = select(members, member.operation, given).filter(|_| !assigns || p
                 }),
                 true,
             ),
-            _ => (
-                selected.map_or(Triviality::NonTrivial, |selected| selected.triviality),
-                can_call(selected),
-            ),
+            _ => (least.unwrap_or(Triviality::NonTrivial), can_call(selected)),
         };
         is_usable &= !member.constructs() || can_call(select(members, Operation::Destroy, given));
         match self.types.record(owner).kind {
@@ -405,7 +419,8 @@ let selected = select(members, member.operation, given).filter(|_| !assigns || p
                 .as_ref()
                 .is_some_and(|body| !body.non_trivial_for_calls)
         };
-        !self.is_dynamic(subject) && subject.parts.iter().all(is_passable)
+        !self.is_dynamic(subject)
+            && subject.parts.iter().all(is_passable)
             && members.iter().any(|member| member.constructs() && member.deleted.is_none())
     }
 
@@ -413,11 +428,18 @@ let selected = select(members, member.operation, given).filter(|_| !assigns || p
     fn is_declared_early(&self, subject: &Subject, member: &Resolved) -> bool {
         let declared = &self.facts(subject.id).declared;
         let lacks_simple = |operation| {
-            let is_simple = |member: &Resolved| member.operation == operation && member.is_implicit && member.deleted.is_none();
-            subject.parts.iter().any(|part| !self.members_of(part.class, Outlook::AsWritten).iter().any(is_simple))
+            let is_simple = |member: &Resolved| {
+                member.operation == operation && member.is_implicit && member.deleted.is_none()
+            };
+            subject
+                .parts
+                .iter()
+                .any(|part| !self.members_of(part.class, Outlook::AsWritten).iter().any(is_simple))
         };
-        let is_qualified = subject.parts.iter().any(|part| part.qualifiers != Qualifiers::default());
-        let constructs_early = declared.inherits_constructors || is_qualified || lacks_simple(Operation::Destroy);
+        let is_qualified =
+            subject.parts.iter().any(|part| part.qualifiers != Qualifiers::default());
+        let constructs_early =
+            declared.inherits_constructors || is_qualified || lacks_simple(Operation::Destroy);
         let is_early = match member.operation {
             Operation::Destroy => self.is_dynamic(subject) || lacks_simple(Operation::Destroy),
             Operation::Move => constructs_early || lacks_simple(Operation::Move),
@@ -425,7 +447,8 @@ let selected = select(members, member.operation, given).filter(|_| !assigns || p
                 constructs_early
                     || lacks_simple(Operation::Copy)
                     || subject.parts.iter().any(|part| part.is_mutable)
-                    || self.types.target().is_msvc() && (lacks_simple(Operation::Move) || lacks_simple(Operation::MoveAssign))
+                    || self.types.target().is_msvc()
+                        && (lacks_simple(Operation::Move) || lacks_simple(Operation::MoveAssign))
             }
             Operation::CopyAssign | Operation::MoveAssign => false,
         };
@@ -434,7 +457,8 @@ let selected = select(members, member.operation, given).filter(|_| !assigns || p
 
     fn is_dynamic(&self, subject: &Subject) -> bool {
         let is_dynamic_base = |part: &Part| {
-            matches!(part.subobject, Subobject::Base(_)) && self.types.record(part.class).body.as_ref().is_some_and(|body| body.dynamic)
+            matches!(part.subobject, Subobject::Base(_))
+                && self.types.record(part.class).body.as_ref().is_some_and(|body| body.dynamic)
         };
         subject.dynamic.is_some() || subject.parts.iter().any(is_dynamic_base)
     }
