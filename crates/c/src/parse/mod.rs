@@ -24,6 +24,7 @@ mod not_c;
 mod record;
 mod recovery;
 mod scope;
+mod shape;
 mod specifier;
 mod stray;
 mod tree;

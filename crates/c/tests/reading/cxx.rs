@@ -259,10 +259,7 @@ fn the_member_responsible_is_named() {
         ),
         ("struct S { std::unique_ptr<int> p; };", "p: Destructor `std::unique_ptr<int>`"),
         ("struct S { std::string s; ~S(); };", ": Destructor `~S()`"),
-        (
-            "typedef std::optional<std::string> S;",
-            "payload.value: Destructor `std::basic_string<char>`",
-        ),
+        ("typedef std::optional<std::string> S;", "value: Destructor `std::basic_string<char>`"),
     ] {
         assert_eq!(obstacle(&cxx(&format!("{class} void f(S);"))), expected, "{class}");
     }

@@ -19,6 +19,10 @@ const OTHERS: &str = "std::string;std::wstring;std::u8string;std::u16string;std:
     std::unique_ptr<int, Small>;std::unique_ptr<FILE, int (*)(FILE *)>;std::unique_ptr<int, Closer>;\
     std::unique_ptr<int, Empty &>;std::unique_ptr<void, Empty>;std::pair<int &, int &&>;std::pair<Empty, Empty>;\
     std::byte;std::nullptr_t;std::size_t;std::uint64_t;std::streamsize;std::string::size_type;\
+    std::optional<std::optional<char>>;std::optional<std::optional<std::optional<bool>>>;\
+    std::optional<std::pair<std::optional<int>, char>>;std::optional<std::optional<std::string>>;\
+    std::optional<std::optional<std::unique_ptr<int>>>;std::optional<std::optional<MoveOnly>>;\
+    std::optional<const std::optional<short>>;std::optional<MoveOnly>;std::array<std::optional<MoveOnly>, 1>;\
     std::string::iterator;std::wstring::const_iterator;std::vector<Big>::iterator;std::vector<int>::const_iterator;\
     std::map<char, float>::value_type;std::list<int>::size_type;std::vector<float>::const_reference";
 

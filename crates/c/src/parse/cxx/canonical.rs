@@ -3,9 +3,9 @@
 use eightbyte_abi::{Arch, FunctionId, Kind as Type, Qualifiers, Signature, TypeId};
 use rustc_hash::FxHashMap;
 
-use super::super::Parser;
-use super::super::function::{Parameters, Prototype};
 use super::declarator::{Exceptions, RefQualifier, Tail};
+use crate::parse::Parser;
+use crate::parse::function::{Parameters, Prototype};
 use crate::{Edition, limits};
 
 #[derive(Default)]

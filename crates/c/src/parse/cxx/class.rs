@@ -5,19 +5,19 @@ use eightbyte_abi::{
 };
 use eightbyte_report::Span;
 
-use super::super::attribute::Attributes;
-use super::super::fault::Fault;
-use super::super::member::Body;
-use super::super::scope::Binding;
-use super::super::specifier::{Collected, Origin, Storage};
-use super::super::tree::{Ancestor, GLOBAL, ScopeId, Sort, Wanted};
-use super::super::{Parsed, Parser, Place};
 use super::instance::Instance;
 use super::member::Access;
 use super::path::{Path, Qualifier};
 use super::special::Declared;
 use super::triviality::Resolution;
 use crate::names::{Keyword, Name};
+use crate::parse::attribute::Attributes;
+use crate::parse::fault::Fault;
+use crate::parse::member::Body;
+use crate::parse::scope::Binding;
+use crate::parse::specifier::{Collected, Origin, Storage};
+use crate::parse::tree::{Ancestor, GLOBAL, ScopeId, Sort, Wanted};
+use crate::parse::{Parsed, Parser, Place};
 use crate::token::{Kind, Token, flag};
 use crate::{RecordDecl, limits, vocabulary};
 
@@ -35,7 +35,7 @@ pub enum Progress {
 
 /// What is known of a class besides its record.
 #[derive(Default)]
-pub struct Facts {
+pub(super) struct Facts {
     pub scope: ScopeId,
     pub progress: Progress,
     /// Filled in as the definition is read.

@@ -2,16 +2,16 @@
 
 use eightbyte_abi::Kind as Type;
 
-use super::super::declaration::Ending;
-use super::super::declarator::Declarator;
-use super::super::fault::Fault;
-use super::super::function::{Declaration, Properties};
-use super::super::member::Body;
-use super::super::scope::Binding;
-use super::super::specifier::{Origin, Specifiers, Storage};
-use super::super::{Doubt, Parsed, Parser, Place};
 use super::path::Qualifier;
 use crate::names::Keyword;
+use crate::parse::declaration::Ending;
+use crate::parse::declarator::Declarator;
+use crate::parse::fault::Fault;
+use crate::parse::function::{Declaration, Properties};
+use crate::parse::member::Body;
+use crate::parse::scope::Binding;
+use crate::parse::specifier::{Origin, Specifiers, Storage};
+use crate::parse::{Doubt, Parsed, Parser, Place};
 use crate::token::{Kind, flag};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

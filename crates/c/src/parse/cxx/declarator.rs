@@ -4,13 +4,13 @@
 use eightbyte_abi::{Qualifiers, TypeId};
 use eightbyte_report::Span;
 
-use super::super::declarator::{Declarator, Indirection};
-use super::super::function::Parameters;
-use super::super::specifier::Origin;
-use super::super::{Parsed, Parser, Place};
 use super::path::Qualifier;
 use super::skip::Angles;
 use crate::names::{Keyword, Name};
+use crate::parse::declarator::{Declarator, Indirection};
+use crate::parse::function::Parameters;
+use crate::parse::specifier::Origin;
+use crate::parse::{Parsed, Parser, Place};
 use crate::token::Kind;
 
 /// Each operator with its code in a symbol, and its code when it has one operand if that differs

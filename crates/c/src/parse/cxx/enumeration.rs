@@ -2,14 +2,14 @@
 
 use eightbyte_abi::{Int, Kind as Type, TypeId};
 
-use super::super::attribute::Attributes;
-use super::super::enumeration::Range;
-use super::super::scope::Binding;
-use super::super::specifier::{Collected, Origin, Storage};
-use super::super::tree::{ScopeId, Sort, Wanted};
-use super::super::{Parsed, Parser, Place};
 use super::path::{Path, Qualifier};
 use crate::names::Keyword;
+use crate::parse::attribute::Attributes;
+use crate::parse::enumeration::Range;
+use crate::parse::scope::Binding;
+use crate::parse::specifier::{Collected, Origin, Storage};
+use crate::parse::tree::{ScopeId, Sort, Wanted};
+use crate::parse::{Parsed, Parser, Place};
 use crate::token::{Kind, Token};
 
 impl Parser<'_> {

@@ -3,14 +3,22 @@
 use eightbyte_abi::{Distinct, Kind as Type, TypeId};
 use eightbyte_report::Diagnostic;
 
-use super::super::scope::Binding;
-use super::super::tree::Wanted;
-use super::super::value::{Constant, Value};
-use super::super::{Parsed, Parser, Place};
+use super::special::Operation;
 use crate::names::{Keyword, listed};
+use crate::parse::scope::Binding;
+use crate::parse::tree::Wanted;
+use crate::parse::value::{Constant, Value};
+use crate::parse::{Parsed, Parser, Place};
 use crate::token::{Kind, Token};
 
 const TRAITS: &str = "__is_same __is_same_as __is_empty __is_final";
+/// Traits that only the model has.
+const OPERATIONS: [(&str, Operation); 4] = [
+    ("__can_copy", Operation::Copy),
+    ("__can_move", Operation::Move),
+    ("__can_copy_assign", Operation::CopyAssign),
+    ("__can_move_assign", Operation::MoveAssign),
+];
 
 impl Parser<'_> {
     /// The type of a parameter of the function being declared.
@@ -42,7 +50,12 @@ impl Parser<'_> {
                 self.bump();
                 Value::int(self.distinct_type(Distinct::NullPointer), 0)
             }
-            (_, word) if next == Kind::LParen && listed(TRAITS, word) => self.type_trait()?,
+            (_, word)
+                if next == Kind::LParen
+                    && (listed(TRAITS, word) || self.operation_asked(token).is_some()) =>
+            {
+                self.type_trait()?
+            }
             _ => self.named_operand()?,
         };
         Ok(Value { ty: self.types.referent(value.ty).unwrap_or(value.ty), ..value })
@@ -125,6 +138,11 @@ impl Parser<'_> {
         self.expect(Kind::RParen).map(|_| (first, second))
     }
 
+    fn operation_asked(&self, word: Token) -> Option<Operation> {
+        let entry = OPERATIONS.into_iter().find(|entry| entry.0 == self.text(word));
+        entry.filter(|_| word.file == self.cxx.library_file).map(|entry| entry.1)
+    }
+
     fn type_trait(&mut self) -> Parsed<Value> {
         let word = self.token;
         let (first, second) = self.type_operands()?;
@@ -138,6 +156,7 @@ impl Parser<'_> {
                 }
             }
             None => self.by_value(first, span).map(|ty| match self.class_of(ty) {
+                _ if let Some(operation) = self.operation_asked(word) => self.allows(ty, operation),
                 Some(id) if self.text(word) == "__is_final" => self.facts(id).is_final,
                 _ => self.types.body(ty).is_some_and(|body| body.empty_class),
             }),

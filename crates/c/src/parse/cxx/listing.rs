@@ -4,13 +4,13 @@ use eightbyte_abi::{Arch, Callee, Convention, Int, Kind as Type, Os, RecordId, S
 use eightbyte_report::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use super::super::Parser;
-use super::super::function::Subject;
-use super::super::tree::ScopeId;
 use super::declarator::{Id, RefQualifier};
 use super::function::{Listed, Overload};
 use super::mangle::Variant;
 use super::namespace::UNNAMED;
+use crate::parse::Parser;
+use crate::parse::function::Subject;
+use crate::parse::tree::ScopeId;
 use crate::{CxxFunction, Function, Kind, Param, Role};
 
 impl Parser<'_> {

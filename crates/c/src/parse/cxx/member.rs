@@ -2,14 +2,14 @@
 
 use eightbyte_abi::{Kind as Type, TypeId};
 
-use super::super::declarator::Declarator;
-use super::super::fault::Fault;
-use super::super::member::Body;
-use super::super::scope::Binding;
-use super::super::specifier::{Origin, Specifiers};
-use super::super::{Parsed, Parser};
 use super::special::DataMember;
 use crate::names::{Keyword, Name};
+use crate::parse::declarator::Declarator;
+use crate::parse::fault::Fault;
+use crate::parse::member::Body;
+use crate::parse::scope::Binding;
+use crate::parse::specifier::{Origin, Specifiers};
+use crate::parse::{Parsed, Parser};
 use crate::token::{Kind, Token, flag};
 use crate::vocabulary;
 

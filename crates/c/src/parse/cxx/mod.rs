@@ -5,6 +5,7 @@
 //! this. There is still no syntax tree: a template is kept as a place in the tokens, and read
 //! again for each instance that needs a layout.
 
+mod argument;
 mod canonical;
 mod class;
 mod declaration;
@@ -17,12 +18,14 @@ mod listing;
 mod mangle;
 mod member;
 mod namespace;
+mod partial;
 mod path;
 mod skip;
 mod special;
 mod specifier;
 mod template;
 mod triviality;
+mod verdict;
 
 use eightbyte_abi::{Distinct, Int, Kind as Type, Target, TypeId};
 use rustc_hash::FxHashMap;

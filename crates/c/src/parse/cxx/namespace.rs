@@ -1,14 +1,14 @@
 //! Namespaces, linkage specifications and `using` (C++23 9.8 to 9.11).
 
-use super::super::attribute::Attributes;
-use super::super::declarator::Declarator;
-use super::super::scope::Binding;
-use super::super::specifier::{Origin, Storage};
-use super::super::tree::{GLOBAL, ScopeId, Sort, Wanted};
-use super::super::{Parsed, Parser, Place};
 use super::declaration::Until;
 use super::path::Qualifier;
 use crate::names::Keyword;
+use crate::parse::attribute::Attributes;
+use crate::parse::declarator::Declarator;
+use crate::parse::scope::Binding;
+use crate::parse::specifier::{Origin, Storage};
+use crate::parse::tree::{GLOBAL, ScopeId, Sort, Wanted};
+use crate::parse::{Parsed, Parser, Place};
 use crate::token::{Kind, Token, flag};
 use crate::{limits, vocabulary};
 

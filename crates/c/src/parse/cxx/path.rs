@@ -2,12 +2,12 @@
 
 use eightbyte_abi::{Kind as Type, TypeId};
 
-use super::super::Parser;
-use super::super::fault::Fault;
-use super::super::scope::Binding;
-use super::super::tree::{GLOBAL, ScopeId, Wanted};
 use super::skip::Angles;
 use crate::names::{Keyword, Name, listed};
+use crate::parse::Parser;
+use crate::parse::fault::Fault;
+use crate::parse::scope::Binding;
+use crate::parse::tree::{GLOBAL, ScopeId, Wanted};
 use crate::token::{Kind, Token, flag};
 
 /// The structs of the C library that `std` has too.

@@ -1,10 +1,10 @@
 //! Finds the end of what is not read, from its brackets alone.
 
-use super::super::Parser;
-use super::super::scope::Binding;
 use super::Mark;
 use crate::limits;
 use crate::names::Keyword;
+use crate::parse::Parser;
+use crate::parse::scope::Binding;
 use crate::token::{Kind, Token, flag};
 
 /// How many tokens a `<` may be from its `>`.

@@ -7,14 +7,14 @@ use eightbyte_abi::{Kind as Type, Os, Qualifiers, RecordId};
 use eightbyte_report::Span;
 use rustc_hash::FxHashMap;
 
-use super::super::Parser;
-use super::super::fault::Fault;
-use super::super::member::Body;
 use super::declarator::Id;
 use super::function::{Form, Member, Overload};
 use super::member::Access;
 use super::template::Header;
 use crate::names::Name;
+use crate::parse::Parser;
+use crate::parse::fault::Fault;
+use crate::parse::member::Body;
 use crate::token::Kind;
 
 /// More special members than a valid class has use for.

@@ -2,12 +2,12 @@
 
 use eightbyte_abi::TypeId;
 
-use super::super::scope::Binding;
-use super::super::specifier::{Collected, Step};
-use super::super::tree::{Sort, Wanted};
-use super::super::{Parsed, Parser, Place};
 use super::path::{Path, Qualifier};
 use crate::names::Keyword;
+use crate::parse::scope::Binding;
+use crate::parse::specifier::{Collected, Step};
+use crate::parse::tree::{Sort, Wanted};
+use crate::parse::{Parsed, Parser, Place};
 use crate::token::{Kind, Token};
 
 impl Parser<'_> {

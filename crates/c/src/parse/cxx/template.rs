@@ -6,15 +6,15 @@ use std::rc::Rc;
 use eightbyte_abi::{RecordKind, TypeId};
 use rustc_hash::FxHashMap;
 
-use super::super::scope::Binding;
-use super::super::tree::{ScopeId, Sort, Wanted};
-use super::super::{Parsed, Parser};
 use super::Mark;
-use super::instance::Argument;
+use super::argument::Argument;
 use super::path::Qualifier;
 use super::skip::Angles;
 use crate::limits;
 use crate::names::{Keyword, Name};
+use crate::parse::scope::Binding;
+use crate::parse::tree::{ScopeId, Sort, Wanted};
+use crate::parse::{Parsed, Parser};
 use crate::token::{Kind, Token};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,27 +1,23 @@
-//! Whether a class is non-trivial for the purposes of calls (Itanium C++ ABI 1.1), and why.
+//! What the special members of a class come to (C++23 11.4.5 to 11.4.7).
 //!
 //! Each special member is resolved once, when its class is complete: declared or implicit, deleted
 //! or not, trivial or not. A defaulted one does what overload resolution selects in each base and
 //! member. The same is done again as if every user-provided member were `= default`, for advice.
 
-use eightbyte_abi::{Arch, Compiler, Kind as Type, Os, Qualifiers, RecordId, RecordKind};
+use eightbyte_abi::{Kind as Type, Qualifiers, RecordId, RecordKind, TypeId};
 use eightbyte_report::Span;
 
-use super::super::Parser;
-use super::super::attribute::Attributes;
-use super::super::member::Body;
 use super::function::Form;
 use super::member::Access;
 use super::special::{Forwarding, Operation, Special};
-use crate::token::Token;
-use crate::{Cause, Obstacle, RecordDecl, Subobject};
+use crate::parse::Parser;
+use crate::parse::member::Body;
+use crate::{Cause, Subobject};
 
-/// How many user-provided members are named for advice.
-const MOST_PROVIDED: usize = 16;
 const CONST: Qualifiers = Qualifiers { is_const: true, is_volatile: false, is_restrict: false };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Triviality {
+pub(super) enum Triviality {
     Trivial,
     /// Not trivial, but `trivial_abi` has calls treat it so.
     ForCalls,
@@ -31,68 +27,68 @@ enum Triviality {
 }
 
 #[derive(Clone, Copy)]
-enum Blame {
+pub(super) enum Blame {
     Own(Cause, Span),
     /// An index into the class's parts.
     Part(usize),
 }
 
 #[derive(Clone, Copy)]
-struct Resolved {
-    operation: Operation,
-    accepts: Qualifiers,
-    access: Access,
-    is_implicit: bool,
-    triviality: Triviality,
+pub(super) struct Resolved {
+    pub operation: Operation,
+    pub accepts: Qualifiers,
+    pub access: Access,
+    pub is_implicit: bool,
+    pub triviality: Triviality,
     /// Why it is not trivial.
-    blame: Option<Blame>,
+    pub blame: Option<Blame>,
     /// Why it is deleted.
-    deleted: Option<Blame>,
+    pub deleted: Option<Blame>,
 }
 
 impl Resolved {
-    fn constructs(&self) -> bool {
+    pub(super) fn constructs(&self) -> bool {
         matches!(self.operation, Operation::Copy | Operation::Move)
     }
 
-    fn is_usable(&self, limit: Triviality) -> bool {
+    pub(super) fn is_usable(&self, limit: Triviality) -> bool {
         self.deleted.is_none() && self.triviality <= limit
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Outlook {
+pub(super) enum Outlook {
     AsWritten,
     AllDefaulted,
 }
 
 #[derive(Default)]
-pub struct Resolution {
+pub(super) struct Resolution {
     /// By [`Outlook`].
-    members: [Vec<Resolved>; 2],
-    has_trivial_default_constructor: bool,
+    pub members: [Vec<Resolved>; 2],
+    pub has_trivial_default_constructor: bool,
     /// The user-provided members of it and its parts that `= default` could replace.
-    provided: Vec<(RecordId, Cause)>,
+    pub provided: Vec<(RecordId, Cause)>,
 }
 
 /// A base, or a data member that is a class or an array of them.
-struct Part {
-    class: RecordId,
-    subobject: Subobject,
-    qualifiers: Qualifiers,
-    is_mutable: bool,
+pub(super) struct Part {
+    pub class: RecordId,
+    pub subobject: Subobject,
+    pub qualifiers: Qualifiers,
+    pub is_mutable: bool,
 }
 
 /// A class whose members have all been read.
-struct Subject {
-    id: RecordId,
-    span: Span,
-    parts: Vec<Part>,
+pub(super) struct Subject {
+    pub id: RecordId,
+    pub span: Span,
+    pub parts: Vec<Part>,
     /// What makes its constructors non-trivial whatever they do.
-    dynamic: Option<Blame>,
-    rvalue_reference: Option<Span>,
+    pub dynamic: Option<Blame>,
+    pub rvalue_reference: Option<Span>,
     /// A member that is a reference or `const`.
-    unassignable: Option<Span>,
+    pub unassignable: Option<Span>,
 }
 
 fn covers(accepts: Qualifiers, given: Qualifiers) -> bool {
@@ -120,7 +116,7 @@ fn select(members: &[Resolved], operation: Operation, given: Qualifiers) -> Opti
     })
 }
 
-fn cause_of(operation: Operation) -> Option<Cause> {
+pub(super) fn cause_of(operation: Operation) -> Option<Cause> {
     match operation {
         Operation::Destroy => Some(Cause::Destructor),
         Operation::Copy => Some(Cause::CopyConstructor),
@@ -130,67 +126,7 @@ fn cause_of(operation: Operation) -> Option<Cause> {
 }
 
 impl Parser<'_> {
-    /// Works out what follows from a class's declarations, and lays it out.
-    pub(super) fn conclude_class(
-        &mut self,
-        mut body: Body,
-        attributes: Attributes,
-        brace: Token,
-        decl: RecordDecl,
-    ) {
-        let id = body.id;
-        self.inherit_pure_functions(id);
-        if !self.facts(id).declared.pure.is_empty() {
-            self.records.unpassable.insert(id);
-        }
-        if body.fault.is_some() {
-            return self.define_record(body, attributes, brace, decl);
-        }
-        let subject = self.subject(&body, decl.span);
-        let asks_trivial_abi =
-            attributes.trivial_abi && self.types.target().compiler == Compiler::Clang;
-        let mut members = [Outlook::AsWritten, Outlook::AllDefaulted]
-            .map(|outlook| self.resolve(&subject, outlook));
-        let trivial_abi = asks_trivial_abi && self.allows_trivial_abi(&subject, &members[0]);
-        if asks_trivial_abi && !trivial_abi && !self.is_replaying() {
-            self.warn(brace, "clang cannot apply `trivial_abi` here: the class has to be copyable or movable, with nothing virtual and no non-trivial part");
-        }
-        // Clang drops an attribute that it cannot apply only after it has declared some implicit members.
-        let is_relaxed = |member: &&mut Resolved| {
-            trivial_abi || asks_trivial_abi && self.is_declared_early(&subject, member)
-        };
-        for member in members.iter_mut().flatten().filter(is_relaxed) {
-            member.triviality = member.triviality.min(Triviality::ForCalls);
-        }
-        if self.passes(&members[0], Triviality::Uncertain, 0)
-            != self.passes(&members[0], Triviality::ForCalls, 0)
-        {
-            let message = "a member or a base may be copied or moved by a constructor template, whose constraints are not read";
-            body.spoil(Some(self.fault_at(decl.span, message)));
-        }
-        self.describe_class(&body, &subject, &members[0]);
-        let passes_if_small = self.passes(&members[0], Triviality::ForCalls, 0);
-        let class = &mut self.facts_mut(id).class;
-        (class.trivial_abi, class.non_trivial_for_calls) = (trivial_abi, !passes_if_small);
-        class.microsoft.empty_bases = attributes.empty_bases;
-        body.class = Some(class.clone());
-        self.define_record(body, attributes, brace, decl);
-        let size = self.types.size(decl.ty);
-        if let Some(laid_out) = self
-            .types
-            .body(decl.ty)
-            .filter(|_| passes_if_small && !self.passes(&members[0], Triviality::ForCalls, size))
-        {
-            let mut def = laid_out.def.clone();
-            def.class.iter_mut().for_each(|class| class.non_trivial_for_calls = true);
-            // The verdict has no bearing on a layout that has just succeeded.
-            _ = self.types.define_record(id, def);
-        }
-        self.note_obstacle(&subject, &members, size);
-        self.facts_mut(id).resolution.members = members;
-    }
-
-    fn subject(&mut self, body: &Body, span: Span) -> Subject {
+    pub(super) fn subject(&mut self, body: &Body, span: Span) -> Subject {
         let mut subject = Subject {
             id: body.id,
             span,
@@ -235,7 +171,7 @@ impl Parser<'_> {
     }
 
     /// The declared special members, and the implicit ones that go with them.
-    fn resolve(&self, subject: &Subject, outlook: Outlook) -> Vec<Resolved> {
+    pub(super) fn resolve(&self, subject: &Subject, outlook: Outlook) -> Vec<Resolved> {
         let declared = &self.facts(subject.id).declared.specials;
         let find = |operations: &[Operation]| {
             declared.iter().find(|special| operations.contains(&special.operation))
@@ -285,11 +221,25 @@ impl Parser<'_> {
         members
     }
 
-    fn members_of(&self, class: RecordId, outlook: Outlook) -> &[Resolved] {
+    pub(super) fn members_of(&self, class: RecordId, outlook: Outlook) -> &[Resolved] {
         &self.facts(class).resolution.members[outlook as usize]
     }
 
-    fn is_library_class(&self, class: RecordId) -> bool {
+    /// Whether anyone may copy, move or assign a complete type.
+    pub(super) fn allows(&self, ty: TypeId, operation: Operation) -> bool {
+        let is_const = self.qualifiers_of(ty).is_const;
+        let constructs = matches!(operation, Operation::Copy | Operation::Move);
+        let Some(class) = self.class_of(ty) else { return constructs || !is_const };
+        let is_const_source =
+            is_const || matches!(operation, Operation::Copy | Operation::CopyAssign);
+        let given = if is_const_source { CONST } else { Qualifiers::default() };
+        let selected = select(self.members_of(class, Outlook::AsWritten), operation, given);
+        (constructs || !is_const)
+            && selected
+                .is_some_and(|member| member.deleted.is_none() && member.access == Access::Public)
+    }
+
+    pub(super) fn is_library_class(&self, class: RecordId) -> bool {
         self.scope.tree[self.facts(class).scope].is_library
     }
 
@@ -352,13 +302,14 @@ impl Parser<'_> {
         let assigns = matches!(member.operation, Operation::CopyAssign | Operation::MoveAssign);
         let selected = select(members, member.operation, given)
             .filter(|_| !assigns || part.qualifiers == Qualifiers::default());
-        // To copy from a `const`, clang asks only whether any copy is trivial.
+        // With none to select, clang calls a copy trivial if the part has any trivial one.
         let copies = members.iter().filter(|other| {
             other.operation == Operation::Copy
                 && member.operation == Operation::Copy
                 && given == CONST
         });
-        let least = copies.chain(selected).map(|member| member.triviality).min();
+        let least =
+            selected.or(copies.min_by_key(|copy| copy.triviality)).map(|member| member.triviality);
         let is_exact = selected.is_some_and(|selected| {
             selected.operation == member.operation && selected.accepts == given
         });
@@ -408,214 +359,5 @@ impl Parser<'_> {
             (Access::Public, _) | (Access::Protected, Subobject::Base(_)) => true,
             _ => tree.outwards(self.facts(owner).scope).any(is_trusted),
         }
-    }
-
-    /// Clang drops the attribute unless the class can be copied or moved, and its parts are trivial.
-    fn allows_trivial_abi(&self, subject: &Subject, members: &[Resolved]) -> bool {
-        let is_passable = |part: &Part| {
-            self.types
-                .record(part.class)
-                .body
-                .as_ref()
-                .is_some_and(|body| !body.non_trivial_for_calls)
-        };
-        !self.is_dynamic(subject)
-            && subject.parts.iter().all(is_passable)
-            && members.iter().any(|member| member.constructs() && member.deleted.is_none())
-    }
-
-    /// Whether clang declares this member at the closing brace, since it needs overload resolution.
-    fn is_declared_early(&self, subject: &Subject, member: &Resolved) -> bool {
-        let declared = &self.facts(subject.id).declared;
-        let lacks_simple = |operation| {
-            let is_simple = |member: &Resolved| {
-                member.operation == operation && member.is_implicit && member.deleted.is_none()
-            };
-            subject
-                .parts
-                .iter()
-                .any(|part| !self.members_of(part.class, Outlook::AsWritten).iter().any(is_simple))
-        };
-        let is_qualified =
-            subject.parts.iter().any(|part| part.qualifiers != Qualifiers::default());
-        let constructs_early =
-            declared.inherits_constructors || is_qualified || lacks_simple(Operation::Destroy);
-        let is_early = match member.operation {
-            Operation::Destroy => self.is_dynamic(subject) || lacks_simple(Operation::Destroy),
-            Operation::Move => constructs_early || lacks_simple(Operation::Move),
-            Operation::Copy => {
-                constructs_early
-                    || lacks_simple(Operation::Copy)
-                    || subject.parts.iter().any(|part| part.is_mutable)
-                    || self.types.target().is_msvc()
-                        && (lacks_simple(Operation::Move) || lacks_simple(Operation::MoveAssign))
-            }
-            Operation::CopyAssign | Operation::MoveAssign => false,
-        };
-        is_early && member.is_implicit
-    }
-
-    fn is_dynamic(&self, subject: &Subject) -> bool {
-        let is_dynamic_base = |part: &Part| {
-            matches!(part.subobject, Subobject::Base(_))
-                && self.types.record(part.class).body.as_ref().is_some_and(|body| body.dynamic)
-        };
-        subject.dynamic.is_some() || subject.parts.iter().any(is_dynamic_base)
-    }
-
-    fn follows_win64_rule(&self) -> bool {
-        let target = self.types.target();
-        target.is_msvc() && target.arch != Arch::X86
-    }
-
-    /// Whether a class of this size, with these members, travels as a C struct would.
-    fn passes(&self, members: &[Resolved], limit: Triviality, size: u64) -> bool {
-        let target = self.types.target();
-        let of = |operation| members.iter().filter(move |member| member.operation == operation);
-        let any_usable = |operation, limit| of(operation).any(|member| member.is_usable(limit));
-        if self.follows_win64_rule() {
-            let is_small = size <= if target.arch == Arch::AArch64 { 16 } else { 8 };
-            return any_usable(Operation::Copy, limit) && any_usable(Operation::Destroy, limit)
-                || is_small && any_usable(Operation::Copy, Triviality::Trivial);
-        }
-        // Before clang 5, and still on PS4, moves and deletion do not count.
-        if !target.is_msvc() && (target.behaves_as_clang(4) || target.os == Os::Ps4) {
-            return of(Operation::Copy)
-                .chain(of(Operation::Destroy))
-                .all(|member| member.triviality <= limit);
-        }
-        let mut callable = members
-            .iter()
-            .filter(|member| member.deleted.is_none() && cause_of(member.operation).is_some());
-        callable.clone().any(Resolved::constructs)
-            && callable.all(|member| member.triviality <= limit)
-    }
-
-    /// Fills in the facts that layout and Microsoft's conventions go by.
-    fn describe_class(&mut self, body: &Body, subject: &Subject, members: &[Resolved]) {
-        let declared = &self.facts(subject.id).declared;
-        let named = body
-            .fields
-            .iter()
-            .zip(&declared.data_members)
-            .filter(|(field, _)| !field.is_unnamed_bit_field());
-        let accesses = || named.clone().map(|(_, member)| member.access);
-        let hides_fields = accesses().any(|access| access != Access::Public);
-        let mixes_access = accesses().any(|access| Some(access) != accesses().next());
-        let has_initializer = named.clone().any(|(_, member)| member.is_initialized);
-        let has_reference = body.fields.iter().any(|field| self.types.referent(field.ty).is_some());
-
-        let has_default = declared.default_constructor.is_some() || !declared.has_constructor;
-        let would_be_trivial = !declared.default_constructor.is_some_and(Form::is_provided)
-            && subject.dynamic.is_none()
-            && !has_initializer
-            && subject
-                .parts
-                .iter()
-                .all(|part| self.facts(part.class).resolution.has_trivial_default_constructor);
-        let all = |operation, test: fn(&Resolved) -> bool| {
-            members.iter().filter(|member| member.operation == operation).all(test)
-        };
-        let is_trivial = |member: &Resolved| member.triviality == Triviality::Trivial;
-        let has_trivial_rest =
-            all(Operation::CopyAssign, is_trivial) && all(Operation::Destroy, is_trivial);
-        let can_assign = all(Operation::CopyAssign, |member| member.deleted.is_none());
-        let provides_constructor = declared.provides_constructor;
-
-        let facts = self.facts_mut(subject.id);
-        facts.resolution.has_trivial_default_constructor = has_default && would_be_trivial;
-        let class = &mut facts.class;
-        class.non_pod |= hides_fields || has_initializer || has_reference;
-        class.non_standard_layout = mixes_access || has_reference;
-        class.non_trivial = !(has_default && would_be_trivial && members.iter().all(is_trivial));
-        class.microsoft.never_homogeneous = has_default && !would_be_trivial || !has_trivial_rest;
-        class.microsoft.result_in_memory = hides_fields
-            || !class.bases.is_empty()
-            || class.dynamic
-            || provides_constructor
-            || !has_trivial_rest
-            || !can_assign;
-    }
-
-    /// Records the member that is responsible, if any keeps this class or one that holds it from registers.
-    fn note_obstacle(&mut self, subject: &Subject, members: &[Vec<Resolved>; 2], size: u64) {
-        let own = self
-            .facts(subject.id)
-            .declared
-            .specials
-            .iter()
-            .filter(|special| special.form.is_provided() && !self.is_library_class(subject.id));
-        let own = own.filter_map(|special| Some((subject.id, cause_of(special.operation)?)));
-        let mut provided = Vec::new();
-        for member in own.chain(
-            subject
-                .parts
-                .iter()
-                .flat_map(|part| self.facts(part.class).resolution.provided.iter().copied()),
-        ) {
-            if provided.len() < MOST_PROVIDED && !provided.contains(&member) {
-                provided.push(member);
-            }
-        }
-        self.facts_mut(subject.id).resolution.provided.clone_from(&provided);
-        let Some(blame) = self.blame(&members[0]) else { return };
-        let can_destroy = members[1]
-            .iter()
-            .any(|member| member.operation == Operation::Destroy && member.deleted.is_none());
-        let default_helps = !provided.is_empty()
-            && can_destroy
-            && self.passes(&members[1], Triviality::ForCalls, size);
-        let is_library = self.is_library_class(subject.id);
-        let own = |cause, span| Obstacle {
-            class: subject.id,
-            path: Vec::new(),
-            cause,
-            span,
-            is_library,
-            default_helps,
-            provided: Vec::new(),
-        };
-        let obstacle = match blame {
-            Blame::Own(cause, span) => own(cause, span),
-            Blame::Part(index) => match self.summary.obstacles.get(&subject.parts[index].class) {
-                Some(inner) => {
-                    let step = Some(subject.parts[index].subobject)
-                        .filter(|step| !matches!(step, Subobject::Member(None, _)));
-                    Obstacle {
-                        path: step.into_iter().chain(inner.path.iter().copied()).collect(),
-                        ..inner.clone()
-                    }
-                }
-                None => own(Cause::Deleted, subject.span),
-            },
-        };
-        self.summary.obstacles.insert(subject.id, Obstacle { default_helps, provided, ..obstacle });
-    }
-
-    fn blame(&self, members: &[Resolved]) -> Option<Blame> {
-        let is_win64 = self.follows_win64_rule();
-        let counts = |member: &&Resolved| {
-            cause_of(member.operation).is_some()
-                && !(is_win64 && member.operation == Operation::Move)
-        };
-        let callable = || members.iter().filter(counts).filter(|member| member.deleted.is_none());
-        let culprits = callable().filter(|member| member.triviality > Triviality::ForCalls);
-        // A member that the class itself has says more than one of its parts'. On Win64 a small
-        // class is passed whatever its destructor, so there the copy comes first.
-        let rank = |member: &&Resolved| {
-            (
-                is_win64 && !member.constructs(),
-                !matches!(member.blame, Some(Blame::Own(..))),
-                member.operation as u8,
-            )
-        };
-        let culprit = culprits.min_by_key(rank).and_then(|member| member.blame);
-        let deleted = members
-            .iter()
-            .filter(counts)
-            .filter(|member| member.constructs())
-            .find_map(|member| member.deleted);
-        let deleted = deleted.filter(|_| !callable().any(Resolved::constructs));
-        if is_win64 { deleted.or(culprit) } else { culprit.or(deleted) }
     }
 }

@@ -1,21 +1,21 @@
 //! Symbols, as section 5.1 of the Itanium C++ ABI has them.
 
+mod types;
+
 use std::fmt::Write;
 
-use eightbyte_abi::{
-    Arch, Convention, Distinct, Env, Float, FloatFormat, FunctionId, Int, Kind as Type, Length, Os,
-    Qualifiers, TypeId,
-};
+use eightbyte_abi::{Arch, Int, Qualifiers, TypeId};
 use rustc_hash::FxHashMap;
 
-use super::super::Parser;
-use super::super::tree::{GLOBAL, ScopeId};
-use super::canonical::neon_element;
-use super::declarator::{Exceptions, Id, RefQualifier};
+use super::argument::Argument;
+use super::class::Progress;
+use super::declarator::{Id, RefQualifier};
 use super::function::Listed;
-use super::instance::Argument;
+use super::instance::Instance;
 use super::template::TemplateId;
 use crate::names::Name;
+use crate::parse::Parser;
+use crate::parse::tree::{GLOBAL, ScopeId};
 use crate::{Role, limits};
 
 /// The type whose name for linkage is not known.
@@ -219,7 +219,7 @@ impl<'p, 'a> Mangler<'p, 'a> {
         self.is_std(template.owner).then(|| self.parser.text(template.name))
     }
 
-    fn instance(&self, scope: ScopeId) -> Option<&'p super::instance::Instance> {
+    fn instance(&self, scope: ScopeId) -> Option<&'p Instance> {
         self.parser.facts(self.parser.class_in(scope)?).instance.as_ref()
     }
 
@@ -258,8 +258,7 @@ impl<'p, 'a> Mangler<'p, 'a> {
         if self.substitute(Component::Scope(scope)) {
             return Ok(());
         }
-        let (parser, node) = (self.parser, &self.parser.scope.tree[scope]);
-        let culprit = node.ty.unwrap_or(parser.types.void());
+        let culprit = self.parser.scope.tree[scope].ty.unwrap_or(self.parser.types.void());
         self.deeper(culprit, |this| match this.instance(scope) {
             Some(instance) => {
                 this.template_name(instance.template)?;
@@ -268,34 +267,36 @@ impl<'p, 'a> Mangler<'p, 'a> {
                 this.text.push('E');
                 Ok(())
             }
-            None => {
-                let class = parser.class_in(scope);
-                let typedef_name =
-                    class.and_then(|id| parser.types.record(id).typedef_name).filter(|_| {
-                        node.parent == GLOBAL
-                            && class.is_some_and(|id| {
-                                parser.facts(id).progress == super::class::Progress::BuiltIn
-                            })
-                    });
-                let name = node.name.map(Name::symbol).or(typedef_name);
-                let name = name
-                    .filter(|_| !class.is_some_and(|id| parser.facts(id).is_adrift))
-                    .ok_or(culprit)?;
-                let name = parser.types.names.get(name);
-                // AAPCS has `va_list` mangled as if it were in `std`.
-                if name == "__va_list"
-                    && matches!(parser.types.target().arch, Arch::Arm | Arch::AArch64)
-                {
-                    this.text += "St";
-                }
-                this.prefix(parser.scope.tree.owner(scope))?;
-                this.source_name(name);
-                let tags = this.note_tags(node.tags);
-                this.write_tags(if node.ty.is_some() { &tags } else { &[] });
-                Ok(())
-            }
+            None => this.member_name(scope, this.linkage_name(scope).ok_or(culprit)?),
         })?;
         self.remember(Component::Scope(scope));
+        Ok(())
+    }
+
+    fn linkage_name(&self, scope: ScopeId) -> Option<&'p str> {
+        let (parser, name) = (self.parser, self.parser.scope.tree[scope].name.map(Name::symbol));
+        let name =
+            match parser.class_in(scope).map(|id| (parser.facts(id), parser.types.record(id))) {
+                Some((facts, _)) if facts.is_adrift => None,
+                Some((facts, record)) if facts.progress == Progress::BuiltIn => {
+                    name.or(record.typedef_name)
+                }
+                _ => name,
+            };
+        Some(parser.types.names.get(name?))
+    }
+
+    fn member_name(&mut self, scope: ScopeId, name: &str) -> Mangled {
+        let (tree, arch) = (&self.parser.scope.tree, self.parser.types.target().arch);
+        // AAPCS has `va_list` mangled as if it were in `std`.
+        if name == "__va_list" && matches!(arch, Arch::Arm | Arch::AArch64) {
+            self.text += "St";
+        }
+        self.prefix(tree.owner(scope))?;
+        self.source_name(name);
+        // A namespace's tags count as mentioned, but are not written.
+        let tags = self.note_tags(tree[scope].tags);
+        self.write_tags(if tree[scope].ty.is_some() { &tags } else { &[] });
         Ok(())
     }
 
@@ -361,150 +362,6 @@ impl<'p, 'a> Mangler<'p, 'a> {
                 arguments.iter().try_for_each(|argument| self.argument(argument))?;
             }
         }
-        self.text.push('E');
-        Ok(())
-    }
-
-    /// A canonical type.
-    fn ty(&mut self, ty: TypeId) -> Mangled {
-        let (parser, kind) = (self.parser, self.parser.types.kind(ty));
-        if let Some(code) = self.builtin(kind) {
-            self.text += code;
-        } else if let Type::Record(_) | Type::Enum { .. } = kind {
-            let scope = parser.scope_of(ty).ok_or(ty)?;
-            self.name(Component::Scope(scope), parser.scope.tree.owner(scope), |this| {
-                this.prefix(scope)
-            })?;
-        } else if let Some(scope) = parser.scope_of(ty).filter(|_| matches!(kind, Type::Unknown(_)))
-        {
-            // An enum whose values are not known still has its name.
-            self.name(Component::Scope(scope), parser.scope.tree.owner(scope), |this| {
-                this.prefix(scope)
-            })?;
-        } else if !self.substitute(Component::Type(ty)) {
-            self.deeper(ty, |this| this.compound(ty, kind))?;
-            self.remember(Component::Type(ty));
-        }
-        Ok(())
-    }
-
-    fn builtin(&self, kind: Type) -> Option<&'static str> {
-        let target = self.parser.types.target();
-        let is_power = target.arch == Arch::PowerPc64;
-        Some(match kind {
-            Type::Void => "v",
-            Type::Bool => "b",
-            Type::Int(int) => &"cahstijlmxyno"[int as usize..][..1],
-            Type::Distinct { name, .. } => match name {
-                Distinct::WideChar => "w",
-                Distinct::Char8 => "Du",
-                Distinct::Char16 => "Ds",
-                Distinct::Char32 => "Di",
-                Distinct::NullPointer => "Dn",
-            },
-            Type::Float(float) => match (float, target.long_double) {
-                (Float::Fp16, _) => "Dh",
-                (Float::Float16, _) => "DF16_",
-                (Float::BFloat16, _) if matches!(target.arch, Arch::Arm | Arch::AArch64) => {
-                    "u6__bf16"
-                }
-                (Float::BFloat16, _) => "DF16b",
-                (Float::Float, _) => "f",
-                (Float::Double, _) => "d",
-                (Float::Float128, _) | (Float::LongDouble, FloatFormat::Quad) if is_power => {
-                    "u9__ieee128"
-                }
-                (Float::Float128, _) | (Float::LongDouble, FloatFormat::DoubleDouble) => "g",
-                (Float::LongDouble, FloatFormat::Quad)
-                    if target.is_x86()
-                        || target.arch == Arch::S390x
-                        || target.env == Env::Android && target.is_x86() =>
-                {
-                    "g"
-                }
-                (Float::LongDouble | Float::Float80, _) => "e",
-            },
-            _ => return None,
-        })
-    }
-
-    fn compound(&mut self, ty: TypeId, kind: Type) -> Mangled {
-        match kind {
-            Type::Qualified { qualifiers, .. } => self.qualifiers(qualifiers),
-            Type::Pointer { .. } => self.text.push('P'),
-            Type::Reference { rvalue, .. } => self.text.push(if rvalue { 'O' } else { 'R' }),
-            Type::Complex(_) => self.text.push('C'),
-            Type::Atomic(_) => self.text += "U7_Atomic",
-            Type::Vector { count, .. } => self.write(format_args!("Dv{count}_")),
-            Type::Array { length: Length::Fixed(length), .. } => {
-                self.write(format_args!("A{length}_"))
-            }
-            Type::Array { length: Length::Unspecified, .. } => self.text += "A_",
-            Type::BitInt { bits, signed } => {
-                self.write(format_args!("D{}{bits}_", if signed { 'B' } else { 'U' }))
-            }
-            Type::Alias { name: Some(name), .. } => {
-                self.neon_vector(self.parser.types.names.get(name), ty)
-            }
-            Type::Function(id) => return self.function_type(ty, id),
-            Type::MemberPointer { class, .. } => {
-                self.text.push('M');
-                self.ty(self.parser.types.record(class).ty)?;
-            }
-            _ => return Err(ty),
-        }
-        match kind {
-            // A method's type takes a number, but is never substituted.
-            Type::MemberPointer { pointee, .. }
-                if let Type::Function(id) = self.parser.types.kind(pointee) =>
-            {
-                self.function_type(pointee, id)?;
-                self.count += 1;
-                Ok(())
-            }
-            Type::Qualified { inner, .. }
-            | Type::Pointer { pointee: inner, .. }
-            | Type::MemberPointer { pointee: inner, .. }
-            | Type::Reference { referent: inner, .. }
-            | Type::Vector { element: inner, .. }
-            | Type::Array { element: inner, .. }
-            | Type::Complex(inner)
-            | Type::Atomic(inner) => self.ty(inner),
-            _ => Ok(()),
-        }
-    }
-
-    /// AAPCS64 and AAPCS32 give Neon's vectors names of their own. Apple keeps to the latter.
-    fn neon_vector(&mut self, name: &str, ty: TypeId) {
-        let types = &self.parser.types;
-        let name = match types.target() {
-            target if target.arch == Arch::AArch64 && target.os != Os::Darwin => {
-                format!("__{}{}", name[..1].to_ascii_uppercase(), &name[1..])
-            }
-            _ => format!("__simd{}_{}_t", types.size(ty) * 8, neon_element(name).unwrap_or("")),
-        };
-        self.source_name(&name);
-    }
-
-    fn function_type(&mut self, ty: TypeId, id: FunctionId) -> Mangled {
-        let (signature, tail) =
-            (self.parser.types.signature(id), self.parser.functions.prototypes[id.0 as usize].tail);
-        if matches!(
-            signature.convention,
-            Convention::Stdcall | Convention::Fastcall | Convention::Win64 | Convention::SysV64
-        ) {
-            self.text.push('U');
-            self.source_name(signature.convention.attribute());
-        }
-        self.qualifiers(tail.qualifiers);
-        self.text += match tail.exceptions {
-            Exceptions::Any => "F",
-            Exceptions::None => "DoF",
-            Exceptions::Unknown => return Err(ty),
-        };
-        self.ty(signature.result)?;
-        self.parameters(&signature.params, signature.variadic)?;
-        self.reference(tail.reference);
         self.text.push('E');
         Ok(())
     }
