@@ -234,6 +234,8 @@ pub struct Signature {
     pub params: Vec<TypeId>,
     /// Whether there is an ellipsis. To clang, a function with no prototype has one.
     pub variadic: bool,
+    /// It is C's `f()`, or a call of one. Each target decides whether that travels as variadic.
+    pub is_unprototyped: bool,
     /// How many of `params` are named. The others are one call's arguments for the ellipsis.
     pub fixed: usize,
     pub convention: Convention,
@@ -259,6 +261,7 @@ impl Signature {
             fixed: params.len(),
             params,
             variadic: false,
+            is_unprototyped: false,
             convention: Convention::C,
             regparm: None,
             callee: Callee::Free,

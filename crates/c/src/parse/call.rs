@@ -121,11 +121,7 @@ impl Parser<'_> {
             }
         }
         // With no prototype, clang passes every argument as a named one.
-        signature.fixed = if named == 0 && self.options.standard.edition < crate::Edition::C23 {
-            given.len()
-        } else {
-            named
-        };
+        signature.fixed = if signature.is_unprototyped { given.len() } else { named };
         Ok(signature)
     }
 

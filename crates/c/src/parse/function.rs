@@ -343,10 +343,12 @@ impl Parser<'_> {
             let message = "a function cannot return an array or a function";
             prototype.fault = prototype.fault.or(Some(self.fault_at(result_span, message)));
         }
+        let is_unprototyped = prototype.form == Form::Unprototyped;
         let (convention, regparm) = (prototype.convention(variadic), prototype.calling.regparm);
         self.functions.prototypes.push(Prototype { result_span, ..prototype });
         self.types.function(Signature {
             variadic,
+            is_unprototyped,
             convention,
             regparm,
             ..Signature::new(result, types)

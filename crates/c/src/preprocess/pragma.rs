@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use eightbyte_abi::VtorDisp;
 use eightbyte_report::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
@@ -20,6 +21,7 @@ pub struct LayoutPragmas {
     pub doubt: Option<Cause>,
     /// `#pragma ms_struct on`.
     pub ms_struct: bool,
+    pub vtordisp: VtorDisp,
     /// A way of laying out that is not modelled, and the pragma that asks for it.
     pub unsupported: Option<(&'static str, Span)>,
 }
@@ -36,6 +38,7 @@ pub struct Pragmas {
     /// The states that a `{` has referred to, after the default one.
     used: Vec<LayoutPragmas>,
     pack_stack: Vec<(Option<Name>, LayoutPragmas)>,
+    vtordisp_stack: Vec<VtorDisp>,
     macro_stacks: FxHashMap<Name, Vec<Option<usize>>>,
     open_regions: Vec<usize>,
     /// In order of their starts; only those that bear on calls.
@@ -86,8 +89,8 @@ impl Pragmas {
     fn pop(&mut self, label: Option<Name>) {
         let found = self.pack_stack.iter().rposition(|entry| label.is_none() || entry.0 == label);
         if let Some(index) = found {
-            let LayoutPragmas { unsupported, ms_struct, .. } = self.now;
-            self.now = LayoutPragmas { unsupported, ms_struct, ..self.pack_stack[index].1 };
+            let LayoutPragmas { pack, doubt, .. } = self.pack_stack[index].1;
+            self.now = LayoutPragmas { pack, doubt, ..self.now };
             self.pack_stack.truncate(index);
         }
     }
@@ -123,12 +126,11 @@ impl Preprocessor<'_> {
             ("scalar_storage_order", "big") => {
                 self.out.pragmas.now.unsupported = Some(("scalar_storage_order", span));
             }
-            ("vtordisp" | "pointers_to_members", _)
-                if self.target.is_msvc() && self.extension.is_some() =>
-            {
-                let ends = matches!(word(2), "pop" | ")" | "on" | "1" | "best_case");
-                let name = if word(0) == "vtordisp" { "vtordisp" } else { "pointers_to_members" };
-                self.out.pragmas.now.unsupported = (!ends).then_some((name, span));
+            ("vtordisp", "(") => self.vtordisp(&tokens[2..]),
+            ("pointers_to_members", _) if self.target.is_msvc() && self.extension.is_some() => {
+                let is_usual = word(2) == "best_case";
+                self.out.pragmas.now.unsupported =
+                    (!is_usual).then_some(("pointers_to_members", span));
             }
             ("scalar_storage_order", _) => self.out.pragmas.now.unsupported = None,
             ("push_macro" | "pop_macro", "(") if tokens.len() > 2 => self.stack_macro(tokens),
@@ -142,6 +144,25 @@ impl Preprocessor<'_> {
                     .with_help("GCC obeys it: give the matching option, such as -mavx"),
             ),
             _ => {}
+        }
+    }
+
+    /// Microsoft's `vtordisp(push, 2)` and its shorter forms, from after the parenthesis.
+    fn vtordisp(&mut self, operands: &[Token]) {
+        let pragmas = &mut self.out.pragmas;
+        for (index, &operand) in operands.iter().enumerate() {
+            pragmas.now.vtordisp = match self.out.names.spelling(operand) {
+                "push" => {
+                    pragmas.vtordisp_stack.push(pragmas.now.vtordisp);
+                    continue;
+                }
+                "pop" => pragmas.vtordisp_stack.pop().unwrap_or(pragmas.now.vtordisp),
+                "0" | "off" => VtorDisp::Never,
+                "1" | "on" => VtorDisp::ForOverrides,
+                "2" => VtorDisp::Always,
+                ")" if index == 0 => VtorDisp::default(),
+                _ => continue,
+            };
         }
     }
 

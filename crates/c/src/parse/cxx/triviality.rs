@@ -302,14 +302,10 @@ impl Parser<'_> {
         let assigns = matches!(member.operation, Operation::CopyAssign | Operation::MoveAssign);
         let selected = select(members, member.operation, given)
             .filter(|_| !assigns || part.qualifiers == Qualifiers::default());
-        // With none to select, clang calls a copy trivial if the part has any trivial one.
-        let copies = members.iter().filter(|other| {
-            other.operation == Operation::Copy
-                && member.operation == Operation::Copy
-                && given == CONST
-        });
-        let least =
-            selected.or(copies.min_by_key(|copy| copy.triviality)).map(|member| member.triviality);
+        // For a `const` member, clang asks only whether any of its copy constructors is trivial.
+        let is_lax = member.operation == Operation::Copy && part.qualifiers == CONST;
+        let copies = members.iter().filter(|other| is_lax && other.operation == Operation::Copy);
+        let least = copies.chain(selected).map(|member| member.triviality).min();
         let is_exact = selected.is_some_and(|selected| {
             selected.operation == member.operation && selected.accepts == given
         });

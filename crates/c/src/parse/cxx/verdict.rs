@@ -44,7 +44,9 @@ impl Parser<'_> {
         }
         self.describe_class(&body, &subject, &members[0]);
         let passes_if_small = self.passes(&members[0], Triviality::ForCalls, 0);
+        let vtordisp = self.pragmas.at(brace).vtordisp;
         let class = &mut self.facts_mut(id).class;
+        class.microsoft.vtordisp = vtordisp;
         (class.trivial_abi, class.non_trivial_for_calls) = (trivial_abi, !passes_if_small);
         class.microsoft.empty_bases = attributes.empty_bases;
         body.class = Some(class.clone());
