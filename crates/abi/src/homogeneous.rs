@@ -172,7 +172,7 @@ impl<'a> Homogeneity<'a> {
         while let Kind::Array { element, length: Length::Fixed(1..) } = self.types.plain_kind(ty) {
             ty = element;
         }
-        self.members.is_empty(ty)
+        self.types.body(ty).is_some() && self.members.is_empty(ty)
     }
 
     /// The class itself, or an empty base, which would otherwise be passed over.

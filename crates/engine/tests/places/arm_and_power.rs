@@ -29,6 +29,9 @@ fn homogeneous_aggregates() {
     check(LINUX, zero_width, &["nowhere <- v0, v1"]);
     check(POWER, zero_width, &["nowhere <- r3"]);
 
+    let no_length = "struct S { float a, b, c[0]; }; void f(struct S s);";
+    check(LINUX, no_length, &["nowhere <- x0"]);
+
     let padded = "struct S { float a; _Alignas(8) float b; }; void f(struct S s);";
     check(LINUX, padded, &["nowhere <- x0, x1"]);
 }
