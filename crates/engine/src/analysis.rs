@@ -153,8 +153,12 @@ impl Analysis {
                     })
                     || input.module.text().contains(Convention::Win64.keyword())
             }
-            // The full engine words the refusal.
-            Input::Refused => true,
+            // It may be an option that only the full engine knows for that target.
+            Input::Refused => {
+                self.diagnostics.is_empty()
+                    || self.assumptions.language != Language::C
+                    || !self.assumptions.target.starts_with("x86_64")
+            }
         }
     }
 

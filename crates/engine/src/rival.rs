@@ -1,6 +1,8 @@
 //! A second answer, where the other compiler or the other language gives a different one.
 
-use eightbyte_abi::{Classifier, Compiler, Explanation, Kind, Signature, Target, Types};
+use eightbyte_abi::{
+    Classifier, Compiler, Explanation, Kind, RecordBody, Signature, Target, Types,
+};
 use eightbyte_c::{Source, Unit};
 use eightbyte_report::{Answer, Value};
 use rustc_hash::FxHashMap;
@@ -44,22 +46,30 @@ impl<'a> Rival<'a> {
     }
 }
 
-/// Whether the other compiler would lay out or pass one of the types otherwise, so that the text
-/// has to be read again for it.
+/// Whether the other compiler may lay out one of the types otherwise, or judge a class otherwise,
+/// so that the text has to be read again for it.
 pub(crate) fn reads_otherwise(unit: &Unit) -> bool {
     let types = &unit.types;
     let is_odd_atomic = |kind| match kind {
         Kind::Atomic(value) => !types.size(value).is_power_of_two() && types.size(value) < 16,
-        Kind::Array { element, .. } => {
-            matches!(types.plain_kind(element), Kind::Atomic(value) if types.natural_align(value) < types.size(value))
-        }
+        Kind::Array { element, .. } => matches!(types.plain_kind(element),
+            Kind::Atomic(value) if types.natural_align(value) < types.size(value)),
         _ => false,
     };
-    // The text is searched, since GCC ignores `trivial_abi` and its reading keeps no trace of it.
-    let mentions = |source: &Source| ["trivial_abi", "no_unique_address"].iter().any(|word| source.text.contains(word));
+    let is_odd_class = |body: &RecordBody| {
+        body.def.packed && body.non_pod
+            || body.def.fields.iter().any(|field| field.no_unique_address)
+    };
+    // GCC ignores `trivial_abi`, so its reading keeps no trace of it.
+    let mentions_it =
+        |source: &Source| !source.name.starts_with('<') && source.text.contains("trivial_abi");
+    let mut bodies = unit
+        .records
+        .iter()
+        .filter(|record| !record.system)
+        .filter_map(|record| types.body(record.ty));
     types.kinds().any(is_odd_atomic)
-        || types.is_cxx
-            && unit.sources.iter().filter(|source| !source.name.starts_with('<')).any(mentions)
+        || types.is_cxx && (bodies.any(is_odd_class) || unit.sources.iter().any(mentions_it))
 }
 
 #[derive(Clone, Copy)]

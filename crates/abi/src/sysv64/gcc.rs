@@ -329,7 +329,8 @@ pub(super) fn coerce(types: &Types, ty: TypeId, classes: Classes) -> Passing {
 /// The first argument that no IR puts where GCC expects it, and why.
 pub(crate) fn beyond_llvm(target: &Target, plan: &Plan) -> Option<(usize, &'static str)> {
     let is_wide = |value: &ValuePlan| matches!(&value.passing, Passing::Direct { wire: wire @ Wire::Vector(..), .. } if target.data_layout().size(wire) > 16);
-    let mut params = plan.params.iter().filter(|_| plan.variadic && target.compiler == Compiler::Gcc);
+    let mut params =
+        plan.params.iter().filter(|_| plan.variadic && target.compiler == Compiler::Gcc);
     let cause = "GCC gives it a wide vector register, which LLVM never uses in a variadic call";
     Some((params.position(is_wide)?, cause))
 }

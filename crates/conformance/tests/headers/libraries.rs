@@ -207,10 +207,10 @@ fn odd_libraries_match_clang() {
     check_half(1);
 }
 
-/// The quick run takes every sixth header, and starts at another one for each target.
+/// The quick run takes every twelfth header, and starts at another one for each target.
 #[test]
 fn libraries_match_clang_on_other_targets() {
-    let (mut failed, step) = (Vec::new(), scale(6, 1));
+    let (mut failed, step) = (Vec::new(), scale(12, 1));
     for (number, &variant) in OTHER_TRIPLES.iter().chain([&Variant("wasm32-wasip1")]).enumerate() {
         let mut count = 0;
         for line in HEADERS

@@ -202,9 +202,11 @@ impl Generator {
             |sort, size| size <= room && !matches!(sort, Sort::Open | Sort::LoneInt128Vector);
         let Some(ty) = self.pick(fits) else { return 0 };
         let (sort, size) = self.types[ty];
-                // GCC loses bytes of some arrays that hold complex halves.
-        let may_repeat = !with_declarations(format!("T{ty}"), 'T', &self.declarations).contains("_Complex _Float16");
-        let length = (may_repeat && self.rng.percent(20)).then(|| self.rng.between(0, (room / size.max(1)).min(8)));
+        // GCC loses bytes of some arrays that hold complex halves.
+        let may_repeat = !with_declarations(format!("T{ty}"), 'T', &self.declarations)
+            .contains("_Complex _Float16");
+        let length = (may_repeat && self.rng.percent(20))
+            .then(|| self.rng.between(0, (room / size.max(1)).min(8)));
         let overlaps = self.language == Language::Cxx
             && sort == Sort::Struct
             && length.is_none()

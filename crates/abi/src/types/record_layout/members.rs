@@ -106,7 +106,10 @@ impl<'a> Builder<'a> {
         let exempt = |body: &RecordBody| {
             body.non_pod && !body.def.packed && !self.types.target().packs_non_pod_members()
         };
-        field.packed || self.def.packed && !self.types.body(field.ty).is_some_and(exempt)
+        // GCC looks into an array, and clang does not.
+        let is_gcc = self.types.target().compiler == crate::Compiler::Gcc;
+        let ty = if is_gcc { self.types.innermost_element(field.ty) } else { field.ty };
+        field.packed || self.def.packed && !self.types.body(ty).is_some_and(exempt)
     }
 
     /// `ms_struct` aligns a basic type to its size, whatever the target or a typedef says.

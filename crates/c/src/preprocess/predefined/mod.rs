@@ -14,8 +14,7 @@ const EVERYWHERE: &str = "__STDC_HOSTED__,__STDC_UTF_16__,__STDC_UTF_32__,\
     __ORDER_LITTLE_ENDIAN__ 1234,__ORDER_BIG_ENDIAN__ 4321,__ORDER_PDP_ENDIAN__ 3412,\
     __NO_INLINE__,__FINITE_MATH_ONLY__ 0,__PRAGMA_REDEFINE_EXTNAME,\
     __ATOMIC_RELAXED 0,__ATOMIC_CONSUME 1,__ATOMIC_ACQUIRE 2,__ATOMIC_RELEASE 3,\
-    __ATOMIC_ACQ_REL 4,__ATOMIC_SEQ_CST 5,__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1,\
-    __GCC_HAVE_SYNC_COMPARE_AND_SWAP_2,__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4,\
+    __ATOMIC_ACQ_REL 4,__ATOMIC_SEQ_CST 5,\
     __SIZEOF_SHORT__ 2,__SIZEOF_INT__ 4,__SIZEOF_LONG_LONG__ 8,\
     __SIZEOF_FLOAT__ 4,__SIZEOF_DOUBLE__ 8,__SCHAR_MAX__ 127,\
     __SHRT_MAX__ 32767,__INT_MAX__ 2147483647,__LONG_LONG_MAX__ 9223372036854775807LL,\
@@ -27,8 +26,7 @@ const CLANG: &str = "__clang__,__llvm__,__clang_major__ 22,__clang_minor__ 1,\
 const CLANG_AS_GCC: &str = "__GNUC__ 4,__GNUC_MINOR__ 2,__GNUC_PATCHLEVEL__ 1";
 const GCC: &str = "__GNUC__ 12,__GNUC_MINOR__ 2,__GNUC_PATCHLEVEL__ 0,__VERSION__ \"12.2.0\"";
 /// Clang leaves these out where it stands in for MSVC.
-const GNU: &str = "__STDC__,__GCC_ATOMIC_INT_LOCK_FREE 2,__GCC_ATOMIC_LONG_LOCK_FREE 2,\
-    __GCC_ATOMIC_POINTER_LOCK_FREE 2,__GCC_ATOMIC_TEST_AND_SET_TRUEVAL";
+const GNU: &str = "__STDC__,__GCC_ATOMIC_TEST_AND_SET_TRUEVAL";
 
 /// An integer type's spelling, greatest value and constant suffix.
 type Integer = [&'static str; 3];

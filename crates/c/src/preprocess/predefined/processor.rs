@@ -72,9 +72,31 @@ impl Definitions {
         };
         self.number("__GCC_CONSTRUCTIVE_SIZE", constructive);
         self.number("__GCC_DESTRUCTIVE_SIZE", destructive);
-        if arch != Arch::RiscV32 {
-            self.list("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8");
-            self.list_if(!target.is_msvc(), "__GCC_ATOMIC_LLONG_LOCK_FREE 2");
+        self.atomics(target);
+    }
+
+    fn atomics(&mut self, target: &Target) {
+        let widest = match target.arch {
+            _ if is_embedded(target) => 0,
+            Arch::RiscV32 => 4,
+            _ => 8,
+        };
+        for size in [1, 2, 4, 8].into_iter().filter(|&size| size <= widest) {
+            self.line(&["__GCC_HAVE_SYNC_COMPARE_AND_SWAP_", &size.to_string(), " 1"]);
+        }
+        let sizes = [
+            ("INT", 4),
+            ("LONG", target.long_size()),
+            ("LLONG", 8),
+            ("POINTER", target.pointer_size),
+        ];
+        for (name, size) in sizes.into_iter().filter(|_| !target.is_msvc()) {
+            self.line(&[
+                "__GCC_ATOMIC_",
+                name,
+                "_LOCK_FREE ",
+                if size <= widest { "2" } else { "1" },
+            ]);
         }
     }
 
@@ -114,7 +136,7 @@ impl Definitions {
         self.list_if(target.has_feature("d"), "__riscv_flen 64");
         self.list_if(target.has_feature("f") && !target.has_feature("d"), "__riscv_flen 32");
         self.list_if(target.has_feature("v"), "__riscv_vector");
-        self.list_if(target.abi_name.is_some_and(|name| name.ends_with('e')), "__riscv_abi_rve");
+        self.list_if(is_embedded(target), "__riscv_abi_rve");
         self.line(&["__riscv_float_abi_", float_abi(target), " 1"]);
     }
 
@@ -136,6 +158,11 @@ impl Definitions {
         self.list_if(target.long_double == FloatFormat::DoubleDouble, "__LONG_DOUBLE_IBM128__");
         self.list_if(target.long_double == FloatFormat::Quad, "__LONG_DOUBLE_IEEE128__");
     }
+}
+
+/// RISC-V's E variants, for which clang presumes no extension.
+fn is_embedded(target: &Target) -> bool {
+    matches!(target.abi_name, Some("ilp32e" | "lp64e"))
 }
 
 fn float_abi(target: &Target) -> &'static str {
