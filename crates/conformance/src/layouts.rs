@@ -9,7 +9,7 @@ use std::fmt::Write;
 use eightbyte_abi::{Hidden, RecordBody, RecordId, Types};
 use eightbyte_c::Unit;
 
-use crate::oracle::{Signatures, Verdict, expanded};
+use crate::oracle::{Signatures, Verdict, expanded, is_unsound};
 use crate::tools::Scratch;
 
 /// Parts with their offsets in bits, in order of offset.
@@ -52,8 +52,8 @@ pub fn judge(source: &str, types: &[String], unit: &Unit, flags: &[&str]) -> Vec
     let judge = |index| {
         let name = format!("probe{index}");
         let ir_type = module.type_of(&format!("value{index}")).expect("clang has the global");
-        // Where parts overlap, clang pads by a negative count, and only the size can be checked.
-        let is_sound = !ir_type.contains("[184467440737");
+        // If clang's type is no judge, the size of ours can still be checked.
+        let is_sound = !is_unsound(&ir_type);
         let ir_type = if is_sound { &ir_type } else { "0 bytes over" };
         let clang = format!("{} {ir_type}", spell(dumps[&name[..]].clone()));
         let ours = bodies.get(&name[..]).map_or("no layout".to_owned(), |probe| {

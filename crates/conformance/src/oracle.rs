@@ -31,6 +31,11 @@ pub fn expanded(wire: &Wire) -> String {
     }
 }
 
+/// Whether clang has padded a struct by a negative count, as it does where parts of a class overlap.
+pub(crate) fn is_unsound(ir_type: &str) -> bool {
+    ir_type.contains("[184467440737")
+}
+
 fn spell_param(param: &WireParam) -> String {
     let mut words = vec![expanded(&param.ty)];
     let attributes = param.attributes;

@@ -127,9 +127,13 @@ fn describe_class(types: &Types, class: &Class, body: &mut RecordBody) {
         || bases().any(|base| base.dynamic);
     body.non_trivial_for_calls = class.non_trivial_for_calls;
     // GCC also lets the tail padding be reused where a member is `[[no_unique_address]]`.
-    let overlaps = types.target().compiler == crate::Compiler::Gcc && fields.iter().any(|field| field.no_unique_address);
-    body.non_pod =
-        class.non_pod || overlaps || body.dynamic || !class.bases.is_empty() || !fields.iter().all(is_pod);
+    let overlaps = types.target().compiler == crate::Compiler::Gcc
+        && fields.iter().any(|field| field.no_unique_address);
+    body.non_pod = class.non_pod
+        || overlaps
+        || body.dynamic
+        || !class.bases.is_empty()
+        || !fields.iter().all(is_pod);
     body.hollow &= !body.dynamic && bases().all(|base| base.hollow);
     body.empty_class = !body.dynamic
         && bases().all(|base| base.empty_class)

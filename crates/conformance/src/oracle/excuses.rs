@@ -6,7 +6,7 @@ mod sysv64;
 
 use eightbyte_abi::{Arch, Cargo, Plan, Signature, TypeId, Types};
 
-use super::{SEPARATOR, Verdict};
+use super::{SEPARATOR, Verdict, is_unsound};
 
 /// A signature with both answers.
 pub(super) struct Case<'a> {
@@ -34,6 +34,7 @@ impl<'a> Case<'a> {
         }
         let target = self.types.target();
         let excused = match target.arch {
+            _ if self.each_difference(|it| differs_in_an_unsound_type(&it)) => true,
             _ if target.uses_sysv64(self.signature.convention) => sysv64::excuses(self),
             Arch::AArch64 | Arch::Arm | Arch::PowerPc64 => arm_and_power::excuses(self),
             _ => others::excuses(self),
@@ -71,4 +72,10 @@ impl<'a> Case<'a> {
         };
         ours.len() == clang.len() && ours.iter().zip(&clang).enumerate().all(agrees)
     }
+}
+
+/// Both pass a pointer with the same attributes, but for the type in one of them.
+fn differs_in_an_unsound_type(it: &Difference) -> bool {
+    let around = |text| Some((str::split_once(text, '(')?.0, str::rsplit_once(text, ')')?.1));
+    is_unsound(it.clang) && around(it.ours).is_some_and(|ours| Some(ours) == around(it.clang))
 }
