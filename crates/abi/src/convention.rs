@@ -98,6 +98,18 @@ impl Call<'_> {
         Plan { variadic, fixed, convention, ..Plan::new(result, params) }
     }
 
+    /// Like [`Self::run`], where clang calls a function that has no prototype as it calls one that
+    /// has. With no arguments, the plan keeps the ellipsis that clang declares it with.
+    pub(crate) fn run_as_prototyped(
+        self,
+        convention: &mut dyn Classify,
+    ) -> Result<Explanation, Unclassifiable> {
+        let mut explanation = self.run(convention)?;
+        explanation.plan.variadic &=
+            !self.signature.is_unprototyped || self.signature.params.is_empty();
+        Ok(explanation)
+    }
+
     pub(crate) fn run(self, convention: &mut dyn Classify) -> Result<Explanation, Unclassifiable> {
         let mut classify = |param, ty| {
             let mut why = Reasons::new(self.wants_reasons);

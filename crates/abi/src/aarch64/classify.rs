@@ -89,11 +89,11 @@ static HOMOGENEOUS: Definition = Definition {
 pub(super) fn classify(call: Call<'_>) -> Result<Explanation, Unclassifiable> {
     let Call { types, target, signature, .. } = call;
     let windows = Variant::of(target, signature.convention) == Variant::Windows;
-    let mut explanation = call.run(&mut Classifier {
+    let mut explanation = call.run_as_prototyped(&mut Classifier {
         types,
         // `ms_abi` changes nothing but variadic functions.
         variant: Variant::of(target, Default::default()),
-        is_windows_variadic: windows && signature.variadic,
+        is_windows_variadic: windows && signature.variadic && !signature.is_unprototyped,
         is_method: signature.callee != Callee::Free,
         homogeneity: Homogeneity::new(types, &HOMOGENEOUS),
     })?;

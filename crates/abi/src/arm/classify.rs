@@ -78,12 +78,17 @@ static HOMOGENEOUS: Definition = Definition {
 
 pub(super) fn classify(call: Call<'_>) -> Result<Explanation, Unclassifiable> {
     let Call { types, target, signature, .. } = call;
-    call.run(&mut Classifier {
-        types,
-        variant: Variant::of(target, signature.convention),
-        variadic: signature.variadic,
-        homogeneity: Homogeneity::new(types, &HOMOGENEOUS),
-    })
+    let variant = Variant::of(target, signature.convention);
+    let variadic = signature.variadic && !signature.is_unprototyped;
+    let homogeneity = Homogeneity::new(types, &HOMOGENEOUS);
+    let mut explanation =
+        call.run_as_prototyped(&mut Classifier { types, variant, variadic, homogeneity })?;
+    // The ellipsis that clang declares such a function with would move a result out of the VFP
+    // registers, where calls and definitions have it.
+    let is_in_vfp = |passing: &Passing| matches!(passing, Passing::Direct { wire, .. } if !matches!(wire, Wire::Int(_) | Wire::Pointer { .. }));
+    let plan = &mut explanation.plan;
+    plan.variadic &= variadic || variant == Variant::Base || !is_in_vfp(&plan.result.passing);
+    Ok(explanation)
 }
 
 struct Classifier<'a> {

@@ -74,7 +74,10 @@ static HOMOGENEOUS: Definition = Definition {
 
 pub(super) fn classify(call: Call<'_>) -> Result<Explanation, Unclassifiable> {
     let types = call.types;
-    call.run(&mut Classifier { types, homogeneity: Homogeneity::new(types, &HOMOGENEOUS) })
+    call.run_as_prototyped(&mut Classifier {
+        types,
+        homogeneity: Homogeneity::new(types, &HOMOGENEOUS),
+    })
 }
 
 struct Classifier<'a> {

@@ -81,6 +81,24 @@ fn variadic_calls() {
 }
 
 #[test]
+fn a_function_with_no_prototype_is_called_as_one_that_has_it() {
+    let check = |target: &str, declared: &str, called: &str| {
+        let request = Request {
+            source: "struct P { float x, y; }; struct P f();".to_owned(),
+            target: Some(target.to_owned()),
+            calls: vec!["f(double, struct P, int)".to_owned()],
+            ..Request::default()
+        };
+        crate::check_request(request, &[declared, called]);
+    };
+    for target in [LINUX, APPLE, WINDOWS] {
+        check(target, "v0, v1 <- ", "v0, v1 <- v0; v1, v2; x0");
+    }
+    check(HARD, "s0, s1 <- ", "s0, s1 <- d0; s2, s3; r0");
+    check(POWER, "f1, f2 <- ", "f1, f2 <- f1; f2, f3; r5");
+}
+
+#[test]
 fn a_composite_is_split_only_while_the_stack_is_empty() {
     let source = "struct S { int a[3]; }; struct D { double a[4]; };
         void split(int i, int j, struct S s, int k);
