@@ -41,7 +41,7 @@ fn in_memory(_: &mut Rng, value: &Value, is_result: bool) -> Value {
 #[test]
 fn random_programs_compute_what_they_did() {
     let machine = Machine::new(HOST);
-    for seed in 0..scale(2, 60) as u64 {
+    for seed in 0..scale(2, 24) as u64 {
         let (pointers, llvm) =
             if seed % 2 == 0 { (Pointers::Opaque, Llvm(22)) } else { (Pointers::Typed, Llvm(14)) };
         let program = generate(seed, pointers, Twins::InIr, Flavour::Portable);

@@ -77,7 +77,7 @@ impl Machine {
     pub fn compile(&self, file: &str, source: &str, level: &str) {
         self.scratch.write(file, source);
         let language = if file.ends_with(".c") { "-std=gnu23" } else { "-fno-exceptions" };
-        self.clang(&["-c", level, language, "-fno-rtti", file]);
+        self.clang(&["-c", level, language, "-fno-rtti", "-mno-outline-atomics", file]);
     }
 
     /// Compiles a module to `module.o` with `llc`, which knows only what the module states.

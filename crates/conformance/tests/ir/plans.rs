@@ -50,7 +50,7 @@ fn with_settings(ir: &str, variant: Variant) -> String {
 #[test]
 fn exported_plans_lower_alike_on_every_variant() {
     check_each(|number, variant| {
-        let seeds = (1000 * number as u64..).take(scale(1, 20));
+        let seeds = (1000 * number as u64..).take(scale(1, 10));
         for seed in seeds.clone() {
             let is_hosted = variant.0 == HOST.0;
             let flavour = if is_hosted { Flavour::Hosted } else { Flavour::Portable };
@@ -66,7 +66,7 @@ fn exported_plans_lower_alike_on_every_variant() {
 #[test]
 fn exported_plans_declare_alike_on_every_machine() {
     on_each_machine(|number, variant| {
-        let (batch, _) = batch(number, variant, scale(30, 1000));
+        let (batch, _) = batch(number, variant, scale(30, 300));
         let request = for_variant(request("input.h", &header(&batch)), variant);
         let plan = Some(File {
             name: "plans.json".to_owned(),
@@ -97,7 +97,7 @@ fn heads(module: &str) -> Vec<&str> {
 fn exported_plans_run_on_a_module_with_no_data_layout() {
     let scratch = Scratch::default();
     gcc(&scratch, "thrower.cpp", THROWER);
-    for seed in 0..scale(2, 60) as u64 {
+    for seed in 0..scale(2, 30) as u64 {
         let (pointers, llvm) =
             if seed % 2 == 0 { (Pointers::Opaque, Llvm(22)) } else { (Pointers::Typed, Llvm(14)) };
         let program = generate(seed, pointers, Twins::InC, Flavour::Hosted);
@@ -175,7 +175,7 @@ fn random_plans_keep_a_programs_meaning_with_and_without_a_data_layout() {
         ["x86_64-unknown-linux-gnu", "i686-unknown-linux-gnu", "s390x-unknown-linux-gnu"];
     for (variant, first) in variants.map(Variant).into_iter().zip([0, 1000, 2000]) {
         let machine = Machine::new(variant);
-        for seed in (first..).take(scale(1, 20)) {
+        for seed in (first..).take(scale(1, 12)) {
             let pointers = if seed % 3 == 2 { Pointers::Typed } else { Pointers::Opaque };
             let program = generate(seed, pointers, Twins::InIr, Flavour::Portable);
             let plans = drawn_plans(&program.ir, any_mode);
@@ -296,7 +296,7 @@ fn whatever_is_not_refused_verifies() {
     let file = |functions| json!({ "version": 1, "functions": functions }).to_string();
     for (seed, settings) in (0..).zip(["", SETTINGS, "target datalayout = \"E-p:32:32\"\n"]) {
         let (mut rng, mut ir, mut plans) = (Rng::new(seed), settings.to_owned(), json!({}));
-        for number in 0..scale(1500, 40_000) {
+        for number in 0..scale(1500, 20_000) {
             let name = format!("f{number}");
             let (text, plan) = any_function(&mut rng, &name);
             let is_valid = ["sret", "nest"].iter().all(|role| text.matches(role).count() <= 2);

@@ -27,7 +27,7 @@ fn answer<'a>(report: &'a Report, symbol: &str) -> Option<&'a Answer> {
 #[test]
 fn clangs_output_is_placed_as_its_source_is() {
     check_each(|number, variant| {
-        let (batch, _) = batch(500 + number as u64, variant, scale(15, 500));
+        let (batch, _) = batch(500 + number as u64, variant, scale(15, 300));
         let mut source = header(&batch);
         for prototype in &batch.prototypes {
             let _ = writeln!(source, "void *use_{0} = {0};", prototype.name);

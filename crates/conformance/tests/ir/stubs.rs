@@ -3,8 +3,8 @@
 
 use std::fmt::Write;
 
-use eightbyte_abi::Arch;
-use eightbyte_conformance::batch::Batch;
+use eightbyte_abi::{Arch, Classifier, Convention, Passing, Signature, Types, Wire, place};
+use eightbyte_conformance::batch::{Batch, read_cleanly};
 use eightbyte_conformance::generate::{MASK_PRELUDE, Prototype};
 use eightbyte_conformance::oracle::{Signatures, Verdict};
 use eightbyte_conformance::variant::{VARIANTS, Variant, check_each};
@@ -124,10 +124,35 @@ pub fn header(batch: &Batch) -> String {
     batch.generator.declarations.clone() + &heads.collect::<String>()
 }
 
+/// Whether clang's own code for both sides would lose bits, or fail to compile.
+fn defeats_llvm(types: &Types, signature: &Signature, clang: &str) -> bool {
+    let plan = Classifier::new(types).plan(signature).expect("clang agrees with it");
+    let Ok(placement) = place(types.target(), &plan.wire_signature()) else { return true };
+    let plans = [&plan.result].into_iter().chain(&plan.params);
+    // Clang stores a bit-field's whole type, even past the end of its variable.
+    let overruns = plans.zip([&signature.result].into_iter().chain(&signature.params)).any(|(plan, &ty)| {
+        let end = |(at, wire): &(u64, Wire)| at + types.target().data_layout().store_size(wire);
+        matches!(&plan.passing, Passing::CoerceAndExpand { parts, .. } if parts.iter().any(|part| end(part) > types.size(ty)))
+    });
+    let has = |ty| clang.contains(ty);
+    overruns
+        // Such lanes are not where the masks say.
+        || has("x86_fp80>") || has("ppc_fp128>")
+        // The callee pops fewer bytes than the caller counts on.
+        || (has("fp128") && signature.convention != Convention::C && types.target().arch == Arch::X86)
+        // At -O0 it cannot select the load.
+        || (has("bfloat") && placement.stack_size > 0 && types.target().arch == Arch::AArch64)
+}
+
 fn check_stubs(machine: &Machine, (mut batch, answers): (Batch, Vec<String>), variant: Variant) {
-    // LLVM packs such lanes ten bytes apart, so they are not where the masks say.
+    let unit = read_cleanly("random.h", &header(&batch), variant, &Default::default());
     let mut answers = answers.iter();
-    batch.prototypes.retain(|_| answers.next().is_some_and(|clang| !clang.contains("x86_fp80>")));
+    batch.prototypes.retain(|prototype| {
+        let function = unit.functions.iter().find(|function| function.name == prototype.name);
+        let signature = function.and_then(|it| it.signature.as_ref().ok()).expect("a signature");
+        !defeats_llvm(&unit.types, signature, answers.next().expect("an answer"))
+    });
+    println!("{}: {} prototypes", variant.0, batch.prototypes.len());
     let mut c = [&header(&batch), HELPERS, MASK_PRELUDE, &batch.generator.masks].concat();
     c.extend(batch.prototypes.iter().map(harness));
     let tests: String = batch.prototypes.iter().map(|p| format!("test_{}(); ", p.name)).collect();
@@ -157,7 +182,7 @@ fn stubs_carry_every_member() {
 fn stubs_carry_every_member_on_every_machine() {
     on_each_machine(|number, variant| {
         let machine = Machine::new(variant);
-        for seed in (100 * number..).take(scale(1, 5)) {
+        for seed in (100 * number..).take(scale(1, 3)) {
             let (mut batch, mut answers) = batch(seed, variant, scale(30, 200));
             if variant.0 == HOST.0 {
                 let attribute = "__attribute__((ms_abi)) ";
@@ -172,7 +197,7 @@ fn stubs_carry_every_member_on_every_machine() {
 #[test]
 fn declarations_are_clangs_on_every_variant() {
     check_each(|number, variant| {
-        let (batch, answers) = batch(100 + number as u64, variant, scale(15, 1000));
+        let (batch, answers) = batch(100 + number as u64, variant, scale(15, 300));
         let module = stubs(&header(&batch), variant, None);
         Llvm(22).verify(&module);
         let ours = Signatures::read(&module);

@@ -132,8 +132,11 @@ impl Pool {
         let maker = format!("void make_{name}({name} *p, unsigned long s)");
         let hasher = format!("unsigned long hash_{name}(const {name} *p)");
         let _ = writeln!(self.c, "typedef {c} {name};\n{maker};\n{hasher};");
-        let _ = writeln!(self.helpers, "{maker} {{ {make} }}");
-        let _ = writeln!(self.helpers, "{hasher} {{ unsigned long h = 7; {hash} return h; }}");
+        // They take the members of packed structs by address, which not every machine forgives.
+        let plain = if self.flavour == Flavour::Hosted { "" } else { "__attribute__((optnone)) " };
+        let _ = writeln!(self.helpers, "{plain}{maker} {{ {make} }}");
+        let _ =
+            writeln!(self.helpers, "{plain}{hasher} {{ unsigned long h = 7; {hash} return h; }}");
         self.types.push(ty);
     }
 
