@@ -152,7 +152,17 @@ impl<'a> Frame<'a> {
     /// Nothing if the parts do not all fit, in which case LLVM returns the value through memory.
     fn result(mut self, result: &WireParam) -> Result<Option<Placed>, Unplaceable> {
         let parts = LEGAL.result(self.target, &result.ty)?;
-        parts.iter().for_each(|part| self.part(part, 4));
+        // Unlike an argument, a later word of a result takes the `r1` that a `double` has skipped.
+        let mut skipped = None;
+        for part in &parts {
+            let (is_base, is_word) = (self.variant == Variant::Base, width(part) == 4);
+            if let Some(number) = skipped.take_if(|_| is_word) {
+                self.pieces.push(part.at(core(number)));
+                continue;
+            }
+            skipped = skipped.or((is_base && !is_word && self.core == 1).then_some(1));
+            self.part(part, 4);
+        }
         self.note_reshaping(&parts);
         Ok((self.stack == 0).then(|| self.finish(result)))
     }
