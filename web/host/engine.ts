@@ -12,6 +12,7 @@ export interface EngineListener {
   ready(targets: unknown): void;
   show(kind: "view" | "sheet", shown: unknown, ticket: number): void;
   busy(busy: boolean): void;
+  notice(text: string): void;
   failed(message: string): void;
 }
 
@@ -121,6 +122,9 @@ export class Engine {
       case "ready":
         this.isReady = true;
         this.listener.ready(message.targets);
+        return;
+      case "notice":
+        this.listener.notice(message.text);
         return;
       case "done": {
         const errand = this.errands.shift();

@@ -46,6 +46,7 @@ export class Host {
     ready: (targets) => this.emit({ targets }),
     show: (kind, shown, ticket) => this.emit({ [kind]: [shown, ticket] }),
     busy: (busy) => this.emit({ busy }),
+    notice: (text) => this.warn(text),
     failed: (message) => {
       this.emit({ busy: false });
       this.warn(

@@ -3,6 +3,14 @@
 import type { Includes, Input, InputFile, SourceFile } from "./protocol";
 import { asString } from "./workspace";
 
+export interface Request {
+  source: string;
+  language?: string | null;
+  header?: SourceFile;
+  plan?: SourceFile;
+  files: SourceFile[];
+}
+
 async function named(name: string, text: string | Blob): Promise<SourceFile | undefined> {
   const file = { name, text: await asString(text) };
   return file.text.trim() ? file : undefined;
@@ -17,7 +25,7 @@ function texts(inputs: InputFile[]): Promise<SourceFile[]> {
 }
 
 /** The request for the source, with its prototypes and its plan. */
-export async function request(input: Input, { files }: Includes): Promise<object> {
+export async function request(input: Input, { files }: Includes): Promise<Request> {
   return {
     ...input.work.request,
     source: await asString(input.source),

@@ -60,4 +60,5 @@ export type FromWorker =
   | { kind: "ready"; targets: unknown }
   | { kind: "view" | "sheet"; shown: unknown }
   | { kind: "done"; result?: unknown; failure?: string }
+  | { kind: "notice"; text: string }
   | { kind: "crash"; message: string };

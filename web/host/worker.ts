@@ -1,7 +1,14 @@
 // Runs the engine off the main thread, and keeps the large texts.
 
 import type { Review } from "eightbyte:full";
-import { type Engine, loadFull, loadInspect, type Session, withEngine } from "../loader/modules";
+import {
+  DownloadError,
+  type Engine,
+  loadFull,
+  loadInspect,
+  type Session,
+  withEngine,
+} from "../loader/modules";
 import { fetchAndStore } from "../loader/store";
 import * as jobs from "./jobs";
 import type { Errand, Export, FromWorker, Includes, Input, Queries, ToWorker } from "./protocol";
@@ -15,15 +22,18 @@ const TYPES: Record<Export["format"], string> = {
   markdown: "text/markdown",
 };
 
+const LOOKS_LIKE_IR = /^(define|declare|target) /m;
+
 let engine: Engine | undefined;
 let input: Input | undefined;
 let includes: Includes = { files: [], oldFiles: [] };
-let request: object | undefined;
+let request: jobs.Request | undefined;
 /** What the input came to: a session in Explore, and a review in the other views. */
 let session: Session | undefined;
 let review: Review | undefined;
 /** The page has heard that the last download is over. */
 let isAnnounced = false;
+let hasWarned = false;
 
 function post(message: FromWorker): void {
   self.postMessage(message);
@@ -68,6 +78,23 @@ async function withSession<T>(input: Input, job: (session: Session) => T): Promi
   }, download);
 }
 
+/**
+ * Text with an error may be C++, which only the full engine can tell. Without a network, what is
+ * being typed is still answered, as C.
+ */
+async function viewAsBestCan(input: Input, query: object): Promise<unknown> {
+  const view = (): Promise<unknown> => withSession(input, (it) => it.view(query));
+  return view().catch(async (error: unknown) => {
+    const mayBeC = request && !request.language && !LOOKS_LIKE_IR.test(request.source);
+    if (!(error instanceof DownloadError && request && mayBeC)) throw error;
+    request = { ...request, language: "c" };
+    const shown = await view();
+    if (!hasWarned) post({ kind: "notice", text: `${error.message}, so this is read as C.` });
+    hasWarned = true;
+    return shown;
+  });
+}
+
 async function reviewed(input: Input): Promise<Review> {
   const { Review } = await full();
   review ??= new Review(await jobs.job(input, includes));
@@ -76,7 +103,7 @@ async function reviewed(input: Input): Promise<Review> {
 
 async function show(input: Input, queries: Queries): Promise<void> {
   if (input.work.view === "explore") {
-    post({ kind: "view", shown: await withSession(input, (it) => it.view(queries.view)) });
+    post({ kind: "view", shown: await viewAsBestCan(input, queries.view) });
   } else {
     post({ kind: "sheet", shown: (await reviewed(input)).sheet(queries.sheet) });
   }

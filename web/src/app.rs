@@ -70,6 +70,7 @@ pub fn App(Props { host }: &Props) -> Html {
                         <FunctionView
                             detail={view.detail.clone()}
                             assumptions={view.assumptions.clone()}
+                            is_planned={state.shows_plan}
                             selection={state.selection}
                             {is_narrow}
                             dispatch={dispatch.clone()}

@@ -65,7 +65,7 @@ static CHAPTERS: [(&str, &[Example]); 5] = [
         example!("Where gcc and clang disagree", "disputed.h"),
     ]),
     ("C++", &[
-        example!("A destructor takes a struct out of its register", "destructor.hpp"),
+        example!("A destructor takes a struct out of its register", "destructor.hpp", |it| it.function = Some("draw".to_owned())),
         example!("Why unique_ptr is not passed in a register", "unique-ptr.hpp"),
         example!("An empty base takes no room", "empty-base.hpp", |it| it.language = Some(Language::Cxx)),
         example!("One header, two answers: C and C++", "two-languages.h"),

@@ -19,6 +19,8 @@ const VALUES_AT_ONCE: usize = 40;
 pub struct Props {
     pub detail: Option<Detail>,
     pub assumptions: Assumptions,
+    /// A plan stands in for the target's convention.
+    pub is_planned: bool,
     pub selection: Option<Selection>,
     pub is_narrow: bool,
     pub dispatch: Dispatch,
@@ -48,7 +50,7 @@ pub fn FunctionView(props: &Props) -> Html {
                 <>
                     <h2><code>{ &answer.prototype }</code></h2>
                     { facts(answer) }
-                    { for answer.alternatives.iter().map(|it| differences(&props.assumptions, answer, it)) }
+                    { for answer.alternatives.iter().map(|it| differences(props, answer, it)) }
                     { values(answer, None) }
                     if answer.params.len() >= *limit {
                         <button onclick={more}>{ "Show more arguments" }</button>
@@ -129,9 +131,11 @@ fn is_alike(one: &Value, other: &Value) -> bool {
 }
 
 /// The two answers side by side, since their difference is what the reader came for.
-fn differences(assumed: &Assumptions, answer: &Answer, alternative: &Answer) -> Html {
+fn differences(props: &Props, answer: &Answer, alternative: &Answer) -> Html {
+    let assumed = &props.assumptions;
     let heading = match assumed.language {
         _ if alternative.compiler.is_some() => format!("As {} passes it", assumed.compiler),
+        Language::Llvm if props.is_planned => "Once it is rewritten".to_owned(),
         Language::Llvm => "Where C expects it".to_owned(),
         language => format!("If this is compiled as {}", language.title()),
     };

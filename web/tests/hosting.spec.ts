@@ -59,3 +59,16 @@ test("the policy allows nothing inline and no other origin, and no text reaches 
   await expect(explorer.prototype).toContainText("secret");
   expect(site.requests.filter((address) => !/^[\w/]*(\.\w+)?$/.test(address))).toEqual([]);
 });
+
+test("with no network, C that is half typed is still answered", async ({
+  explorer,
+  page,
+  site,
+}) => {
+  await page.evaluate(() => navigator.serviceWorker.ready);
+  site.isDown = true;
+  await explorer.paste("void whole(int n);\nvoid half(int");
+  await expect(page.locator(".messages")).toContainText("error");
+  await expect(page.locator(".function")).toContainText(/whole|half/);
+  await expect(page.locator(".assumptions")).toContainText("C for x86_64");
+});

@@ -21,11 +21,11 @@ test("a plan is applied, can be set aside, and travels in a link", async ({ expl
 
 test("the current plans can be exported, and opened again", async ({ explorer }) => {
   await explorer.example("hand-written IR");
-  const lowered = await explorer.download("Rewritten IR");
   const plans = await explorer.download("Plans");
   await explorer.openFiles({ "mine.json": plans });
   await expect(explorer.editor("Plan")).toContainText("normalize");
-  expect(await explorer.download("Rewritten IR")).toBe(lowered);
+  await expect(explorer.value("v").locator(".why")).toContainText("plans");
+  await expect(explorer.listing).toContainText("@normalize(<2 x float> %v.0, float %v.1)");
 
   await explorer.paste(" ", explorer.editor("Plan"));
   await explorer.button("Fill in the current plans").click();
@@ -34,7 +34,7 @@ test("the current plans can be exported, and opened again", async ({ explorer })
 
 test("igc says that it has no registers", async ({ explorer, page }) => {
   await explorer.example("Intel's GPU");
-  await expect(page.locator(".frame")).toContainText("No register assignment is modelled");
+  await expect(page.locator(".frame")).toContainText("No register assignment modelled");
   await expect(explorer.value("flip")).toContainText("no register assignment modelled");
   await expect(explorer.listing).toContainText("%Pair @scale(");
 });
@@ -42,8 +42,8 @@ test("igc says that it has no registers", async ({ explorer, page }) => {
 test("the example's changed attributes are highlighted", async ({ explorer, page }) => {
   await explorer.example("Linking");
   await expect(page.locator(".sheet mark")).toHaveText([
-    "sret(%struct.Size)",
     "byval(%struct.Item.0)",
+    "sret(%struct.Size)",
     "byval(%struct.Item.0)",
   ]);
 });

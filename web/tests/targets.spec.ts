@@ -101,7 +101,7 @@ test("Targets sets values against targets, and leads to each answer", async ({
 
   await page.getByRole("button", { name: "Target:" }).click();
   await page.locator("#targets").getByText("IBM Z Linux").click();
-  await page.locator("#targets").getByText("x86 Linux", { exact: true }).click();
+  await page.locator("#targets").getByText("i686-unknown-linux-gnu").click();
   await page.keyboard.press("Escape");
   await expect(row("x86 Linux")).toHaveCount(0);
   await explorer.button("Why").click();

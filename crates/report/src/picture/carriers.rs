@@ -63,9 +63,12 @@ fn chips(row: &Row<'_>, drawing: &mut Drawing) {
         return;
     }
     let top = drawing.height + if pieces.iter().any(|it| it.by_address) { ARROW } else { LINE };
+    let bytes = |it: &Piece| row.area(it.offset * 8..(it.offset + it.size) * 8, 0.0, 0.0);
     if let Some(areas) = aligned(row, &pieces, top) {
         for (piece, area) in pieces.iter().zip(areas) {
-            chip(row, piece, area.inset(), area.inset().middle(), drawing);
+            // The band of classes is as wide as the chip. With none, the line starts at the bytes.
+            let above = if row.value.eightbytes.is_some() { area.inset() } else { bytes(piece) };
+            chip(row, piece, area.inset(), [above.middle(); 2], drawing);
         }
     } else {
         let places = pieces.len().min(MOST_CHIPS + 1);
@@ -77,8 +80,8 @@ fn chips(row: &Row<'_>, drawing: &mut Drawing) {
                 let label = Shape::label("small middle", area, &[&format!("{more} more"), &more]);
                 drawing.decorate(vec![label]);
             } else {
-                let bytes = row.area(piece.offset * 8..(piece.offset + piece.size) * 8, 0.0, 0.0);
-                chip(row, piece, area.inset(), bytes.middle(), drawing);
+                let line = [bytes(piece).middle(), area.inset().middle()];
+                chip(row, piece, area.inset(), line, drawing);
             }
         }
     }
@@ -130,8 +133,8 @@ impl Filling {
     }
 }
 
-/// `from` is where the line leaves the bytes.
-fn chip(row: &Row<'_>, piece: &Piece, area: Area, from: f32, drawing: &mut Drawing) {
+/// The line leaves the bytes at `from`, and meets the chip at `to`.
+fn chip(row: &Row<'_>, piece: &Piece, area: Area, [from, to]: [f32; 2], drawing: &mut Drawing) {
     let (value, place) = (row.value, piece.place());
     let selection = Some(Selection::bits(row.which, piece.offset * 8, piece.size * 8));
     let bytes = extent(piece.offset * 8, piece.size * 8);
@@ -147,7 +150,7 @@ fn chip(row: &Row<'_>, piece: &Piece, area: Area, from: f32, drawing: &mut Drawi
     let (filling, colour) = (Filling::of(value, piece), colour_of(value, piece));
     let (kind, radius) = if piece.register.is_some() { ("register", 4.0) } else { ("slot", 0.0) };
     let mut shapes = vec![
-        Shape::path("wire", &[&[(from, drawing.height), (area.middle(), area.y)]]),
+        Shape::path("wire", &[&[(from, drawing.height), (to, area.y)]]),
         Shape::rect("box", area, radius),
     ];
     // A big-endian machine has integers at the right of a register, and floats at the left.

@@ -25,10 +25,8 @@ struct Occupant {
 
 pub fn frame(answer: &Answer, width: f32) -> Drawing {
     let mut drawing = Drawing { height: 1.0, ..Drawing::new(width) };
+    // A note says that no registers are modelled.
     if answer.values().any(|(_, value)| value.unplaced) {
-        let text = "No register assignment is modelled.".to_owned();
-        drawing.decorate(vec![Shape::text("small", 0.0, 12.0, text)]);
-        drawing.height = 18.0;
         return drawing;
     }
     let occupants = occupants(answer);

@@ -7,7 +7,7 @@ use eightbyte_report::view::sheet::{Pane, Sheet, SheetQuery, Tone};
 use eightbyte_report::{Message, Request};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Markup, Outcome, screenful, target_name, with_messages};
+use super::{Markup, Outcome, assumed, screenful, target_name, with_messages};
 use crate::diff::{diff, split_hunk};
 use crate::render::markdown;
 
@@ -194,7 +194,7 @@ impl Outcome for Versions {
         for card in &cards {
             out.element("div", "card", |out| self.write_card(out, card, &mut edits));
         }
-        let mut print: Vec<_> = self.diffs.iter().map(|own| format!("{}.", own.assumed)).collect();
+        let mut print = assumed(self.diffs.iter().map(|own| (&*own.target, own.assumed.clone())));
         for limit in self.diffs.iter().flat_map(|own| &own.limits) {
             print.extend((!print.contains(limit)).then(|| limit.clone()));
         }

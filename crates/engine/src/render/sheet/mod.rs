@@ -136,6 +136,18 @@ impl Markup {
     }
 }
 
+/// What was assumed for each target, as one sentence if only the target differs.
+fn assumed<'a>(each: impl Iterator<Item = (&'a str, String)>) -> Vec<String> {
+    let each: Vec<_> = each.collect();
+    let general = |(target, text): &(&str, String)| text.replacen(target, "these targets", 1) + ".";
+    match &each[..] {
+        [first, _, ..] if each.iter().all(|own| general(own) == general(first)) => {
+            vec![general(first)]
+        }
+        _ => each.into_iter().map(|(_, text)| text + ".").collect(),
+    }
+}
+
 /// `1 function`, `2 functions`.
 fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -5,7 +5,7 @@ use eightbyte_report::picture::{badge, register_colour};
 use eightbyte_report::view::sheet::{ExplainRequest, Pane, Sheet, SheetQuery};
 use eightbyte_report::{Message, Mode, Report};
 
-use super::{Markup, Outcome, count, screenful, target_name, with_messages};
+use super::{Markup, Outcome, assumed, count, screenful, target_name, with_messages};
 use crate::render::markdown::{self, Section};
 use crate::{Analysis, Depth};
 
@@ -45,9 +45,8 @@ impl Outcome for Targets {
             let comparison = detailed.as_ref().and_then(Option::as_ref).unwrap_or(brief);
             out.element("div", "card", |out| write_table(out, comparison, &self.triples));
         }
-        let assumed: Vec<_> =
-            self.reports.iter().map(|own| format!("{}.", own.assumptions)).collect();
-        out.small_print(&assumed);
+        let each = self.reports.iter().map(|own| &own.assumptions);
+        out.small_print(&assumed(each.map(|own| (&*own.target, own.to_string()))));
 
         let in_source =
             |own: &Message| own.span.filter(|span| span.file == 0).map(|_| Pane::Source);
