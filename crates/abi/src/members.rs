@@ -1,7 +1,5 @@
 //! What conventions ask about a record's members: which of them hold nothing, and whether one
 //! scalar is all that is left.
-//!
-//! Only IR can pass an array itself. It then counts as a struct that holds it.
 
 use rustc_hash::FxHashSet;
 
@@ -46,9 +44,6 @@ impl<'a> Members<'a> {
     /// Whether it is a record with nothing but empty bases and empty fields.
     pub(crate) fn is_empty(&mut self, ty: TypeId) -> bool {
         let types = self.types;
-        if let Kind::Array { .. } = types.plain_kind(ty) {
-            return self.is_empty_field(&Field::new(None, ty));
-        }
         let Some(body) = types.body(ty).filter(|body| !body.flexible && !body.dynamic) else {
             return false;
         };
@@ -76,8 +71,7 @@ impl<'a> Members<'a> {
         let overlaps =
             field.no_unique_address || self.empty_class_member == EmptyClassMember::Nothing;
         let takes_a_byte = types.is_class(ty) && (ty != field.ty || !overlaps);
-        field.is_unnamed_bit_field()
-            || !takes_a_byte && types.body(ty).is_some() && self.is_empty(ty)
+        field.is_unnamed_bit_field() || !takes_a_byte && self.is_empty(ty)
     }
 
     /// The one scalar that fills a record, through any bases, records and arrays of one element.

@@ -107,7 +107,7 @@ impl Classifier<'_> {
         let is_float = |ty| matches!(types.plain_kind(ty), Kind::Float(_));
         let fields = match types.plain_kind(ty) {
             Kind::Complex(part) if is_float(part) => self.flattener.flatten(ty)?,
-            Kind::Float(_) | Kind::Record(_) | Kind::Array { .. } => self.flattener.flatten(ty)?,
+            Kind::Float(_) | Kind::Record(_) => self.flattener.flatten(ty)?,
             _ => return Err(None),
         };
         if argument == Argument::Unnamed {
@@ -115,8 +115,7 @@ impl Classifier<'_> {
         }
         let floats = fields.iter().filter(|field| field.is_float()).count() as u64;
         let (integers, free) = (fields.len() as u64 - floats, self.free);
-        let has_fields = matches!(types.plain_kind(ty), Kind::Record(_) | Kind::Array { .. });
-        if has_fields {
+        if types.body(ty).is_some() {
             self.note_fields(&fields, why);
         }
         if floats > free.float || integers > free.integer {
@@ -133,10 +132,9 @@ impl Classifier<'_> {
             (0, _) => &rules::COMPLEX_INTEGER,
             _ => &rules.two_floats,
         });
-        Ok(if has_fields {
-            self.field_by_field(fields)
-        } else {
-            Passing::direct(types.value_type(ty))
+        Ok(match types.body(ty) {
+            Some(_) => self.field_by_field(fields),
+            None => Passing::direct(types.value_type(ty)),
         })
     }
 

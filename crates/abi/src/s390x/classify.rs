@@ -95,7 +95,7 @@ impl Classifier<'_> {
             Kind::Vector { .. } if size <= 16 => (&NO_VECTOR_FACILITY, None),
             _ if !matches!(size, 1 | 2 | 4 | 8) => (&ODD_SIZE, None),
             _ if types.is_flexible(ty) => (&FLEXIBLE, None),
-            Kind::Record(_) | Kind::Array { .. } => return self.small_record(size, member),
+            Kind::Record(_) => return self.small_record(size, member),
             _ if types.is_aggregate(ty) => (&COMPOUND, None),
             Kind::Float(_) if is_soft_float(self.target) => (&SOFT_FLOAT, as_it_is(ty)),
             Kind::Float(_) => (&FLOAT, as_it_is(ty)),
@@ -132,11 +132,7 @@ impl Classifier<'_> {
             return ty;
         };
         let bases = types.base_types(body).map(|base| (base, true));
-        let fields = body
-            .def
-            .fields
-            .iter()
-            .map(|field| (field.ty, field.no_unique_address && types.is_class(field.ty)));
+        let fields = body.def.fields.iter().map(|field| (field.ty, field.no_unique_address));
         let mut members = bases
             .chain(fields)
             .filter(|&(member, may_overlap)| !(may_overlap && self.members.is_empty(member)));

@@ -48,13 +48,11 @@ impl Classifier<'_> {
             why.note(&EMPTY);
             return Some(Passing::Ignore);
         }
-        let element = self.members.scalar_in(ty);
+        let element = self.members.single_element(ty);
         why.note(match element {
             Some(element) => SINGLETON.with(&[]).of(element),
             None if types.is_flexible(ty) => FLEXIBLE.with(&[]),
-            None if matches!(types.plain_kind(ty), Kind::Record(_) | Kind::Array { .. }) => {
-                OTHER_RECORD.with(&[])
-            }
+            None if types.body(ty).is_some() => OTHER_RECORD.with(&[]),
             None => OTHER_AGGREGATE.with(&[]).of(ty),
         });
         Some(Passing::direct(types.value_type(element?)))

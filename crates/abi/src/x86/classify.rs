@@ -154,9 +154,11 @@ impl Classifier<'_> {
 
     /// The pointer that fills a record, or the float, which MSVC however returns as an integer.
     fn lone_result_member(&mut self, ty: TypeId) -> Option<TypeId> {
-        self.records.members.scalar_in(ty).filter(|&member| match self.types.plain_kind(member) {
-            Kind::Float(_) => !self.target.is_msvc(),
-            kind => matches!(kind, Kind::Pointer { .. }),
+        self.records.members.single_element(ty).filter(|&member| {
+            match self.types.plain_kind(member) {
+                Kind::Float(_) => !self.target.is_msvc(),
+                kind => matches!(kind, Kind::Pointer { .. }),
+            }
         })
     }
 

@@ -41,7 +41,7 @@ impl<'a> Records<'a> {
 
     /// Whether it is a `float` or a `double`, or a record that one fills.
     pub(super) fn is_float(&mut self, ty: TypeId) -> bool {
-        let scalar = self.members.scalar_in(ty).unwrap_or(ty);
+        let scalar = self.members.single_element(ty).unwrap_or(ty);
         matches!(self.types.plain_kind(scalar), Kind::Float(Float::Float | Float::Double))
     }
 
