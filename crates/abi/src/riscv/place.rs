@@ -1,6 +1,6 @@
 //! Gives each part of a wire signature its register or stack slot, as LLVM 22 does.
 
-use super::Variant;
+use super::{Variant, rules};
 use crate::legalize::{
     self, DEMOTED, Lanes, Legal, Part, Unit, VectorFate, by_address, leaves, not_c, scattered,
 };
@@ -202,6 +202,9 @@ impl Frame<'_> {
         match (width, FLOAT_OR_VECTOR.get(self.floats)) {
             (Some(width), Some(names)) => {
                 self.floats += 1;
+                if matches!(part.unit, Unit::Float(_)) && part.size > flen {
+                    self.reason = Some(rules::WIDER_THAN_ABI.with(&[]));
+                }
                 pieces.push(part.at((Location::Register(names[width as usize / 16]), width)));
             }
             (Some(width @ 16..), None) => pieces.push(part.at(self.push(width, width))),

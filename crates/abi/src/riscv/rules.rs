@@ -141,5 +141,7 @@ pub(super) const EMPTY_ARRAY: Rule = Rule::new(
      registers",
     FLOAT,
 );
+pub(super) const WIDER_THAN_ABI: Rule =
+    Rule::new("but LLVM uses a floating-point register for any float that it can hold", "LLVM");
 pub(super) const COMPLEX_INTEGER: Rule =
     Rule::new("clang gives each half of a complex integer in a struct a register", CLANG);

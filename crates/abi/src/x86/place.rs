@@ -152,6 +152,9 @@ impl Frame<'_> {
 
     fn take(&mut self, param: &WireParam, part: &Part<'_>) -> (Location, u64) {
         let (target, in_reg) = (self.target, param.attributes.in_reg);
+        if in_reg && matches!(part.unit, Unit::Float(_)) && !matches!(part.leaf, Wire::Vector(..)) {
+            self.reason = Some(rules::FLOAT_IN_REG.with(&[]));
+        }
         let is_narrow = part.size <= 2 && !matches!(part.leaf, Wire::Int(17..));
         let (width, size, align) = match part.unit {
             // `fastcall` has a third register for what fits in al or ax.

@@ -101,6 +101,8 @@ pub(super) const THIS_IN_ECX: Rule =
     Rule::new("but `thiscall` gives ecx to the first integer or pointer", THISCALL);
 pub(super) const NO_VARIADIC_REGISTERS: Rule =
     Rule::new("but a variadic function takes all its arguments on the stack", REGPARM);
+pub(super) const FLOAT_IN_REG: Rule =
+    Rule::new("but LLVM gives no integer register to a float, even if clang counts one", "LLVM");
 pub(super) const ALIGNED_ON_STACK: Rule = Rule::new("its slot is aligned to {0 byte}", PSABI);
 
 pub(super) const CALLEE_POPS_POINTER: Rule = Rule::new(

@@ -50,7 +50,6 @@ fn prelude(target: &Target) -> String {
     let mut attributes = String::new();
     match target.arch {
         Arch::RiscV32 | Arch::RiscV64 => features += ",+m",
-        Arch::LoongArch64 => features += ",-lsx",
         Arch::Arm if target.float_abi == FloatAbi::Soft && !target.has_feature("fpregs") => {
             attributes += "\"use-soft-float\"=\"true\""
         }
