@@ -4,15 +4,14 @@ use eightbyte_engine::{Analysis, Depth};
 use eightbyte_report::{Answer, Function, Request};
 
 /// `setting` is a triple and options.
-fn functions(setting: &str, source: &str) -> Vec<Function> {
+fn request(setting: &str, source: &str) -> Request {
     let mut words = setting.split(' ').map(str::to_owned);
-    let request = Request {
+    Request {
         source: source.to_owned(),
         target: words.next(),
         options: words.collect(),
         ..Request::default()
-    };
-    Analysis::new(request).report(None, Depth::Detail).functions
+    }
 }
 
 /// `result <- first; second`, with a star before the place of an address.
@@ -25,13 +24,19 @@ fn brief(answer: &Answer) -> String {
 }
 
 #[track_caller]
-fn check(setting: &str, source: &str, expected: &[&str]) {
+fn check_request(request: Request, expected: &[&str]) {
+    let context = format!("{:?} {:?}: {}", request.target, request.options, request.source);
     let brief = |function: &Function| match function {
         Function::Answered(answer) => brief(answer),
         Function::Failed { error, .. } => error.clone(),
     };
-    let found: Vec<_> = functions(setting, source).iter().map(brief).collect();
-    assert_eq!(found, expected, "{setting}: {source}");
+    let report = Analysis::new(request).report(None, Depth::Detail);
+    assert_eq!(report.functions.iter().map(brief).collect::<Vec<_>>(), expected, "{context}");
+}
+
+#[track_caller]
+fn check(setting: &str, source: &str, expected: &[&str]) {
+    check_request(request(setting, source), expected);
 }
 
 const VECTOR: &str = "typedef float V __attribute__((vector_size(16))); V f(V a, int b);";
@@ -176,4 +181,26 @@ fn an_array_in_naive_ir_travels_as_a_struct_that_holds_it() {
     ] {
         check(target, source, &[expected]);
     }
+}
+
+#[test]
+fn a_call_with_no_prototype_is_not_variadic() {
+    let source = "typedef int V __attribute__((vector_size(16))); struct B { int a[9]; } f();";
+    let called =
+        |setting| Request { calls: vec!["f(double, V)".to_owned()], ..request(setting, source) };
+    check_request(called("x86_64-pc-windows-msvc"), &["*rcx <- ", "*rcx <- xmm1; *r8"]);
+    check_request(
+        called("i686-linux-gnu -msse2 -mregparm=3"),
+        &["*eax <- ", "*eax <- stack+0; xmm0"],
+    );
+    check_request(called("riscv64-linux-gnu"), &["*a0 <- ", "*a0 <- fa0; a1, a2"]);
+    check_request(called("s390x-linux-gnu -march=z13"), &["*r2 <- ", "*r2 <- f0; v24"]);
+
+    let report = Analysis::new(called("wasm32-wasip1 -msimd128")).report(None, Depth::Detail);
+    let params = |function: &Function| match function {
+        Function::Answered(answer) => answer.wasm_type.as_ref().map(|ty| ty.params.join(" ")),
+        Function::Failed { .. } => None,
+    };
+    let found: Vec<_> = report.functions.iter().filter_map(params).collect();
+    assert_eq!(found, ["i32", "i32 f64 v128"]);
 }

@@ -8,7 +8,7 @@ use crate::{Explanation, Extension, Kind, Passing, Reasons, TypeId, Types, Uncla
 
 pub(super) fn classify(call: Call<'_>) -> Result<Explanation, Unclassifiable> {
     let (types, variant) = (call.types, Variant::of(call.target));
-    call.run(&mut Classifier {
+    call.run_as_prototyped(&mut Classifier {
         types,
         variant,
         fixed: call.signature.fixed,

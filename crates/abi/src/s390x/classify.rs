@@ -44,7 +44,7 @@ const RESULT_BUFFER: Rule = Rule::new(
 pub(super) fn classify(call: Call<'_>) -> Result<Explanation, Unclassifiable> {
     let Call { types, target, .. } = call;
     let members = Members::new(types, EmptyClassMember::Data);
-    call.run(&mut Classifier { types, target, members })
+    call.run_as_prototyped(&mut Classifier { types, target, members })
 }
 
 struct Classifier<'a> {

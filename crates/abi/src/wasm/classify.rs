@@ -20,7 +20,11 @@ const OTHER_AGGREGATE: Rule =
 
 pub(super) fn classify(call: Call<'_>) -> Result<Explanation, Unclassifiable> {
     let types = call.types;
-    call.run(&mut Classifier { types, members: Members::new(types, EmptyClassMember::Data) })
+    let members = Members::new(types, EmptyClassMember::Data);
+    let mut explanation = call.run(&mut Classifier { types, members })?;
+    // A function with no prototype gets its type from its calls, which pass no buffer.
+    explanation.plan.variadic &= !call.signature.is_unprototyped;
+    Ok(explanation)
 }
 
 struct Classifier<'a> {

@@ -77,7 +77,7 @@ pub(crate) fn has_sret_after_this(call: Call<'_>) -> bool {
 
 pub(super) fn classify(call: Call<'_>) -> Result<Explanation, Unclassifiable> {
     let Call { types, target, .. } = call;
-    let mut explanation = call.run(&mut Classifier { call, types, target })?;
+    let mut explanation = call.run_as_prototyped(&mut Classifier { call, types, target })?;
     explanation.plan.sret_after_this = has_sret_after_this(call);
     Ok(explanation)
 }

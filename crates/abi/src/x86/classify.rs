@@ -25,8 +25,11 @@ pub(super) fn classify(call: Call<'_>) -> Result<Explanation, Unclassifiable> {
     let records = Records::new(types);
     let mut classifier =
         Classifier { call, types, target, records, is_fastcall, free: free.into(), free_vectors };
-    let mut explanation = call.run(&mut classifier)?;
+    let mut explanation = call.run_as_prototyped(&mut classifier)?;
     explanation.plan.sret_after_this = win64::has_sret_after_this(call);
+    // The ellipsis of a function with no prototype would push the address that its calls pass in eax.
+    explanation.plan.variadic &=
+        !(signature.is_unprototyped && explanation.plan.result.attributes.in_reg);
     argument_block::gather(call, &mut explanation.plan)?;
     Ok(explanation)
 }

@@ -5,7 +5,15 @@ use eightbyte_abi::{Arch, Convention};
 use super::{Case, Difference};
 
 pub(super) fn excuses(case: &Case) -> bool {
-    loses_a_class(case) || case.each_difference(|it| extends_a_union(case, &it))
+    loses_a_class(case)
+        || has_a_misleading_ellipsis(case)
+        || case.each_difference(|it| extends_a_union(case, &it))
+}
+
+/// Clang declares a function that has no prototype with an ellipsis, and calls it without. We
+/// leave it out where it would change the places.
+fn has_a_misleading_ellipsis(case: &Case) -> bool {
+    case.signature.is_unprototyped && case.clang.strip_suffix(" | ...") == Some(case.ours)
 }
 
 /// On x86 with MSVC, clang leaves a `thiscall` function's first parameter out of the argument
