@@ -33,8 +33,8 @@ pub struct Faults {
     /// The first sign that the input is C++.
     pub cxx: Option<Fault>,
     pub evidence: Evidence,
-    /// An undefined word that is named as if it opened a namespace or a linkage specification.
-    pub linkage_word: Option<Token>,
+    /// Why the functions from here on may have another namespace or linkage than they seem to.
+    pub linkage_doubt: Option<Fault>,
     /// Declarations have been left out with only a warning.
     pub is_partial: bool,
     /// While set, errors are not reported: the text is being read in case it is needed.

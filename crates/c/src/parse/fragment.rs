@@ -308,10 +308,22 @@ impl Parser<'_> {
         }
         let message = format!("`{text}` is not defined, and is read as empty");
         if vocabulary::is_linkage_bracket(text) {
-            self.faults.linkage_word.get_or_insert(word);
+            self.doubt_linkage(word);
         }
         self.assume(word, message);
         None
+    }
+
+    pub(super) fn linkage_fault(&mut self, word: Token) -> Fault {
+        let message = format!("`{}` could give it another namespace or linkage", self.text(word));
+        self.fault_at(word.span(), message)
+    }
+
+    /// Withholds the symbols of C++ from here on.
+    pub(super) fn doubt_linkage(&mut self, word: Token) {
+        if self.faults.linkage_doubt.is_none() {
+            self.faults.linkage_doubt = Some(self.linkage_fault(word));
+        }
     }
 
     /// Notes, once for each word, what it has been taken for.

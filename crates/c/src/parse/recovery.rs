@@ -31,7 +31,7 @@ pub fn mark_unclosed(tokens: &mut [Token]) {
 impl Parser<'_> {
     /// Skips a declaration that failed, and poisons the name that it was declaring.
     pub(super) fn recover(&mut self, start: usize, fault: Fault) {
-        let end = self.resume_point(start);
+        let end = self.resume_point(start, usize::MAX);
         let is_typedef =
             self.tokens[start..end].iter().any(|token| token.keyword() == Some(Keyword::Typedef));
         let last = self.tokens[end - 1];
@@ -57,8 +57,9 @@ impl Parser<'_> {
         self.seek(end);
     }
 
-    /// Where the next declaration most likely starts, after an error at the current token.
-    pub(super) fn resume_point(&mut self, start: usize) -> usize {
+    /// Where the next declaration most likely starts, after an error at the current token; at
+    /// most `limit`.
+    pub(super) fn resume_point(&mut self, start: usize, limit: usize) -> usize {
         // After `}` with no `;`, the first words of the next line have passed for more of this one.
         let line = (start + 1..=self.position).rfind(|&at| self.tokens[at].has(flag::LINE_START));
         let failed =
@@ -69,7 +70,7 @@ impl Parser<'_> {
         // In C++, a line such as `template <class T>` is.
         let margin = self.faults.cxx.is_none().then(|| self.indentation(start));
         let (mut braces, mut is_body, mut is_unclosed) = (0_usize, false, false);
-        for position in start.. {
+        for position in start..limit {
             let token = self.tokens[position];
             let may_end = position >= failed && !is_unclosed;
             if position > start && position >= failed && braces == 0 && token.has(flag::LINE_START)
@@ -95,7 +96,7 @@ impl Parser<'_> {
                 _ => {}
             }
         }
-        start + 1
+        limit
     }
 
     fn indentation(&self, position: usize) -> usize {
@@ -109,7 +110,16 @@ impl Parser<'_> {
         let (token, next) = (self.tokens[position], self.token_at(position + 1).kind);
         self.starts_type(token)
             || self.is_attribute(position)
-            || matches!(token.keyword(), Some(Keyword::Extension | Keyword::StaticAssert))
+            || matches!(
+                token.keyword(),
+                Some(
+                    Keyword::Extension
+                        | Keyword::StaticAssert
+                        | Keyword::Namespace
+                        | Keyword::Template
+                        | Keyword::Using
+                )
+            )
             || token.is_name()
                 && (matches!(next, Kind::Identifier | Kind::Star) || self.is_macro_like(position))
     }

@@ -126,6 +126,17 @@ fn fragments_are_answered_as_far_as_they_can_be() {
             "A::m(8)0 f!",
             &["E `Q_OBJECT` is not defined"],
         ),
+        (
+            "struct A { signals: void m(); int i; }; void f(A);",
+            "A::m(8)0 f!",
+            &["E `signals` is not defined"],
+        ),
+        ("MY_CLASS A { void m(); }; void f(int);", "f(4)0", &["E could begin a definition"]),
+        (
+            "struct A { int i; MY_DEPRECATED(int j); }; void f(A);",
+            "f!",
+            &["E `MY_DEPRECATED` is not defined"],
+        ),
         ("struct A { int i; NO_COPY(A); }; void f(A);", "f!", &["E `NO_COPY` is not defined"]),
         (
             "struct A { int i; A(const A &) MY_DELETE; }; void f(A);",
@@ -137,7 +148,7 @@ fn fragments_are_answered_as_far_as_they_can_be() {
             "A::m!",
             &["N `MY_STATIC`", "E `MY_STATIC` is not defined"],
         ),
-        ("void Widget::draw(int) {}", "draw!", &["E whether it takes `this`"]),
+        ("void Widget::draw(int) {}", "Widget::draw!", &["E whether it takes `this`"]),
         (
             "struct A { int i; void m() int j; }; void f(A), g(int);",
             "A::m! f! g(4)0",
@@ -160,7 +171,13 @@ fn a_symbol_that_rests_on_the_unknown_is_withheld() {
     for (text, why) in [
         ("void f(Thing *);", "`Thing` is not declared"),
         ("std::barrier<> *f();", "not among the library types"),
+        ("struct A : Base { A(); };", "may be abstract"),
+        (
+            "#include \"gone.h\"\n#ifdef NS\n#define OPEN namespace n {\n#else\n#define OPEN\n#endif\nOPEN int i; void f();",
+            "`NS`",
+        ),
         ("EXTERN_C void f();", "`EXTERN_C`"),
+        ("export module m; namespace n { void f(); }", "`module`"),
         ("QT_BEGIN_NAMESPACE void f();", "`QT_BEGIN_NAMESPACE`"),
         ("#include \"gone.h\"\nnamespace LIB_NAMESPACE { void f(); }", "`LIB_NAMESPACE`"),
         ("#include \"gone.h\"\nnamespace n { void f(struct Elsewhere *); }", "for linkage"),
@@ -282,6 +299,8 @@ fn the_library_follows_the_target() {
     let unit = on("x86_64-pc-windows-msvc", "void f(std::string); void g(const std::string &);");
     assert_eq!(mismatch(&unit, "f! g(8)0", &["E library is not modelled"]), None);
     assert_eq!(unit.functions[1].symbol, "g");
+    let unit = on("x86_64-pc-windows-msvc", "struct A : Base { A(); void m(); };");
+    assert_eq!(mismatch(&unit, "A::A! A::m(8)0", &["E unknown type `Base`"]), None);
     check(&[
         (
             "#include <string>\n#include <cstdint>\n#define size 0\nvoid f(std::string, std::int16_t);",

@@ -81,6 +81,7 @@ fn changes_without_files(case: &Case, whole: &Unit) -> Vec<String> {
                 found.push(format!(
                     "without {hidden}, {place:?} has {plan:?} {symbol:?}, not {whole:?}"
                 ));
+                break;
             }
         }
     }

@@ -122,6 +122,11 @@ struct Shape { virtual double area() const = 0; virtual ~Shape(); Shape(int); };
 struct Circle final : Shape { Circle(); double area() const override; void RGB(int) const; };
 struct Partial : virtual Shape { Partial(char); virtual void DRAW(int) final; };
 struct Whole : Partial { Whole(); double area() const noexcept override final; };
+struct Sides { virtual void left() = 0; virtual void right() = 0; };
+struct Left : virtual Sides { Left(); void left() override; };
+struct Right : virtual Sides { void right() override; };
+struct Joined : Left, Right { Joined(); };
+struct Half : Sides { Half(); void left() override; };
 struct Anonymous { union { int i; float f; }; struct { char a, b; } pair; enum { size = 3 } e; };
 Anonymous anonymous(Anonymous);
 

@@ -84,5 +84,6 @@ template <class T> constexpr T pi = T(3.14);
 extern template struct Box<long>;
 template <class T> void generic(T);
 template <> void generic<int>(int);
+void after_guide(Box<int> &);
 void with_defaults(Two<int, char> two = Two<int, char>(), int after = pi<int>);
 }

@@ -56,7 +56,9 @@ impl Parser<'_> {
                 let function = self.canonical_function(*id, room);
                 (kind, qualifiers) = (self.types.kind(function), Qualifiers::default());
             }
-            Type::Vector { .. } if let Some(alias) = self.neon_name(ty) => kind = alias,
+            Type::Vector { .. } | Type::Unknown(_) if self.identity(ty) != core => {
+                kind = self.types.kind(self.identity(ty))
+            }
             Type::Pointer { pointee: part, .. }
             | Type::MemberPointer { pointee: part, .. }
             | Type::Vector { element: part, .. }
@@ -71,20 +73,30 @@ impl Parser<'_> {
         canonical
     }
 
-    /// The typedef that makes a vector one of Neon's, such as `float32x4_t`: a type of its own.
-    fn neon_name(&self, mut ty: TypeId) -> Option<Type> {
-        let mut innermost = None;
+    /// `ty` without typedefs and qualifiers, but for a typedef that makes it a type of its own: that
+    /// of a Neon vector, and that which tells apart the types that one fault has spoiled.
+    pub(super) fn identity(&self, mut ty: TypeId) -> TypeId {
+        let (core, mut innermost) = (self.types.unaliased(ty), None);
         for _ in 0..limits::NESTING {
             let kind = self.types.kind(ty);
             let (Type::Alias { inner, .. } | Type::Qualified { inner, .. }) = kind else { break };
             if let Type::Alias { name: Some(name), .. } = kind {
-                innermost = Some((kind, name));
+                innermost = Some((ty, self.types.names.get(name)));
             }
             ty = inner;
         }
-        let (alias, name) = innermost?;
         let is_arm = matches!(self.types.target().arch, Arch::Arm | Arch::AArch64);
-        (is_arm && neon_element(self.types.names.get(name)).is_some()).then_some(alias)
+        match (self.types.kind(core), innermost) {
+            (Type::Vector { .. }, Some((alias, name)))
+                if is_arm && neon_element(name).is_some() =>
+            {
+                alias
+            }
+            (Type::Unknown(_), Some((alias, _))) if self.faults.of_type.contains_key(&core) => {
+                alias
+            }
+            _ => core,
+        }
     }
 
     fn canonical_function(&mut self, id: FunctionId, room: u32) -> TypeId {

@@ -399,6 +399,10 @@ impl Parser<'_> {
         let span = self.since(first);
         let checked = self.base_class(ty, span);
         body.spoil(checked.err().or(self.take_doubt()));
+        if !self.is_read_as_base(ty) {
+            let declared = &mut self.facts_mut(body.id).declared;
+            declared.unread_base = declared.unread_base.or(checked.err());
+        }
         let Some(class) = self.class_of(ty).filter(|&class| class != body.id) else {
             return Ok(());
         };
@@ -418,6 +422,18 @@ impl Parser<'_> {
             ));
         }
         Ok(())
+    }
+
+    /// Whether the bases and the functions of a class are known, though its layout may not be.
+    fn is_read_as_base(&self, ty: TypeId) -> bool {
+        let Some(id) = self.class_of(ty) else { return false };
+        let node = &self.scope.tree[self.facts(id).scope];
+        // Of the library's classes, only the streams have virtual bases, and none is abstract.
+        if node.is_library && self.cxx.library.is_some() {
+            return !node.path.contains("stream") || node.path.contains("streambuf");
+        }
+        self.facts(id).progress != Progress::Declared
+            && !self.faults.at_use.contains_key(&self.types.plain(ty))
     }
 
     fn base_class(&mut self, ty: TypeId, span: Span) -> Result<RecordId, Fault> {

@@ -25,13 +25,32 @@ impl Parser<'_> {
         while !self.at(Kind::End) && !(until == Until::Brace && self.at(Kind::RBrace)) {
             // Declarations that may come or go before this one do not change it.
             self.token.flags &= !flag::OTHER_DECLARATIONS;
+            if self.token.has(flag::OTHER_TEXT) && self.faults.linkage_doubt.is_none() {
+                self.faults.linkage_doubt =
+                    self.fault_of_cause(Some(self.doubts.cause_at(self.token)));
+            }
             (self.doubt, self.functions.declaring) = (Doubt::default(), None);
             let start = self.position;
             if let Err(fault) = self.declaration() {
-                let end = self.resume_point(start);
-                let end = self.declaration_end_before(start, end).max(self.position).min(end);
+                let end = self.end_of_failed(start);
                 self.abandon(start, end.max(start + 1), fault);
             }
+        }
+    }
+
+    /// The nearer of the ends that C's rules and C++'s brackets give a declaration. They are tried
+    /// over a growing stretch, so that the farther one costs nothing.
+    fn end_of_failed(&mut self, start: usize) -> usize {
+        let mut limit = self.position + 64;
+        loop {
+            let end = self
+                .declaration_end_before(start, limit)
+                .max(self.position)
+                .min(self.resume_point(start, limit));
+            if end < limit {
+                return end;
+            }
+            limit += limit - start;
         }
     }
 
@@ -82,6 +101,12 @@ impl Parser<'_> {
                 Ok(())
             }
             (Some(Keyword::Extern), Some(Keyword::Template)) | (Some(Keyword::Asm), _) => {
+                self.skip_declaration();
+                Ok(())
+            }
+            // What a module owns has the module's name in its symbol.
+            _ if self.at_word("export") && self.text(next) == "module" => {
+                self.doubt_linkage(next);
                 self.skip_declaration();
                 Ok(())
             }
@@ -180,6 +205,9 @@ impl Parser<'_> {
             return self.cxx_function(body, specifiers, declarator, start);
         }
         self.functions.declaring = None;
+        if self.is_unknown(specifiers.ty) && !specifiers.inferred && self.opens_declarations() {
+            return Err(self.unknown_word(self.tokens[start], "it could begin a definition"));
+        }
         if specifiers.storage == Storage::Typedef {
             self.cxx_typedef(specifiers, declarator, start);
         } else if declarator.id.qualifier == Qualifier::None
@@ -191,6 +219,16 @@ impl Parser<'_> {
             self.seek(self.expression_end(self.position));
         }
         Ok(Ending::Declaration)
+    }
+
+    /// Whether a brace stands here that holds declarations, not an initializer.
+    fn opens_declarations(&self) -> bool {
+        self.at(Kind::LBrace)
+            && self.group_end(self.position).is_some_and(|end| {
+                self.tokens[end - 2].kind == Kind::Semicolon
+                    || self.tokens[end].kind != Kind::Semicolon
+                        && self.tokens[end].kind != Kind::Comma
+            })
     }
 
     pub(super) fn has_no_type(&mut self, declarator: &Declarator) -> Fault {

@@ -64,6 +64,8 @@ pub struct DeclaratorId {
     pub special: Option<Id>,
     /// It names a specialisation of a template.
     pub has_arguments: bool,
+    /// The whole name, if it is qualified.
+    pub written: Option<Name>,
 }
 
 /// `&` or `&&` after a method's parameters.
@@ -144,7 +146,7 @@ impl Parser<'_> {
         if !matches!(place, Place::File | Place::Member) {
             return Ok(false);
         }
-        let qualifier = self.nested_name();
+        let (start, qualifier) = (self.position, self.nested_name());
         let name = self.token;
         declarator.id.qualifier = qualifier;
         if let Qualifier::Scope(scope) = qualifier
@@ -173,6 +175,9 @@ impl Parser<'_> {
             declarator.id.has_arguments = special != Some(Id::Destructor);
         }
         (declarator.name, declarator.id.special) = (Some(name), special);
+        if qualifier != Qualifier::None {
+            declarator.id.written = Some(self.written_since(start));
+        }
         if place == Place::File {
             self.functions.declaring = Some((name, self.at(Kind::LParen)));
         }

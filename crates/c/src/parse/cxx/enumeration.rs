@@ -85,7 +85,7 @@ impl Parser<'_> {
         };
         if let Some(Binding::Typedef(ty)) =
             path.and_then(|path| self.scope.tree.own(owner, path.name.name, Wanted::Tag))
-            && let Some(&scope) = self.cxx.enums.get(&self.types.unaliased(ty))
+            && let Some(&scope) = self.cxx.enums.get(&self.identity(ty))
         {
             return scope;
         }
@@ -108,7 +108,7 @@ impl Parser<'_> {
     /// Once an enum is complete, its enumerators have its type, and promote as their values allow.
     fn name_enum(&mut self, scope: ScopeId, ty: TypeId, range: &Range, fixed: Option<TypeId>) {
         self.scope.tree[scope].ty = Some(ty);
-        self.cxx.enums.insert(self.types.unaliased(ty), scope);
+        self.cxx.enums.insert(self.identity(ty), scope);
         if !matches!(self.types.kind(ty), Type::Enum { .. }) {
             return;
         }

@@ -62,8 +62,8 @@ pub struct Listed {
     pub has_c_linkage: bool,
     pub is_pure: bool,
     pub tags: Option<Name>,
-    /// An undefined word that may stand for a namespace or a linkage.
-    pub doubt: Option<Token>,
+    /// Why it may have another namespace or linkage.
+    pub doubt: Option<Fault>,
 }
 
 #[derive(Default)]
@@ -251,6 +251,7 @@ impl Parser<'_> {
             (_, true) => None,
             (Qualifier::Scope(scope), _) if !is_undefined(self, scope) => Some(scope),
             _ => {
+                let name = Token { kind: Kind::Identifier, name: declarator.id.written?, ..name };
                 let message = format!(
                     "the class or namespace of `{}` is not defined, so it is not known whether it takes `this`",
                     self.text(name)
@@ -324,7 +325,8 @@ impl Parser<'_> {
             .first()
             .copied()
             .filter(|_| role == Role::Free && !has_c_linkage && owner == GLOBAL);
-        let doubt = doubt.or(self.faults.linkage_word.filter(|_| !has_c_linkage));
+        let doubt = doubt.map(|word| self.linkage_fault(word));
+        let doubt = doubt.or(self.faults.linkage_doubt.filter(|_| !has_c_linkage));
         let entry = self.list_function(name, declaration) as usize;
         let (functions, tags) = (&mut self.cxx.functions, declarator.attributes.abi_tags);
         if has_c_linkage {

@@ -94,6 +94,12 @@ impl Parser<'_> {
         }
         // Compilers give an abstract class only the constructor that its derived classes call.
         let class = self.class_in(listed.owner);
+        if let Some(fault) = class
+            .filter(|_| listed.role == Role::Constructor)
+            .and_then(|class| self.doubt_about_virtual_bases(class))
+        {
+            function.signature = self.answer(Err(fault), function.system);
+        }
         let is_abstract = class.is_some_and(|class| self.records.unpassable.contains(&class));
         let variant = if is_abstract { Variant::Base } else { Variant::Complete };
         if let (Some(class), Ok(signature)) =
@@ -183,14 +189,6 @@ impl Parser<'_> {
         hidden.into_iter().map(|(index, name, _)| (index, name)).collect()
     }
 
-    fn has_virtual_bases(&self, class: RecordId) -> bool {
-        let bases = self.scope.tree[self.facts(class).scope]
-            .ancestors
-            .iter()
-            .filter_map(|base| self.class_in(base.scope));
-        bases.chain([class]).any(|id| self.facts(id).class.bases.iter().any(|base| base.is_virtual))
-    }
-
     /// The function's symbol, or why it is not known.
     fn symbol(
         &mut self,
@@ -205,10 +203,12 @@ impl Parser<'_> {
             _ if self.types.target().is_msvc() => {
                 "Microsoft's name mangling is not modelled".into()
             }
-            (_, Some(word)) => format!(
-                "`{}` is not defined, and could give it a namespace or C linkage",
-                self.text(word)
-            ),
+            (_, Some(fault)) => self.message(fault).message,
+            (Id::Constructor, _)
+                if self.class_in(listed.owner).is_some_and(|class| self.may_be_abstract(class)) =>
+            {
+                "its class is not wholly read, and may be abstract".into()
+            }
             _ => {
                 let result = self.canonical(result);
                 match self.mangle(listed, result, is_static, variant) {
@@ -224,7 +224,7 @@ impl Parser<'_> {
     }
 
     fn why_unmangled(&self, ty: TypeId) -> String {
-        match (self.faults.of_type.get(&ty), self.types.kind(ty)) {
+        match (self.faults.of_type.get(&self.types.plain(ty)), self.types.plain_kind(ty)) {
             (Some(&fault), Type::Unknown(_)) => self.message(fault).message,
             (_, Type::Unknown(_)) => format!("`{}` is not declared", self.types.spell(ty)),
             (_, Type::Void) => "its namespace has no certain name for linkage".into(),

@@ -32,13 +32,14 @@ impl Parser<'_> {
             self.functions.declaring = None;
             // Members that may come or go before this one change the class, but not this one.
             if self.token.has(flag::OTHER_DECLARATIONS) {
-                body.spoil(self.fault_of_cause(Some(self.doubts.cause_at(self.token))));
+                let fault = self.fault_of_cause(Some(self.doubts.cause_at(self.token)));
+                self.lose_members(body, fault);
                 self.token.flags &= !flag::OTHER_DECLARATIONS;
             }
             if let Err(fault) = self.class_member(body) {
                 let end = self.declaration_end(start).max(self.position);
                 if !self.is_replaying() || self.may_shape_class(start, end) {
-                    body.spoil(Some(fault));
+                    self.lose_members(body, Some(fault));
                 }
                 if self.tokens[end].kind == Kind::End {
                     return Err(fault);
@@ -48,6 +49,11 @@ impl Parser<'_> {
             body.spoil(self.take_doubt());
         }
         Ok(())
+    }
+
+    fn lose_members(&mut self, body: &mut Body, fault: Option<Fault>) {
+        body.spoil(fault);
+        self.facts_mut(body.id).declared.lacks_members |= fault.is_some();
     }
 
     /// Whether a member of a template that could not be read may bear on layout or triviality.
@@ -89,6 +95,19 @@ impl Parser<'_> {
                 self.facts_mut(body.id).class.unlike_c = true;
                 self.block_declaration(Some(body))
             }
+            // Qt's `signals:`.
+            None if self.is_undeclared(self.token)
+                && self.peek(1).kind == Kind::Colon
+                && self.peek(2).kind != Kind::Number
+                && self.typedef_name(self.token).is_none() =>
+            {
+                let word = self.bump();
+                self.bump();
+                let message =
+                    self.unknown_word_message(word, "it could stand for an access specifier");
+                body.spoil(Some(self.once_for(word, message)));
+                Ok(())
+            }
             _ => self.block_declaration(Some(body)),
         }
     }
@@ -101,7 +120,9 @@ impl Parser<'_> {
         specifiers: &Specifiers,
         start: usize,
     ) -> Parsed<bool> {
-        body.spoil(self.macros_among_members(specifiers.macros));
+        let stands_alone = specifiers.origin == Origin::Absent && self.at(Kind::Semicolon);
+        let fault = self.macros_among_members(specifiers.macros, stands_alone);
+        self.lose_members(body, fault);
         let is_whole = matches!(
             self.token.keyword(),
             Some(Keyword::Access | Keyword::Using | Keyword::Template | Keyword::StaticAssert)
@@ -140,11 +161,15 @@ impl Parser<'_> {
     }
 
     /// A word such as `Q_OBJECT` may stand for any members. One named for export or as a remark does not.
-    fn macros_among_members(&mut self, macros: Option<(usize, usize)>) -> Option<Fault> {
+    fn macros_among_members(
+        &mut self,
+        macros: Option<(usize, usize)>,
+        stands_alone: bool,
+    ) -> Option<Fault> {
         let mut fault = None;
         for word in self.macros_in(macros) {
             let text = self.text(word);
-            if !vocabulary::is_export_word(text) && !vocabulary::is_remark(text) {
+            if stands_alone || !vocabulary::is_export_word(text) && !vocabulary::is_remark(text) {
                 let message =
                     self.unknown_word_message(word, "it could stand for members, or change one");
                 fault = fault.or(Some(self.once_for(word, message)));

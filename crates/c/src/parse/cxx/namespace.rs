@@ -32,7 +32,7 @@ impl Parser<'_> {
         }
         // The name may rest on a macro that a missing header could have defined otherwise.
         if self.token.has(flag::DOUBT) {
-            self.faults.linkage_word.get_or_insert(self.token);
+            self.doubt_linkage(self.token);
         }
         let mut scope = outer;
         loop {
@@ -41,7 +41,7 @@ impl Parser<'_> {
                 self.doubts.missing_include().is_some()
                     && vocabulary::suggests_namespace(self.text(name))
             }) {
-                self.faults.linkage_word.get_or_insert(word);
+                self.doubt_linkage(word);
             }
             scope = self.open_namespace(scope, name, is_inline)?;
             if !self.eat(Kind::ColonColon) {

@@ -153,7 +153,7 @@ impl Parser<'_> {
     pub(super) fn scope_of(&self, ty: TypeId) -> Option<ScopeId> {
         match self.class_of(ty) {
             Some(id) => Some(self.facts(id).scope),
-            None => self.cxx.enums.get(&self.types.unaliased(ty)).copied(),
+            None => self.cxx.enums.get(&self.identity(ty)).copied(),
         }
     }
 

@@ -74,11 +74,16 @@ pub struct Declared {
     pub default_constructor: Option<Form>,
     pub forwarding: Forwarding,
     pub friends: Vec<Name>,
+    /// Why a base is not known, with whatever bases and functions it has.
+    pub unread_base: Option<Fault>,
+    /// Some of its members could not be read.
+    pub lacks_members: bool,
     pub first_virtual: Option<Span>,
     /// Its virtual functions, and for each whether it overrides none.
     virtuals: FxHashMap<Overload, bool>,
-    /// The pure functions that it declares and, once it is complete, inherits; each with its class.
-    pub pure: Vec<(RecordId, Overload)>,
+    pure: Vec<Overload>,
+    /// If it is abstract, one function that makes it so: a class, and an index into its `pure`.
+    witness: Option<(RecordId, usize)>,
 }
 
 impl Form {
@@ -164,8 +169,7 @@ impl Parser<'_> {
     /// Tells whether a member is virtual, by its own word or because it overrides.
     fn note_virtual(&mut self, class: RecordId, member: &Member) -> bool {
         let Member { overload, form, .. } = member;
-        let bases = self.scope.tree[self.facts(class).scope].ancestors.iter();
-        let bases = bases.filter_map(|base| self.class_in(base.scope));
+        let bases = self.ancestors(class);
         let introducers: Vec<_> = bases
             .filter(|&base| self.facts(base).declared.virtuals.get(overload) == Some(&true))
             .collect();
@@ -189,7 +193,7 @@ impl Parser<'_> {
         facts.declared.first_virtual.get_or_insert(member.span);
         facts.declared.virtuals.insert(overload.clone(), is_new);
         if *form == Form::Pure {
-            facts.declared.pure.push((class, overload.clone()));
+            facts.declared.pure.push(overload.clone());
         } else if overload.id != Id::Destructor {
             let known = &mut facts.class.microsoft.overrides_from;
             let added: Vec<_> =
@@ -199,45 +203,78 @@ impl Parser<'_> {
         true
     }
 
-    /// Adds the pure functions of the bases that nothing overrides.
-    pub(super) fn inherit_pure_functions(&mut self, class: RecordId) {
-        let (facts, tree) = (self.facts(class), &self.scope.tree);
-        let ancestors =
-            || tree[facts.scope].ancestors.iter().filter_map(|base| self.class_in(base.scope));
-        // What one path overrides in a virtual base is overridden on every path.
-        let is_shared = |declarer| {
-            ancestors().chain([class]).any(|id| {
-                self.facts(id)
-                    .class
-                    .bases
-                    .iter()
-                    .any(|base| base.is_virtual && self.derives_from(base.class, declarer))
-            })
+    /// Works out whether a class whose members have all been read has a pure function left.
+    pub(super) fn settle_abstractness(&mut self, class: RecordId) -> bool {
+        let facts = self.facts(class);
+        let overrides = |id, (declarer, index): (RecordId, usize)| {
+            let overload = &self.facts(declarer).declared.pure[index];
+            id != declarer
+                && (overload.id == Id::Destructor
+                    || self.facts(id).declared.virtuals.contains_key(overload))
+                && self.derives_from(id, declarer)
         };
-        let is_overridden = |(declarer, overload): &(RecordId, Overload)| {
-            let overrides = |id| self.facts(id).declared.virtuals.contains_key(overload);
-            overload.id == Id::Destructor
-                || overrides(class)
-                || ancestors()
-                    .any(|id| id != *declarer && overrides(id) && self.derives_from(id, *declarer))
-                    && is_shared(*declarer)
+        let is_left = |&pure: &(RecordId, usize)| {
+            !self.ancestors(class).chain([class]).any(|id| overrides(id, pure))
         };
-        let mut seen = rustc_hash::FxHashSet::default();
-        let inherited =
-            facts.class.bases.iter().flat_map(|base| &self.facts(base.class).declared.pure);
-        let inherited: Vec<_> =
-            inherited.filter(|pure| seen.insert(*pure) && !is_overridden(pure)).cloned().collect();
-        self.facts_mut(class).declared.pure.extend(inherited);
+        let mut inherited = facts
+            .class
+            .bases
+            .iter()
+            .filter_map(|base| self.facts(base.class).declared.witness)
+            .peekable();
+        let witness = if !facts.declared.pure.is_empty() {
+            Some((class, 0))
+        } else if inherited.peek().is_none() {
+            None
+        } else {
+            // Only in a virtual base does an override on one path count for the others.
+            let is_shared = self.has_virtual_bases(class);
+            let mut all = self.ancestors(class).flat_map(|id| {
+                (0..self.facts(id).declared.pure.len()).map(move |index| (id, index))
+            });
+            inherited
+                .find(|pure| !is_shared && !overrides(class, *pure))
+                .or_else(|| all.find(is_left))
+        };
+        self.facts_mut(class).declared.witness = witness;
+        witness.is_some()
     }
 
-    /// Whether `class` is `base`, or derives from it.
+    /// The bases of a class, direct or not.
+    fn ancestors(&self, class: RecordId) -> impl Iterator<Item = RecordId> {
+        self.scope.tree[self.facts(class).scope]
+            .ancestors
+            .iter()
+            .filter_map(|base| self.class_in(base.scope))
+    }
+
+    /// Whether a pure function may be among what could not be read of a class and its bases.
+    pub(super) fn may_be_abstract(&self, class: RecordId) -> bool {
+        let is_partial =
+            |declared: &Declared| declared.lacks_members || declared.unread_base.is_some();
+        self.facts(class).declared.witness.is_none()
+            && self.ancestors(class).chain([class]).any(|id| is_partial(&self.facts(id).declared))
+    }
+
+    /// A constructor takes one more argument if its class has virtual bases: on MSVC always, and
+    /// elsewhere if the class is abstract.
+    pub(super) fn doubt_about_virtual_bases(&self, class: RecordId) -> Option<Fault> {
+        let matters = self.types.target().is_msvc() || self.facts(class).declared.witness.is_some();
+        let mut unread = self
+            .ancestors(class)
+            .chain([class])
+            .filter_map(|id| self.facts(id).declared.unread_base);
+        unread.next().filter(|_| matters && !self.has_virtual_bases(class))
+    }
+
+    pub(super) fn has_virtual_bases(&self, class: RecordId) -> bool {
+        self.ancestors(class)
+            .chain([class])
+            .any(|id| self.facts(id).class.bases.iter().any(|base| base.is_virtual))
+    }
+
     fn derives_from(&self, class: RecordId, base: RecordId) -> bool {
-        let scope = self.facts(base).scope;
-        class == base
-            || self.scope.tree[self.facts(class).scope]
-                .ancestors
-                .iter()
-                .any(|ancestor| ancestor.scope == scope)
+        self.ancestors(class).any(|ancestor| ancestor == base)
     }
 
     /// Notes the constructor template in `tokens`, whose parameters open at `open`.

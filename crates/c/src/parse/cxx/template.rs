@@ -417,6 +417,11 @@ impl Parser<'_> {
             Some(class) => {
                 self.constructor_template(class, header, start..tokens.end, position + 1)
             }
+            // A deduction guide has its template's name.
+            None if matches!(
+                self.scope.binding(name.name),
+                Binding::Typedef(_) | Binding::Template(_)
+            ) => {}
             None => self.bind_function(header.scope, name.name, None),
         }
     }

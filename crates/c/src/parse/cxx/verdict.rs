@@ -24,8 +24,7 @@ impl Parser<'_> {
         decl: RecordDecl,
     ) {
         let id = body.id;
-        self.inherit_pure_functions(id);
-        if !self.facts(id).declared.pure.is_empty() {
+        if self.settle_abstractness(id) {
             self.records.unpassable.insert(id);
         }
         if body.fault.is_some() {

@@ -13,7 +13,9 @@ impl Mangler<'_, '_> {
         let (parser, kind) = (self.parser, self.parser.types.kind(ty));
         if let Some(code) = self.builtin(kind) {
             self.text += code;
-        } else if let Type::Record(_) | Type::Enum { .. } | Type::Unknown(_) = kind {
+        } else if matches!(kind, Type::Record(_) | Type::Enum { .. })
+            || parser.is_unknown(ty) && !matches!(kind, Type::Qualified { .. })
+        {
             // An enum whose values are not known still has its name.
             let scope = parser.scope_of(ty).ok_or(ty)?;
             self.name(Component::Scope(scope), parser.scope.tree.owner(scope), |this| {
