@@ -1,6 +1,6 @@
 // What makes a class non-trivial for the purposes of calls. The functions have C linkage, so that
 // they can be compared on Microsoft's targets too.
-#define PASS(T) extern "C" T pass_##T(T, int);
+#define PASS(T) extern "C" T pass_##T(T, int); static_assert(sizeof(T) > 0);
 #define CLASS(T, ...) struct T { int i; __VA_ARGS__ }; PASS(T) \
     struct Holds##T { T member; }; PASS(Holds##T) \
     struct Derives##T : T { char c; }; PASS(Derives##T) \
@@ -57,3 +57,16 @@ struct Nothing {};
 struct OnNothing : Nothing { float f; };
 struct WithNothing { Nothing nothing; float f; };
 PASS(Handle) PASS(Immovable) PASS(HoldsHandle) PASS(VirtualBase) PASS(Nothing) PASS(OnNothing) PASS(WithNothing)
+template <class T> struct [[clang::trivial_abi]] Unfit { Destructor d; T t; };
+template <class T> struct [[clang::trivial_abi]] Fit { T t; };
+template <class T> struct [[clang::trivial_abi]] FitBase : T {};
+typedef Unfit<int> UnfitInstance;
+typedef Fit<Destructor> FitInstance;
+typedef FitBase<Destructor> FitBaseInstance;
+struct Uncopied { Uncopied &operator=(Uncopied &&); ~Uncopied(); };
+struct Middle : virtual Uncopied { char c; Middle(const Middle &); };
+struct [[clang::trivial_abi]] Indirectly : Middle {};
+struct MovesOnly { MovesOnly &operator=(MovesOnly &&); };
+struct Padded { long long m; MovesOnly a; };
+struct InPadding : Padded { char c; };
+PASS(UnfitInstance) PASS(FitInstance) PASS(FitBaseInstance) PASS(Indirectly) PASS(InPadding)

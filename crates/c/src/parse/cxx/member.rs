@@ -146,7 +146,7 @@ impl Parser<'_> {
             || self.names_anonymous_member(specifiers, start)
         {
             self.member_without_name(body, specifiers, self.tokens[start]);
-            self.note_data_members(body, specifiers, false);
+            self.note_data_members(body, specifiers, start, false);
             self.adopt(body, specifiers, None);
         }
         self.bump();
@@ -207,18 +207,29 @@ impl Parser<'_> {
         if is_initialized {
             self.seek(self.expression_end(self.position));
         }
-        self.note_data_members(body, specifiers, is_initialized);
+        self.note_data_members(body, specifiers, start, is_initialized);
         self.adopt(body, specifiers, name);
         Ok(())
     }
 
     /// Keeps the class's facts in step with its fields.
-    fn note_data_members(&mut self, body: &Body, specifiers: &Specifiers, is_initialized: bool) {
+    fn note_data_members(
+        &mut self,
+        body: &Body,
+        specifiers: &Specifiers,
+        start: usize,
+        is_initialized: bool,
+    ) {
+        let is_dependent = self.is_replaying()
+            && (specifiers.origin != Origin::Named
+                || self
+                    .is_dependent(start..self.likely_name(start, self.position).unwrap_or(start)));
         let declared = &mut self.facts_mut(body.id).declared;
         let member = DataMember {
             access: declared.access,
             is_mutable: specifiers.modifiers.is_mutable,
             is_initialized,
+            is_dependent,
         };
         declared.data_members.resize(body.fields.len(), member);
     }

@@ -47,6 +47,8 @@ pub struct DataMember {
     pub access: Access,
     pub is_mutable: bool,
     pub is_initialized: bool,
+    /// Its specifiers depend on a template's parameter.
+    pub is_dependent: bool,
 }
 
 /// Whether a constructor template takes `T &&`, and so competes with copying and moving.

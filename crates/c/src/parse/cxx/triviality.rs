@@ -4,12 +4,13 @@
 //! or not, trivial or not. A defaulted one does what overload resolution selects in each base and
 //! member. The same is done again as if every user-provided member were `= default`, for advice.
 
-use eightbyte_abi::{Kind as Type, Qualifiers, RecordId, RecordKind, TypeId};
+use eightbyte_abi::{Base, Kind as Type, Qualifiers, RecordId, RecordKind, TypeId};
 use eightbyte_report::Span;
+use rustc_hash::FxHashSet;
 
 use super::function::Form;
 use super::member::Access;
-use super::special::{Forwarding, Operation, Special};
+use super::special::{DataMember, Forwarding, Operation, Special};
 use crate::parse::Parser;
 use crate::parse::member::Body;
 use crate::{Cause, Subobject};
@@ -39,6 +40,7 @@ pub(super) struct Resolved {
     pub accepts: Qualifiers,
     pub access: Access,
     pub is_implicit: bool,
+    pub is_defaulted: bool,
     pub triviality: Triviality,
     /// Why it is not trivial.
     pub blame: Option<Blame>,
@@ -49,6 +51,13 @@ pub(super) struct Resolved {
 impl Resolved {
     pub(super) fn constructs(&self) -> bool {
         matches!(self.operation, Operation::Copy | Operation::Move)
+    }
+
+    /// To overload resolution, a defaulted move that turns out deleted is as if not declared.
+    fn is_ignored(&self) -> bool {
+        self.is_defaulted
+            && self.deleted.is_some()
+            && matches!(self.operation, Operation::Move | Operation::MoveAssign)
     }
 
     pub(super) fn is_usable(&self, limit: Triviality) -> bool {
@@ -77,6 +86,9 @@ pub(super) struct Part {
     pub subobject: Subobject,
     pub qualifiers: Qualifiers,
     pub is_mutable: bool,
+    pub is_virtual: bool,
+    /// Its type depends on a template's parameter.
+    pub is_dependent: bool,
 }
 
 /// A class whose members have all been read.
@@ -98,9 +110,9 @@ fn covers(accepts: Qualifiers, given: Qualifiers) -> bool {
 /// The member that overload resolution selects for an operand with these qualifiers.
 fn select(members: &[Resolved], operation: Operation, given: Qualifiers) -> Option<&Resolved> {
     let best = |operation, given| {
-        let viable = members
-            .iter()
-            .filter(|member| member.operation == operation && covers(member.accepts, given));
+        let viable = members.iter().filter(|member| {
+            member.operation == operation && !member.is_ignored() && covers(member.accepts, given)
+        });
         viable.min_by_key(|member| (member.accepts.is_volatile, member.accepts.is_const))
     };
     let copy = match operation {
@@ -138,16 +150,12 @@ impl Parser<'_> {
         let facts = self.facts(body.id);
         subject.dynamic =
             facts.declared.first_virtual.map(|span| Blame::Own(Cause::VirtualFunction, span));
-        for (base, &span) in facts.class.bases.iter().zip(&facts.declared.base_spans) {
-            subject.dynamic =
-                subject.dynamic.or(base.is_virtual.then_some(Blame::Own(Cause::VirtualBase, span)));
-            subject.parts.push(Part {
-                class: base.class,
-                subobject: Subobject::Base(base.class),
-                qualifiers: Qualifiers::default(),
-                is_mutable: false,
-            });
-        }
+        let mut direct = facts.class.bases.iter().zip(&facts.declared.base_spans);
+        let virtual_base = direct.find_map(|(base, &span)| {
+            base.is_virtual.then_some(Blame::Own(Cause::VirtualBase, span))
+        });
+        subject.dynamic = subject.dynamic.or(virtual_base);
+        subject.parts = self.base_parts(body.id);
         for (index, (field, &span)) in body.fields.iter().zip(&body.spans).enumerate() {
             let canonical = self.canonical(field.ty);
             let element = self.types.innermost_element(canonical);
@@ -156,18 +164,51 @@ impl Parser<'_> {
                 subject.rvalue_reference.get_or_insert(span);
             }
             if let Some(class) = self.class_of(element) {
-                let is_mutable = self.facts(body.id).declared.data_members[index].is_mutable;
+                let DataMember { is_mutable, is_dependent, .. } =
+                    self.facts(body.id).declared.data_members[index];
                 subject.parts.push(Part {
                     class,
                     subobject: Subobject::Member(field.name, class),
                     qualifiers,
                     is_mutable,
+                    is_virtual: false,
+                    is_dependent,
                 });
             } else if qualifiers.is_const || matches!(kind, Type::Reference { .. }) {
                 subject.unassignable.get_or_insert(span);
             }
         }
         subject
+    }
+
+    /// The direct bases, and the virtual ones, which the most derived class constructs and destroys.
+    fn base_parts(&self, id: RecordId) -> Vec<Part> {
+        let facts = self.facts(id);
+        let bodies =
+            facts.class.bases.iter().filter_map(|base| self.types.record(base.class).body.as_ref());
+        let indirect = bodies
+            .flat_map(|body| &body.virtual_bases)
+            .map(|&(class, _)| Base { class, is_virtual: true });
+        let ancestors = self.scope.tree[facts.scope].ancestors.iter();
+        let dependent: FxHashSet<_> =
+            ancestors.filter(|base| base.dependent).map(|base| base.scope).collect();
+        let mut seen = FxHashSet::default();
+        let bases = facts
+            .class
+            .bases
+            .iter()
+            .copied()
+            .chain(indirect)
+            .filter(|base| seen.insert((base.class, base.is_virtual)));
+        let part = |Base { class, is_virtual }| Part {
+            class,
+            subobject: Subobject::Base(class),
+            qualifiers: Qualifiers::default(),
+            is_mutable: false,
+            is_virtual,
+            is_dependent: dependent.contains(&self.facts(class).scope),
+        };
+        bases.map(part).collect()
     }
 
     /// The declared special members, and the implicit ones that go with them.
@@ -209,16 +250,7 @@ impl Parser<'_> {
             }
             specials.push(special);
         }
-        let mut members = Vec::new();
-        for special in &specials {
-            let member = self.resolve_member(subject, special, outlook);
-            // A defaulted move that turns out deleted is as if it had not been declared.
-            let is_move = matches!(special.operation, Operation::Move | Operation::MoveAssign);
-            if !(is_move && member.deleted.is_some() && special.form == Form::Defaulted) {
-                members.push(member);
-            }
-        }
-        members
+        specials.iter().map(|special| self.resolve_member(subject, special, outlook)).collect()
     }
 
     pub(super) fn members_of(&self, class: RecordId, outlook: Outlook) -> &[Resolved] {
@@ -250,6 +282,7 @@ impl Parser<'_> {
             accepts,
             access,
             is_implicit,
+            is_defaulted: form == Form::Defaulted,
             triviality: Triviality::Trivial,
             blame: None,
             deleted: None,
@@ -275,12 +308,18 @@ impl Parser<'_> {
             _ => None,
         };
         member.deleted = obstacle.map(|span| Blame::Own(Cause::Deleted, span));
+        // An abstract class is never the most derived one.
+        let is_abstract = self.records.unpassable.contains(&subject.id);
         for (index, part) in subject.parts.iter().enumerate() {
             let (triviality, is_usable) = self.in_part(subject.id, part, &member, outlook);
             if triviality > member.triviality {
                 (member.triviality, member.blame) = (triviality, Some(Blame::Part(index)));
             }
-            member.deleted = member.deleted.or((!is_usable).then_some(Blame::Part(index)));
+            member.deleted =
+                member
+                    .deleted
+                    .or((!is_usable && !(is_abstract && part.is_virtual))
+                        .then_some(Blame::Part(index)));
         }
         member
     }

@@ -72,7 +72,11 @@ impl Parser<'_> {
         members: &mut [Vec<Resolved>; 2],
         at: Token,
     ) -> bool {
-        if self.types.target().compiler != Compiler::Clang {
+        // A template that is unfit whatever its arguments loses the attribute before it has instances.
+        let is_unfit = |part: &Part| !part.is_dependent && !self.is_passable(part);
+        let is_dropped = self.is_replaying()
+            && (subject.dynamic.is_some() || subject.parts.iter().any(is_unfit));
+        if is_dropped || self.types.target().compiler != Compiler::Clang {
             return false;
         }
         let is_allowed = self.allows_trivial_abi(subject, &members[0]);
@@ -92,15 +96,8 @@ impl Parser<'_> {
 
     /// Clang drops the attribute unless the class can be copied or moved, and its parts are trivial.
     fn allows_trivial_abi(&self, subject: &Subject, members: &[Resolved]) -> bool {
-        let is_passable = |part: &Part| {
-            self.types
-                .record(part.class)
-                .body
-                .as_ref()
-                .is_some_and(|body| !body.non_trivial_for_calls)
-        };
         !self.is_dynamic(subject)
-            && subject.parts.iter().all(is_passable)
+            && subject.parts.iter().all(|part| self.is_passable(part))
             && members.iter().any(|member| member.constructs() && member.deleted.is_none())
     }
 
@@ -133,6 +130,10 @@ impl Parser<'_> {
             Operation::CopyAssign | Operation::MoveAssign => false,
         };
         is_early && member.is_implicit
+    }
+
+    fn is_passable(&self, part: &Part) -> bool {
+        self.types.record(part.class).body.as_ref().is_some_and(|body| !body.non_trivial_for_calls)
     }
 
     fn is_dynamic(&self, subject: &Subject) -> bool {
