@@ -28,11 +28,16 @@ const TABS: [(Tab, &str); 5] = [
 pub fn Toolbar(page: &Page) -> Html {
     let (file, folder) = (use_node_ref(), use_node_ref());
     let tab = page.state.settings.view;
+    let has_language = match tab {
+        // Each file has its own, but a choice made elsewhere holds here too and has to be seen.
+        Tab::Check => page.state.settings.language.is_some(),
+        _ => !matches!(tab, Tab::Link | Tab::Wasm),
+    };
     html! {
         <header>
             <h1>{ "Eightbyte" }</h1>
             { tabs(page) }
-            if !matches!(tab, Tab::Check | Tab::Link | Tab::Wasm) { { language(page) } }
+            if has_language { { language(page) } }
             if !matches!(tab, Tab::Link | Tab::Wasm) { { target(page) } }
             <Examples host={page.host.clone()} />
             { menu("open", "Open", open(page, &file, &folder)) }

@@ -130,7 +130,11 @@ fn registers(bank: &Bank, occupants: &[Occupant], left: f32, drawing: &mut Drawi
             let index = line * columns + column;
             match run[0] {
                 Some(at) => occupied(&occupants[at], area, drawing),
-                None => free(&bank.registers[index][0], area, drawing),
+                None => {
+                    let is_passed = holders[index..].iter().any(Option::is_some);
+                    let state = if is_passed { "unused" } else { "free" };
+                    empty(&bank.registers[index][0], state, area, drawing)
+                }
             }
             column += run.len();
         }
@@ -155,13 +159,13 @@ fn occupied(occupant: &Occupant, area: Area, drawing: &mut Drawing) {
     drawing.add(&format!("carrier register {class}"), Some(*selection), title, shapes);
 }
 
-fn free(name: &str, area: Area, drawing: &mut Drawing) {
+fn empty(name: &str, state: &str, area: Area, drawing: &mut Drawing) {
     let shapes = vec![
         Shape::rect("box", area, 4.0),
         Shape::label("middle", cell_line(area, 0.0), &[name]),
-        Shape::label("small middle", cell_line(area, 1.0), &["free"]),
+        Shape::label("small middle", cell_line(area, 1.0), &[state]),
     ];
-    drawing.add("free", None, format!("{name}: free"), shapes);
+    drawing.add("free", None, format!("{name}: {state}"), shapes);
 }
 
 fn stack(answer: &Answer, occupants: &[Occupant], drawing: &mut Drawing) {

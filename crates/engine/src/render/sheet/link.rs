@@ -40,7 +40,7 @@ impl Modules {
             for text in [&self.names[mark.file as usize], &mark.old, &mark.new] {
                 out.text_in("td", "mono", text);
             }
-            out.text_in("td", "", reason(mark));
+            out.text_in("td", "reason", reason(mark));
             out.text_in("td", "", &uses.to_string());
         };
         if !shown.is_empty() {

@@ -79,7 +79,7 @@ fn write_table(out: &mut Markup, comparison: &Comparison, triples: &[String]) {
         let mut sizes = targets.iter().filter_map(|own| Some(own.cells.get(at)?.size));
         sizes.next().is_some_and(|first| sizes.any(|size| size != first))
     };
-    let sized: Vec<_> = (0..shown).map(sizes_differ).collect();
+    let sized: Vec<_> = (0..shown).map(|at| (&*values[at].title, sizes_differ(at))).collect();
     out.table(&format!("Where the values of {name} travel"), &headings, |out| {
         for (column, triple) in targets.iter().zip(triples) {
             out.element("tr", "", |out| write_row(out, name, triple, column, &sized));
@@ -91,7 +91,14 @@ fn write_table(out: &mut Markup, comparison: &Comparison, triples: &[String]) {
     }
 }
 
-fn write_row(out: &mut Markup, function: &str, triple: &str, column: &Column, sized: &[bool]) {
+/// `sized` has each value's title, and whether to give its size.
+fn write_row(
+    out: &mut Markup,
+    function: &str,
+    triple: &str,
+    column: &Column,
+    sized: &[(&str, bool)],
+) {
     let title = format!("Explore this on {}", column.target);
     let attributes = [
         ("class", "quiet"),
@@ -108,8 +115,8 @@ fn write_row(out: &mut Markup, function: &str, triple: &str, column: &Column, si
         let attributes = [("class", "caption"), ("colspan", &span)];
         return out.element_with("td", &attributes, |out| out.prose(&remark));
     }
-    for (cell, &has_size) in column.cells.iter().zip(sized) {
-        out.element("td", "", |out| write_cell(out, cell, has_size));
+    for (cell, &(title, has_size)) in column.cells.iter().zip(sized) {
+        out.element_with("td", &[("data-title", title)], |out| write_cell(out, cell, has_size));
     }
 }
 
