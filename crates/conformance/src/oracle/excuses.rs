@@ -1,6 +1,5 @@
 //! The differences from clang that are clang's fault. Each target's manual lists its own.
 
-mod arm_and_power;
 mod others;
 mod sysv64;
 
@@ -36,7 +35,7 @@ impl<'a> Case<'a> {
         let excused = match target.arch {
             _ if self.each_difference(|it| differs_in_an_unsound_type(&it)) => true,
             _ if target.uses_sysv64(self.signature.convention) => sysv64::excuses(self),
-            Arch::AArch64 | Arch::Arm | Arch::PowerPc64 => arm_and_power::excuses(self),
+            Arch::AArch64 | Arch::Arm | Arch::PowerPc64 => false,
             _ => others::excuses(self),
         };
         match excused {
