@@ -61,6 +61,7 @@ struct Heritage {
     /// The numbers of its virtual functions.
     virtuals: BTreeMap<usize, Virtual>,
     virtual_destructor: bool,
+    virtual_base: bool,
     /// Some base's name is not accessible, so names in its scope have to start with `::`.
     hides_base: bool,
 }

@@ -83,6 +83,7 @@ impl Generator {
             ty.size += base.size;
             ty.hazards.take_in(base.hazards);
             ty.heritage.hides_base |= base.heritage.hides_base;
+            ty.heritage.virtual_base |= base.heritage.virtual_base;
         }
         ty.spelling = format!("{}<{}{second}>", ty.spelling, first.spelling);
         ty.size += first.size;
@@ -121,8 +122,10 @@ impl Generator {
         let access =
             self.rng.pick(&["public", "public", "public", "public", "protected", "private"]);
         let is_virtual = self.rng.percent(if self.focus == Focus::Calls { 8 } else { 45 });
-        // Whether a destructor can reach such a base is a puzzle that compilers disagree on.
-        let access = if is_virtual && access == "private" { "protected" } else { access };
+        // Clang finds the destructor of a virtual base private if the way to it is.
+        let leads_to_virtual = is_virtual || base.heritage.virtual_base;
+        draft.ty.heritage.virtual_base |= leads_to_virtual;
+        let access = if leads_to_virtual && access == "private" { "protected" } else { access };
         let word = if is_virtual { "virtual " } else { "" };
         draft.bases.push(format!("{word}{access} {}", base.spell(&Heritage::default())));
         draft.origins.push(base.origin);
