@@ -13,6 +13,19 @@ pub struct Text {
     pub is_lossy: bool,
 }
 
+impl Text {
+    /// Why this text, if it is IR, cannot be written out again: a string has lost a byte.
+    pub fn damage(&self) -> Option<String> {
+        let at = self.is_lossy.then(|| self.text.find('\u{fffd}'))??;
+        let line = self.text[..at].matches('\n').count() + 1;
+        Some(format!(
+            "{}: line {line} is not UTF-8, and its string would not come back as it is: \
+             write each such byte as an escape, such as `\\E9`",
+            self.name
+        ))
+    }
+}
+
 impl From<Text> for File {
     fn from(Text { name, text, .. }: Text) -> Self {
         Self { name, text }

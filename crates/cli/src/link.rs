@@ -27,14 +27,7 @@ pub fn run(args: Link) -> Result<Outcome, String> {
     Ok(Outcome::Fine)
 }
 
-/// A byte that is not UTF-8 may be part of a string constant, so it cannot be replaced.
 fn module(path: &Path) -> Result<File, String> {
     let source = disk::read(path)?;
-    match source.text.find('\u{fffd}').filter(|_| source.is_lossy) {
-        Some(at) => {
-            let line = source.text[..at].matches('\n').count() + 1;
-            Err(format!("{}: line {line} is not UTF-8: save the file as UTF-8", source.name))
-        }
-        None => Ok(source.into()),
-    }
+    source.damage().map_or(Ok(source.into()), Err)
 }
