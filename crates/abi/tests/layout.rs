@@ -1,8 +1,8 @@
 //! Layouts that differ by target, with clang 22's numbers, and hierarchies of absurd size.
 
 use eightbyte_abi::{
-    Base, Class, Field, Float, Inheritance, Int, Kind, LayoutError, Length, RecordBody, RecordDef,
-    RecordId, RecordKind, Signature, Target, Types,
+    Base, Class, Convention, Field, Float, Inheritance, Int, Kind, LayoutError, Length, RecordBody,
+    RecordDef, RecordId, RecordKind, Signature, Target, Types,
 };
 
 const LINUX: &str = "x86_64-unknown-linux-gnu";
@@ -214,4 +214,23 @@ fn wide_classes_and_long_arrays_are_laid_out() {
     let array = model.0.array(model.0.record(empty).ty, Length::Fixed(1 << 40));
     let long = model.define(Some(deriving(&[base(empty)])), vec![Field::new(None, array)]);
     assert_eq!(model.numbers(long.expect("a layout")), [0, 1, (1 << 40) + 1]);
+}
+
+#[test]
+fn values_that_clang_cannot_pass_are_named() {
+    let mut model = Model::new(MSVC);
+    let class = model.class(Class::default(), &[Int::Int]);
+    let ids = [false, true].map(|non_trivial_for_calls| {
+        model.class(Class { non_trivial_for_calls, ..deriving(&[virtual_base(class)]) }, &[])
+    });
+    let types = &mut model.0;
+    let unsound =
+        ids.map(|id| types.unsound_in_calls(types.record(id).ty, Convention::C).is_some());
+    assert_eq!(unsound, [true, false]);
+
+    let pointee = types.function(Signature::new(types.void(), Vec::new()));
+    let pointer = types.intern(Kind::MemberPointer { class, pointee });
+    let unsound =
+        [Convention::SysV64, Convention::C].map(|it| types.unsound_in_calls(pointer, it).is_some());
+    assert_eq!(unsound, [true, false]);
 }

@@ -163,7 +163,7 @@ impl Types {
         class: RecordId,
         pointee: TypeId,
     ) -> (Wire, Vec<Wire>) {
-        let is_method = matches!(self.plain_kind(pointee), Kind::Function(_));
+        let is_method = self.is_function(pointee);
         if !self.target.is_msvc() {
             // Itanium C++ ABI 2.3.
             let word = Wire::Int(self.target.pointer_size as u32 * 8);

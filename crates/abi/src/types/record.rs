@@ -1,6 +1,7 @@
 //! Structs, unions and classes.
 
 mod class;
+mod unsound;
 
 pub use class::{Base, Class, Inheritance, MicrosoftFacts, VtorDisp};
 
@@ -264,6 +265,10 @@ impl Types {
             ty = element;
         }
         ty
+    }
+
+    pub(super) fn is_function(&self, ty: TypeId) -> bool {
+        matches!(self.plain_kind(ty), Kind::Function(_))
     }
 
     pub fn is_flexible_array(&self, ty: TypeId) -> bool {

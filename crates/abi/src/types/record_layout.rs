@@ -27,6 +27,10 @@ pub(super) struct Lineage {
     pub nonzero_null: bool,
     /// It has a data member with a name, perhaps in an anonymous member.
     pub has_named_member: bool,
+    /// It, a base or a member has a virtual base.
+    pub holds_virtual_base: bool,
+    /// Some subobject is a pointer to a member function.
+    pub holds_method_pointer: bool,
     pub primary_virtual_base: Option<RecordId>,
     /// The virtual bases that are some subobject's primary base, and so lie inside it.
     pub claims: Vec<primary::Claim>,
@@ -138,7 +142,13 @@ fn describe_class(types: &Types, class: &Class, body: &mut RecordBody) {
     body.empty_class = !body.dynamic
         && bases().all(|base| base.empty_class)
         && fields.iter().all(|field| has_zero_size(types, field));
+    body.lineage = lineage(types, class, body);
+}
 
+/// The part of the lineage that does not depend on where things go.
+fn lineage(types: &Types, class: &Class, body: &RecordBody) -> Lineage {
+    let fields = &body.def.fields;
+    let bases = || class.bases.iter().map(|base| types.base_body(base.class));
     let members = fields.iter().filter_map(|field| types.body(types.innermost_element(field.ty)));
     let largest_empty = |part: &RecordBody| match part.empty_class {
         true => part.layout.size,
@@ -147,19 +157,23 @@ fn describe_class(types: &Types, class: &Class, body: &mut RecordBody) {
     let data = || fields.iter().filter(|field| !field.is_unnamed_bit_field());
     let holders = bases().filter(|base| base.lineage.has_data).count() + data().take(1).count();
     let first = data().next().map(|field| types.plain(types.innermost_element(field.ty)));
-    body.lineage = Lineage {
+    Lineage {
         largest_empty: bases().chain(members.clone()).map(largest_empty).max().unwrap_or(0),
         non_standard_layout: class.non_standard_layout
             || body.dynamic
             || holders > 1
-            || bases().chain(members).any(|part| part.lineage.non_standard_layout)
+            || bases().chain(members.clone()).any(|part| part.lineage.non_standard_layout)
             || class.bases.iter().any(|base| Some(types.record(base.class).ty) == first),
         has_data: holders > 0,
         nonzero_null: bases().any(|base| base.lineage.nonzero_null)
             || fields.iter().any(|field| types.has_nonzero_null(field.ty)),
         has_named_member: fields.iter().any(|field| types.names_a_member(field)),
+        holds_virtual_base: class.bases.iter().any(|base| base.is_virtual)
+            || bases().chain(members).any(|part| part.lineage.holds_virtual_base),
+        holds_method_pointer: bases().any(|base| base.lineage.holds_method_pointer)
+            || fields.iter().any(|field| types.holds_method_pointer(field.ty)),
         ..Lineage::default()
-    };
+    }
 }
 
 /// Whether a field leaves its class empty.

@@ -33,6 +33,7 @@ impl<'a> Case<'a> {
         }
         let target = self.types.target();
         let excused = match target.arch {
+            _ if self.refuses_an_unsound_value() => true,
             _ if self.each_difference(|it| differs_in_an_unsound_type(&it)) => true,
             _ if target.uses_sysv64(self.signature.convention) => sysv64::excuses(self),
             Arch::AArch64 | Arch::Arm | Arch::PowerPc64 => false,
@@ -44,6 +45,12 @@ impl<'a> Case<'a> {
                 Verdict::Different { ours: self.ours.to_owned(), clang: self.clang.to_owned() }
             }
         }
+    }
+
+    fn refuses_an_unsound_value(&self) -> bool {
+        let Signature { result, params, convention, .. } = self.signature;
+        let is_unsound = |&ty| self.types.unsound_in_calls(ty, *convention).is_some();
+        self.plan.is_none() && params.iter().chain([result]).any(is_unsound)
     }
 
     /// Whether both have the same convention and as many wire values, and each of those that

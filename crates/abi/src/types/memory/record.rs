@@ -119,11 +119,7 @@ impl Types {
     pub(in crate::types) fn has_nonzero_null(&self, ty: TypeId) -> bool {
         match self.plain_kind(ty) {
             Kind::Array { element, length: Length::Fixed(1..) } => self.has_nonzero_null(element),
-            Kind::MemberPointer { pointee, .. }
-                if matches!(self.plain_kind(pointee), Kind::Function(_)) =>
-            {
-                false
-            }
+            Kind::MemberPointer { pointee, .. } if self.is_function(pointee) => false,
             // On MSVC it is 0 where a `vfptr` is sure to lie there.
             Kind::MemberPointer { class, .. } => {
                 let polymorphic = self.record(class).body.as_ref().is_some_and(|it| it.polymorphic);

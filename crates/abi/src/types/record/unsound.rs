@@ -1,0 +1,28 @@
+//! The C++ values that clang passes in a way that cannot work.
+
+use crate::{Convention, Kind, RecordBody, TypeId, Types};
+
+impl Types {
+    /// Why clang has no sound way to pass this type under this convention, if it has none.
+    pub fn unsound_in_calls(&self, ty: TypeId, convention: Convention) -> Option<&'static str> {
+        // Its classifiers take every direct base for a non-virtual one.
+        let is_copied =
+            |it: &RecordBody| it.lineage.holds_virtual_base && !it.non_trivial_for_calls;
+        if self.body(ty).is_some_and(is_copied) {
+            return Some(
+                "clang half applies `trivial_abi` here, and loses track of a virtual base",
+            );
+        }
+        let is_mixed = self.target.is_msvc() && convention == Convention::SysV64;
+        (is_mixed && self.holds_method_pointer(ty))
+            .then_some("under `sysv_abi` clang takes MSVC's pointer to a method for Itanium's")
+    }
+
+    pub(in crate::types) fn holds_method_pointer(&self, ty: TypeId) -> bool {
+        let ty = self.innermost_element(ty);
+        match self.plain_kind(ty) {
+            Kind::MemberPointer { pointee, .. } => self.is_function(pointee),
+            _ => self.body(ty).is_some_and(|body| body.lineage.holds_method_pointer),
+        }
+    }
+}
