@@ -76,6 +76,8 @@ pub fn float(text: &str) -> Option<(f64, FloatSuffix)> {
         .unwrap_or((&text, FloatSuffix::None));
     let value = match strip_radix(number, b'x') {
         Some(digits) => hexadecimal_float(digits)?,
+        // The tables that read a decimal fraction are 12 KB.
+        None if cfg!(feature = "lean") => unreachable!("a trap hands the job to the full engine"),
         None if number.contains(['.', 'e']) => number.parse().ok()?,
         None => return None,
     };
