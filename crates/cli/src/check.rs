@@ -87,6 +87,6 @@ pub fn explain_wasm(module: &WasmModule, args: &Explain) -> Result<Outcome, Stri
     }
     let report = wasm_report(module, args.function.as_deref());
     let has_errors = messages::print_from(&|_| None, &report.diagnostics);
-    crate::print(|out| crate::write_reports(out, &[report], args.format))?;
+    crate::explain::write(&[report], args.format)?;
     Ok(if has_errors { Outcome::InputHasErrors } else { Outcome::Fine })
 }

@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod diff;
 mod disk;
+mod explain;
 mod figure;
 mod link;
 mod mdbook;
@@ -14,11 +15,11 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use eightbyte_engine::{Analysis, Depth, render};
-use eightbyte_report::{File, Function, Language, Report, Request};
+use eightbyte_engine::{Analysis, render};
+use eightbyte_report::{File, Language, Request};
 use serde::Serialize;
 
-use args::{Command, Explain, Input, IrFormat, Lower, ReportFormat};
+use args::{Command, Input, IrFormat, Lower};
 use disk::Disk;
 
 #[global_allocator]
@@ -32,7 +33,7 @@ enum Outcome {
 
 fn main() -> ExitCode {
     let outcome = match args::parse() {
-        Command::Explain(args) => explain(args),
+        Command::Explain(args) => explain::run(args),
         Command::Lower(args) => lower(args),
         Command::Link(args) => link::run(args),
         Command::Diff(args) => diff::run(args),
@@ -76,72 +77,6 @@ fn request(file: &Path, input: &Input) -> Result<(Request, bool), String> {
     let source = disk::read(file)?;
     let request = Request { source: source.text, name: Some(source.name), ..input.request()? };
     Ok((request, source.is_lossy))
-}
-
-fn explain(args: Explain) -> Result<Outcome, String> {
-    if args.format == ReportFormat::Svg && args.target.len() > 1 {
-        return Err("a picture shows one target, so give --target once".to_owned());
-    }
-    let file = check::read(&args.file)?;
-    if let Some(module) = &file.wasm {
-        return check::explain_wasm(module, &args);
-    }
-    let (source, name, calls) = (file.text, Some(file.name), args.call.clone());
-    let request = Request { source, name, calls, ..args.input.request()? };
-    if args.format == ReportFormat::Html {
-        return figure::explain(&request, args.target, args.function, args.figure);
-    }
-    let depth =
-        if args.why || args.format == ReportFormat::Svg { Depth::Detail } else { Depth::Brief };
-    let mut outcome = Outcome::Fine;
-    let mut reports = Vec::new();
-    let is_markdown = args.format == ReportFormat::Markdown;
-    let mut comment = is_markdown
-        .then(|| share::Comment::new(args.site.as_deref(), &args, &request))
-        .transpose()?;
-    for (index, request) in std::iter::repeat_n(request, args.target.len().max(1)).enumerate() {
-        let mut analysis = Analysis::with_files(
-            Request { target: args.target.get(index).cloned(), ..request },
-            &Disk,
-        );
-        let report = analysis.report(args.function.as_deref(), depth);
-        if messages::print(&analysis, &report.diagnostics) {
-            outcome = Outcome::InputHasErrors;
-        }
-        comment.iter_mut().for_each(|comment| comment.add(&mut analysis, &report));
-        // The process is about to end, and freeing a large header's types takes a while.
-        std::mem::forget(analysis);
-        reports.push(report);
-    }
-    match comment {
-        Some(comment) => output(None, &comment.markdown(&reports)),
-        None => print(|out| write_reports(out, &reports, args.format)),
-    }?;
-    std::mem::forget(reports);
-    Ok(outcome)
-}
-
-fn write_reports(out: &mut impl Write, reports: &[Report], format: ReportFormat) -> io::Result<()> {
-    match (format, reports) {
-        (ReportFormat::Text, _) => {
-            let coloured = is_coloured();
-            let text = match reports {
-                [one] => render::text(one, coloured),
-                several => render::comparison(several, coloured),
-            };
-            out.write_all(text.as_bytes())
-        }
-        (ReportFormat::Markdown, _) => {
-            out.write_all(render::markdown::explain(reports, &[], None).as_bytes())
-        }
-        (ReportFormat::Html, _) => unreachable!("a figure is not made from reports alone"),
-        (ReportFormat::Svg, _) => {
-            let answers: Vec<_> =
-                reports[0].functions.iter().filter_map(Function::answer).collect();
-            out.write_all(render::svg(&reports[0].assumptions, &answers).as_bytes())
-        }
-        (ReportFormat::Json, _) => write_json(out, reports),
-    }
 }
 
 fn is_coloured() -> bool {

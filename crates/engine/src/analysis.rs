@@ -4,8 +4,8 @@ use eightbyte_abi::{Arch, Compiler, Convention, Signature, Target};
 use eightbyte_c::{Evidence, Files, Unit};
 use eightbyte_ir as ir;
 use eightbyte_report::{
-    Answer, Assumptions, Diagnostic, File, Function, FunctionKind, Language, Message, Reading,
-    Record, Report, Request, Severity, Span,
+    Answer, Assumptions, Diagnostic, File, FunctionKind, Language, Message, Reading, Request,
+    Severity, Span,
 };
 use rustc_hash::FxHashSet;
 
@@ -15,6 +15,7 @@ use crate::describe::Depth;
 use crate::files::GivenFiles;
 use crate::ir_input::IrInput;
 use crate::lines;
+use crate::reporting::Plans;
 use crate::rival::{Opinion, Twin, rival_target};
 use crate::settings::{self, Settings, refusal};
 
@@ -226,28 +227,26 @@ impl Analysis {
         }
     }
 
-    /// In C++, also by its symbol, or without its scopes or its parameters.
-    fn is_named(&self, index: usize, name: &str) -> bool {
-        let is_cxx_name = |function: &eightbyte_c::Function| {
-            let rest = function.cxx.as_ref().and_then(|cxx| cxx.qualified.strip_suffix(name));
-            rest.is_some_and(|scopes| scopes.is_empty() || scopes.ends_with("::"))
-                || function.cxx.is_some() && function.symbol == name
-        };
-        self.heading(index).name == name
-            || matches!(&self.input, Input::C(unit) if is_cxx_name(&unit.functions[index]))
-    }
-
     pub(crate) fn answers(
         &mut self,
         indices: &[usize],
         depth: Depth,
+    ) -> Vec<Result<Answer, Diagnostic>> {
+        self.answers_with(indices, depth, Plans::Without)
+    }
+
+    pub(crate) fn answers_with(
+        &mut self,
+        indices: &[usize],
+        depth: Depth,
+        plans: Plans,
     ) -> Vec<Result<Answer, Diagnostic>> {
         match &mut self.input {
             Input::C(unit) => {
                 let has_twin =
                     self.twins.iter().any(|twin| matches!(twin.opinion, Opinion::Compiler(_)));
                 let rival = rival_target(unit.types.target()).filter(|_| !has_twin);
-                let mut answers = c_input::answers(unit, indices, depth, rival.as_ref());
+                let mut answers = c_input::answers(unit, indices, depth, plans, rival.as_ref());
                 for twin in &mut self.twins {
                     for (answer, &index) in answers.iter_mut().zip(indices) {
                         answer
@@ -257,7 +256,7 @@ impl Analysis {
                 }
                 answers
             }
-            Input::Ir(input) => input.answers(indices, depth),
+            Input::Ir(input) => input.answers(indices, depth, plans),
             Input::Refused => Vec::new(),
         }
     }
@@ -299,71 +298,6 @@ impl Analysis {
                 errors.filter(|error| !reported.contains(&error.span)).cloned().collect()
             }
             _ => errors.cloned().collect(),
-        }
-    }
-
-    /// The report on every listed function, or on those with one name, the C library's included.
-    pub fn report(&mut self, function: Option<&str>, depth: Depth) -> Report {
-        let count = match &self.input {
-            Input::C(unit) => unit.functions.len(),
-            Input::Ir(input) => input.module.functions().len(),
-            Input::Refused => 0,
-        };
-        let indices = match function {
-            Some(name) => (0..count).filter(|&index| self.is_named(index, name)).collect(),
-            None => self.listed.clone(),
-        };
-        let answers = self.answers(&indices, depth);
-        let mut further = self.answer_diagnostics(&answers);
-        if let (Some(name), true) =
-            (function, indices.is_empty() && !matches!(self.input, Input::Refused))
-        {
-            further.push(refusal(format!("there is no function named `{name}`")));
-        }
-        let function = |(answer, index): (Result<Answer, Diagnostic>, usize)| match answer {
-            Ok(answer) => Function::Answered(Box::new(answer)),
-            Err(error) => {
-                Function::Failed { name: self.heading(index).name.to_owned(), error: error.message }
-            }
-        };
-        Report {
-            schema: 1,
-            assumptions: self.assumptions.clone(),
-            diagnostics: self.locate(self.diagnostics_with(further)),
-            functions: answers.into_iter().zip(indices.iter().copied()).map(function).collect(),
-            calls: self.call_plans(),
-            types: self.records(&indices),
-        }
-    }
-
-    /// The user's records, and those of the C library that these functions pass.
-    fn records(&self, functions: &[usize]) -> Vec<Record> {
-        match &self.input {
-            Input::C(unit) => {
-                let types = &unit.types;
-                let signatures = functions
-                    .iter()
-                    .filter_map(|&index| unit.functions[index].signature.as_ref().ok());
-                let values = signatures
-                    .flat_map(|signature| signature.params.iter().chain([&signature.result]));
-                let passed: FxHashSet<_> = values
-                    .filter(|&&ty| types.body(ty).is_some())
-                    .map(|&ty| types.plain(ty))
-                    .collect();
-                let shown = unit.records.iter().filter(|record| {
-                    self.request.system || !record.system || passed.contains(&record.ty)
-                });
-                shown.filter_map(|record| c_input::record(types, record.ty)).collect()
-            }
-            Input::Ir(input) => {
-                let types = input.module.types();
-                types
-                    .records()
-                    .iter()
-                    .filter_map(|record| c_input::record(types, record.ty))
-                    .collect()
-            }
-            Input::Refused => Vec::new(),
         }
     }
 }

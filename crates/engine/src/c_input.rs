@@ -8,6 +8,7 @@ use eightbyte_report::{Answer, Base, Diagnostic, Field, FunctionKind, Mode, Reco
 
 use crate::advice::advise;
 use crate::describe::{Depth, Describer};
+use crate::reporting::Plans;
 use crate::rival::Rival;
 use crate::why::blame;
 
@@ -43,13 +44,16 @@ pub(crate) fn answers(
     unit: &mut Unit,
     indices: &[usize],
     depth: Depth,
+    plans: Plans,
     rival: Option<&Target>,
 ) -> Vec<Result<Answer, Diagnostic>> {
     let mut classifier = Classifier::new(&unit.types);
     let mut rival = rival.map(|target| Rival::new(&unit.types, target));
     let mut answers: Vec<_> = indices
         .iter()
-        .map(|&index| answer(unit, &mut classifier, rival.as_mut(), &unit.functions[index], depth))
+        .map(|&index| {
+            answer(unit, &mut classifier, rival.as_mut(), &unit.functions[index], depth, plans)
+        })
         .collect();
     for (answer, &index) in answers.iter_mut().zip(indices).filter(|_| depth == Depth::Detail) {
         let function = &unit.functions[index];
@@ -86,6 +90,7 @@ fn answer(
     rival: Option<&mut Rival<'_>>,
     function: &Function,
     depth: Depth,
+    plans: Plans,
 ) -> Result<Answer, Diagnostic> {
     let (types, target) = (&unit.types, target(unit, function));
     let signature = function.signature.as_ref().map_err(Clone::clone)?;
@@ -115,8 +120,10 @@ fn answer(
     answer.symbol = Some(&function.symbol)
         .filter(|&symbol| function.kind == Kind::External && *symbol != function.name)
         .cloned();
-    let symbol = Some(function.ir_symbol()).filter(|symbol| *symbol != function.name);
-    answer.plan = Some(Plan { symbol, ..export_plan(types, signature, &explanation.plan) });
+    answer.plan = (plans == Plans::With).then(|| {
+        let symbol = Some(function.ir_symbol()).filter(|symbol| *symbol != function.name);
+        Plan { symbol, ..export_plan(types, signature, &explanation.plan) }
+    });
     answer.prototype = spell_prototype(types, signature, function.cxx.as_deref(), &answer);
     if let Some(rival) = rival {
         rival.dispute(&describer, signature, &explanation, &mut answer);

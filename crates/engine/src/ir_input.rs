@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::describe::{Carrier, Depth, Describer};
 use crate::plans::igc;
+use crate::reporting::Plans;
 use crate::rival::{Rival, rival_target};
 use crate::why::{class_names, statement, whereabouts};
 
@@ -73,6 +74,7 @@ impl IrInput {
         &self,
         indices: &[usize],
         depth: Depth,
+        plans: Plans,
     ) -> Vec<Result<Answer, Diagnostic>> {
         let header = self.header();
         let mut answerer = Answerer {
@@ -85,7 +87,8 @@ impl IrInput {
             depth,
         };
         let answer = |&index: &usize| {
-            let plan = self.exports().functions[index].clone();
+            let plan =
+                (plans == Plans::With).then(|| self.exports().functions[index].clone()).flatten();
             Ok(Answer { plan, ..answerer.answer(index)? })
         };
         indices.iter().map(answer).collect()

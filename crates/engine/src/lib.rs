@@ -29,6 +29,7 @@ mod listing;
 mod lowering;
 pub mod plans;
 pub mod render;
+mod reporting;
 mod rival;
 mod settings;
 mod view;
@@ -40,6 +41,7 @@ pub use eightbyte_c::Files;
 pub use eightbyte_ir::{bitcode_error, is_bitcode};
 pub use lines::Sources;
 pub use lowering::Lowering;
+pub use reporting::{Plans, StreamedReport};
 pub use view::Session;
 
 use eightbyte_report::TargetInfo;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::c_input;
 use crate::describe::{Depth, Describer};
+use crate::reporting::Plans;
 use crate::why::listed;
 
 /// The target with the other compiler, where both are modelled.
@@ -149,7 +150,9 @@ impl Twin {
     /// Gives the answer to a function of `own` this reading's as an alternative, if the two differ.
     pub(crate) fn dispute(&mut self, own: &Unit, index: usize, depth: Depth, answer: &mut Answer) {
         let Some(&index) = self.positions.get(&key(own, index)) else { return };
-        if let Some(Ok(other)) = c_input::answers(&mut self.unit, &[index], depth, None).pop() {
+        if let Some(Ok(other)) =
+            c_input::answers(&mut self.unit, &[index], depth, Plans::Without, None).pop()
+        {
             self.opinion.add(answer, other);
         }
     }

@@ -40,7 +40,7 @@ pub fn explain_wasm(module: JsValue) -> Result<JsValue, JsValue> {
 pub fn compare(request: JsValue, targets: JsValue, why: Option<bool>) -> Result<JsValue, JsValue> {
     let job =
         ExplainRequest { request: from_js(request)?, targets: from_js(targets)?, function: None };
-    let report = |request| Analysis::new(request).report(None, depth(why));
+    let report = |request| Analysis::new(request).places(None, depth(why));
     to_js(&Comparison::of(&job.requests().map(report).collect::<Vec<_>>()))
 }
 

@@ -93,6 +93,7 @@ fn bench() -> Outcome {
     run(&mut cargo("build --locked --release --package eightbyte"))?;
     run(&mut cargo("bench --locked --package eightbyte-conformance --bench speed"))?;
     site::trunk(Build::Release, &["build"])?;
+    dist::archives(Build::Release)?;
     run(&mut npm("bench"))
 }
 

@@ -18,7 +18,10 @@ const MAX_PLANS: usize = 1 << 29;
 impl Analysis {
     /// The plans of the listed functions and of their calls, as a file that a request can have.
     pub fn plans(&mut self) -> String {
-        let answers = self.answers(&self.listed.clone(), Depth::Brief).into_iter().flatten();
+        let answers = self
+            .answers_with(&self.listed.clone(), Depth::Brief, crate::Plans::With)
+            .into_iter()
+            .flatten();
         let functions =
             answers.filter(|answer| answer.kind == FunctionKind::Function).filter_map(|answer| {
                 let plan = answer.plan?;

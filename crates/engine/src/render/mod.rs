@@ -9,4 +9,4 @@ mod text;
 
 pub use eightbyte_report::picture::svg;
 pub use html::html;
-pub use text::{comparison, inert, text};
+pub use text::{Text, comparison, inert, text};

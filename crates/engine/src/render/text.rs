@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::string::Drain;
 
 use anstyle::{AnsiColor, Style};
 use eightbyte_report::comparison::Comparison;
 use eightbyte_report::picture::class_colour;
-use eightbyte_report::{Answer, Function, Report, SlotKind, Value};
+use eightbyte_report::{Answer, Assumptions, Function, Report, SlotKind, Value};
 
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = PLAIN.bold();
@@ -34,22 +35,48 @@ pub(super) struct Writer {
 
 /// A report at [`crate::Depth::Detail`] also gets each value's reasons and steps.
 pub fn text(report: &Report, coloured: bool) -> String {
-    let mut writer = Writer { out: String::new(), coloured };
-    writer.line(0, DIM, &format!("{}.", report.assumptions));
-    for function in &report.functions {
-        writer.out.push('\n');
+    let mut text = Text::new(&report.assumptions, coloured);
+    report.functions.iter().for_each(|function| text.add(function));
+    text.finish()
+}
+
+/// The same, a function at a time.
+pub struct Text {
+    writer: Writer,
+    is_empty: bool,
+}
+
+impl Text {
+    pub fn new(assumptions: &Assumptions, coloured: bool) -> Self {
+        let mut writer = Writer { out: String::new(), coloured };
+        writer.line(0, DIM, &format!("{assumptions}."));
+        Self { writer, is_empty: true }
+    }
+
+    pub fn add(&mut self, function: &Function) {
+        self.is_empty = false;
+        self.writer.out.push('\n');
         match function {
-            Function::Answered(answer) => writer.answer(answer),
+            Function::Answered(answer) => self.writer.answer(answer),
             Function::Failed { name, error } => {
-                writer.line(0, BOLD, name);
-                writer.line(2, ERROR, &format!("no answer: {error}"));
+                self.writer.line(0, BOLD, name);
+                self.writer.line(2, ERROR, &format!("no answer: {error}"));
             }
         }
     }
-    if report.functions.is_empty() {
-        writer.line(0, PLAIN, "There are no functions.");
+
+    /// Hands over what has been written since the last time.
+    pub fn take(&mut self) -> Drain<'_> {
+        self.writer.out.drain(..)
     }
-    writer.out
+
+    /// What has not been taken.
+    pub fn finish(mut self) -> String {
+        if self.is_empty {
+            self.writer.line(0, PLAIN, "There are no functions.");
+        }
+        self.writer.out
+    }
 }
 
 /// One table for each function, values against targets. Reports in detail follow it whole.

@@ -31,7 +31,7 @@ pub struct Panel {
 /// The report that a [`Panel`] needs.
 pub fn report(analysis: &mut Analysis, options: &FigureOptions) -> Report {
     let depth = if values::are_shown(options) { Depth::Detail } else { Depth::Brief };
-    analysis.report(options.function.as_deref(), depth)
+    analysis.places(options.function.as_deref(), depth)
 }
 
 impl Panel {

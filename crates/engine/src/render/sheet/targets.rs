@@ -24,7 +24,7 @@ pub(super) struct Targets {
 impl Targets {
     pub(super) fn new(job: ExplainRequest) -> Self {
         let mut analyses: Vec<_> = job.requests().map(Analysis::new).collect();
-        let report = |own: &mut Analysis| own.report(job.function.as_deref(), Depth::Brief);
+        let report = |own: &mut Analysis| own.places(job.function.as_deref(), Depth::Brief);
         let reports: Vec<_> = analyses.iter_mut().map(report).collect();
         let mut triples = job.targets;
         triples.extend(triples.is_empty().then(|| reports[0].assumptions.target.clone()));
@@ -37,7 +37,7 @@ impl Outcome for Targets {
         let (shown, left_out) = screenful(&self.comparisons, |own| &own.name, FUNCTIONS, query);
         for (at, &brief) in shown.iter().enumerate() {
             let detailed = query.why.then(|| {
-                let report = |own: &mut Analysis| own.report(Some(&brief.name), Depth::Detail);
+                let report = |own: &mut Analysis| own.places(Some(&brief.name), Depth::Detail);
                 let reports: Vec<_> = self.analyses.iter_mut().map(report).collect();
                 let namesakes = shown[..at].iter().filter(|own| own.name == brief.name).count();
                 Comparison::of(&reports).into_iter().nth(namesakes)
