@@ -19,7 +19,7 @@ use eightbyte_engine::{Analysis, render};
 use eightbyte_report::{File, Language, Request};
 use serde::Serialize;
 
-use args::{Command, Input, IrFormat, Lower};
+use args::{Command, IrFormat, Lower};
 use disk::Disk;
 
 #[global_allocator]
@@ -72,13 +72,6 @@ fn output(path: Option<&Path>, text: &str) -> Result<(), String> {
     }
 }
 
-/// The request, and whether its source lost bytes that were not UTF-8.
-fn request(file: &Path, input: &Input) -> Result<(Request, bool), String> {
-    let source = disk::read(file)?;
-    let request = Request { source: source.text, name: Some(source.name), ..input.request()? };
-    Ok((request, source.is_lossy))
-}
-
 fn is_coloured() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
@@ -94,18 +87,16 @@ fn write_json(out: &mut impl Write, results: &[impl Serialize]) -> io::Result<()
 }
 
 fn lower(args: Lower) -> Result<Outcome, String> {
-    let (request, is_lossy) = request(&args.file, &args.input)?;
-    let replaced = request.source.find('\u{fffd}').filter(|_| is_lossy);
-    let damaged_line = replaced.map(|at| request.source[..at].matches('\n').count() + 1);
+    let file = disk::read(&args.file)?;
+    let damage = file.damage();
+    let request = Request { source: file.text, name: Some(file.name), ..args.input.request()? };
     let plan = args.plan.as_deref().map(disk::read).transpose()?.map(File::from);
     let analysis = Analysis::with_files(
         Request { target: args.target, stubs: args.stubs, llvm: args.llvm, plan, ..request },
         &Disk,
     );
-    if let (Some(line), Language::Llvm) = (damaged_line, analysis.assumptions().language) {
-        return Err(format!(
-            "line {line} is not UTF-8, and would not come back as it is: save the file as UTF-8"
-        ));
+    if let (Some(damage), Language::Llvm) = (damage, analysis.assumptions().language) {
+        return Err(damage);
     }
     let (lowering, diagnostics) = analysis.lower();
     messages::print(&analysis, &analysis.locate(diagnostics));

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use crate::c_input;
 use crate::c_reading::{Read, Reader};
+use crate::copied::{self, Syntax};
 use crate::describe::Depth;
 use crate::files::GivenFiles;
 use crate::ir_input::IrInput;
@@ -68,6 +69,12 @@ impl Analysis {
     /// Reads a request. Whatever is wrong with it becomes a diagnostic.
     pub fn with_files(mut request: Request, files: &dyn Files) -> Self {
         let language = settings::language(&request);
+        if language == Language::Llvm {
+            copied::make_spaces_plain(&mut request.source, Syntax::Ir);
+        }
+        if let Some(plan) = &mut request.plan {
+            copied::make_spaces_plain(&mut plan.text, Syntax::Json);
+        }
         let source = std::mem::take(&mut request.source);
         let target =
             request.target.clone().unwrap_or_else(|| Target::default().triple().to_owned());
@@ -117,7 +124,10 @@ impl Analysis {
                 ));
             }
             Language::C | Language::Cxx => self.read_c(source, &settings, files),
-            Language::Llvm => self.read_ir(&source, &mut settings, files),
+            Language::Llvm => {
+                self.read_ir(&source, &mut settings, files);
+                self.diagnostics.extend(copied::replacement_warning(&source, 0));
+            }
             Language::Wasm => {
                 return Err(refusal("a WebAssembly module is not text: give it as a file"));
             }

@@ -18,6 +18,7 @@ mod c_input;
 mod c_reading;
 pub mod check;
 mod choices;
+mod copied;
 mod describe;
 pub mod diff;
 mod files;
@@ -36,6 +37,7 @@ mod view;
 mod why;
 
 pub use analysis::{Analysis, MAX_SOURCE};
+pub use copied::replaced_in_ir;
 pub use describe::Depth;
 pub use eightbyte_c::Files;
 pub use eightbyte_ir::{bitcode_error, is_bitcode};

@@ -4,6 +4,8 @@ use eightbyte_abi::{Compiler, Target, TargetError, nearest_triples};
 use eightbyte_c::MacroOption;
 use eightbyte_report::{Diagnostic, Language, Request, Severity};
 
+use crate::copied::{Syntax, with_plain_spaces};
+
 pub(crate) struct Settings {
     /// The target that was asked for, or the default, with the options applied.
     pub target: Target,
@@ -39,7 +41,8 @@ fn named_language(request: &Request) -> Option<Language> {
 
 /// As far as it shows before the text is read, which may find C to be C++.
 pub(crate) fn language(request: &Request) -> Language {
-    let by_text = || eightbyte_ir::looks_like_ir(&request.source).then_some(Language::Llvm);
+    let is_ir = || eightbyte_ir::looks_like_ir(&with_plain_spaces(&request.source, Syntax::Ir));
+    let by_text = || is_ir().then_some(Language::Llvm);
     named_language(request).or_else(by_text).or(stated_language(request)).unwrap_or(Language::C)
 }
 

@@ -71,6 +71,14 @@ impl Describer<'_> {
                 (Passing::Expand { .. }, _) => {
                     (value.mode, value.slot) = (Mode::Expand, Some(SlotKind::Expansion))
                 }
+                // A packed bit-field's integer can be wider than the room before the next part.
+                (Passing::CoerceAndExpand { parts, .. }, _) => {
+                    for piece in &mut value.pieces {
+                        let next = parts.iter().map(|part| part.0).find(|&at| at > piece.offset);
+                        piece.size =
+                            next.map_or(piece.size, |at| piece.size.min(at - piece.offset));
+                    }
+                }
                 (&Passing::InAlloca { offset, by_address }, Some(block)) => {
                     in_argument_block(&mut value, block, offset, by_address, side)
                 }

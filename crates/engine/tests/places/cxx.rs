@@ -31,13 +31,8 @@ fn a_paste_is_c_unless_it_needs_cxx() {
 
 #[test]
 fn a_text_in_both_languages_gets_both_answers() {
-    let source =
-        "struct E {}; struct S { struct E e; double a, b; }; void f(struct S s);";
-    check(
-        "",
-        source,
-        &["nowhere <- xmm0, xmm1 OR nowhere <- stack+0"],
-    );
+    let source = "struct E {}; struct S { struct E e; double a, b; }; void f(struct S s);";
+    check("", source, &["nowhere <- xmm0, xmm1 OR nowhere <- stack+0"]);
     let name = Some("only.c".to_owned());
     let request = Request { source: source.to_owned(), name, ..Request::default() };
     check_request(request, &["nowhere <- xmm0, xmm1"]);

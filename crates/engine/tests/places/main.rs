@@ -76,6 +76,20 @@ fn a_tag_alone_is_a_member_only_for_microsoft() {
 }
 
 #[test]
+fn a_packed_bit_field_does_not_claim_the_float_after_it() {
+    let source = "struct __attribute__((packed)) S { long m : 3; double d; }; void f(struct S s);"
+        .to_owned();
+    let target = Some("riscv64-linux-gnu".to_owned());
+    let report =
+        Analysis::new(Request { source, target, ..Request::default() }).report(None, Depth::Brief);
+    let pieces = &report.functions[0].answer().expect("an answer").params[0].pieces;
+    assert_eq!(
+        pieces.iter().map(|piece| (piece.offset, piece.size)).collect::<Vec<_>>(),
+        [(0, 1), (1, 8)]
+    );
+}
+
+#[test]
 fn vector_widths() {
     let source = "__m512 f(__m256 a, __m512 b);";
     check("", source, &["xmm0, xmm1, xmm2, xmm3 <- stack+0; stack+64"]);
