@@ -66,7 +66,7 @@ pub(crate) fn with_plain_spaces(text: &str, syntax: Syntax) -> Cow<'_, str> {
         Part::String => Cow::Borrowed(&text[range]),
         Part::Code | Part::Comment => Cow::Owned(text[range].replace(NO_BREAK_SPACE, " ")),
     };
-    parts(text, syntax).map(plain).collect()
+    parts(text, syntax).map(plain).collect::<String>().into()
 }
 
 pub(crate) fn make_spaces_plain(text: &mut String, syntax: Syntax) {
