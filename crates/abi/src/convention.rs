@@ -179,6 +179,9 @@ impl<'a> Classifier<'a> {
             if let (Err(cause), false) = (types.layout(ty), types.plain_kind(ty) == Kind::Void) {
                 return Err(Unclassifiable { param, ty, cause: Cause::Layout(cause) });
             }
+            if let Some(cause) = types.unsound_in_calls(ty, signature.convention) {
+                return Err(Unclassifiable { param, ty, cause: Cause::NotModelled(cause) });
+            }
         }
         let call = Call { types, target, signature, wants_reasons: steps };
         if target.uses_sysv64(signature.convention) {
