@@ -32,6 +32,8 @@ function show(engine, request) {
     session.html();
     session.free();
   } catch (error) {
+    // The lean engine has traps of its own, in place of large tables.
+    if (error instanceof WebAssembly.RuntimeError) return;
     if (!(error instanceof Error && error.name === "NeedsFullEngine")) throw error;
     // C with an error might be C++, which only the full engine can tell, unless it is said to be C.
     if (!("language" in request)) show(engine, { ...request, language: "c" });
