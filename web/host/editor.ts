@@ -1,7 +1,6 @@
 // A CodeMirror editor. Long texts go in and come out in slices, so that no task is long.
 
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
+import { history } from "@codemirror/commands";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import {
@@ -23,7 +22,8 @@ import {
   placeholder,
   type ViewUpdate,
 } from "@codemirror/view";
-import { COLOURS, LANGUAGES } from "./languages";
+import { KEYS } from "./keys";
+import { BRACKET_PAIRS, LANGUAGES } from "./languages";
 import { THEME } from "./theme";
 
 const SLICE = 1 << 17;
@@ -138,14 +138,13 @@ export class Editor {
         lineNumbers(),
         highlightSpecialChars(),
         history(),
-        bracketMatching(),
+        BRACKET_PAIRS,
         search({ top: true }),
         placeholder(this.hint),
         litRanges,
-        syntaxHighlighting(COLOURS),
         this.languageSlot.of(LANGUAGES[this.language] ?? []),
         // Tab is left alone, so that it moves the focus on.
-        keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+        keymap.of([...KEYS, ...searchKeymap, ...lintKeymap]),
         EditorView.contentAttributes.of({ "aria-label": this.label, tabindex: "0" }),
         EditorView.updateListener.of((update) => this.updated(update)),
         EditorView.domEventHandlers({

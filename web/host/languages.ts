@@ -1,69 +1,106 @@
-// Colouring for C, C++ and LLVM IR. Stream parsers read only what is in view, however long the text.
+// Colouring for C, C++ and LLVM IR, and the marks on a pair of brackets.
+//
+// One pattern for each language reads only what is in view, however long the text. CodeMirror's
+// own support for languages brings a parser framework, which would be 3% of a first visit.
 
-import { HighlightStyle, StreamLanguage, type StringStream } from "@codemirror/language";
-import { tags } from "@lezer/highlight";
+import { EditorState, type Extension, type Range, type Text } from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  ViewPlugin,
+  type ViewUpdate,
+} from "@codemirror/view";
 
-const C_KEYWORD =
-  /^(typedef|struct|union|enum|class|namespace|template|typename|using|extern|static|inline|const|constexpr|volatile|restrict|virtual|override|final|explicit|friend|operator|public|private|protected|default|delete|noexcept|return|if|else|for|while|do|switch|case|sizeof|alignas|alignof|decltype|typeof|static_assert|_Atomic|_Alignas|__\w+)$/;
-const C_TYPE =
-  /^(void|bool|_Bool|char|short|int|long|signed|unsigned|float|double|auto|_Complex|_BitInt|_Float\d+|__int\d+|__float128|__m\d+[di]?|\w+_t)$/;
+/** How far to look for the start of a comment, or for a bracket's partner. */
+const REACH = 10_000;
 
-interface CState {
-  isInComment: boolean;
-}
+/** Each group is named after the class of what it matches. What is in no group stays plain. */
+const pattern = (...parts: RegExp[]): RegExp =>
+  new RegExp(parts.map(({ source }) => source).join("|"), "gm");
 
-function cToken(stream: StringStream, state: CState): string | null {
-  if (state.isInComment || stream.match("/*")) {
-    state.isInComment = !stream.match(/^.*?\*\//);
-    if (state.isInComment) stream.skipToEnd();
-    return "comment";
+const C = pattern(
+  /(?<remark>\/\/.*|\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|^@@ .*|^[ \t]*#[ \t]*\w+(?: *<.*?>)?)/,
+  /(?<literal>"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'|\d[\w.']*)/,
+  /(?<type>(?:void|bool|_Bool|char|short|int|long|signed|unsigned|float|double|auto|_Complex|_BitInt|_Float\d+|__int\d+|__float128|__m\d+[di]?|\w+_t)\b)/,
+  /(?<keyword>(?:typedef|struct|union|enum|class|namespace|template|typename|using|extern|static|inline|const|constexpr|volatile|restrict|virtual|override|final|explicit|friend|operator|public|private|protected|default|delete|noexcept|return|if|else|for|while|do|switch|case|sizeof|alignas|alignof|decltype|typeof|static_assert|_Atomic|_Alignas|__\w+)\b)/,
+  /[\w$\u0080-\uffff]+/,
+);
+
+const IR = pattern(
+  /(?<remark>;.*|[!#][-\w$.]*|^[-\w$.]+:)/,
+  /[%@$](?:"[^"\n]*"?|[-\w$.]+)/,
+  /(?<literal>c?"[^"\n]*"?|-?\d[\w.+]*)/,
+  /(?<type>(?:i\d+|ptr|void|half|bfloat|float|double|x86_fp80|fp128|ppc_fp128|label|metadata|token)\b)/,
+  /(?<keyword>\w+)/,
+);
+
+const MARKS = new Map(
+  ["remark", "literal", "type", "keyword"].map((kind) => [
+    kind,
+    Decoration.mark({ class: `cm-${kind}` }),
+  ]),
+);
+
+/** Reading starts early enough to meet the opening of a comment that reaches into view. */
+function colours(tokens: RegExp, view: EditorView): DecorationSet {
+  const { doc } = view.state;
+  const marks: Range<Decoration>[] = [];
+  for (const { from, to } of view.visibleRanges) {
+    const before = doc.sliceString(Math.max(0, from - REACH), from);
+    const opening = before.lastIndexOf("/*");
+    const isInComment = tokens === C && opening > before.lastIndexOf("*/");
+    const start = isInComment ? from - before.length + opening : from;
+    for (const { index, 0: token, groups = {} } of doc.sliceString(start, to).matchAll(tokens)) {
+      const mark = MARKS.get(Object.keys(groups).find((kind) => groups[kind]) ?? "");
+      if (mark) marks.push(mark.range(start + index, start + index + token.length));
+    }
   }
-  if (stream.match(/^\/\/.*/)) return "comment";
-  if (stream.match(/^(@@ .*|\s*#\s*\w+( *<[^>]*>)?)/)) return "meta";
-  if (stream.eatSpace()) return null;
-  if (stream.match(/^("(\\.|[^"\\])*"?|'(\\.|[^'\\])*')/)) return "string";
-  if (stream.match(/^\d[\w.']*/)) return "number";
-  if (!stream.match(/^[\p{L}_$][\p{L}\p{N}_$]*/u)) stream.next();
-  if (C_TYPE.test(stream.current())) return "typeName";
-  return C_KEYWORD.test(stream.current()) ? "keyword" : null;
+  return Decoration.set(marks, true);
 }
 
-const C = StreamLanguage.define<CState>({
-  name: "c",
-  startState: () => ({ isInComment: false }),
-  token: cToken,
-  languageData: { commentTokens: { line: "//", block: { open: "/*", close: "*/" } } },
+function language(tokens: RegExp, line: string): Extension {
+  return [
+    ViewPlugin.define(
+      (view) => ({
+        marks: colours(tokens, view),
+        update(change: ViewUpdate): void {
+          if (change.docChanged || change.viewportChanged) this.marks = colours(tokens, view);
+        },
+      }),
+      { decorations: (plugin) => plugin.marks },
+    ),
+    EditorState.languageData.of(() => [{ commentTokens: { line } }]),
+  ];
+}
+
+const [C_LIKE, LLVM] = [language(C, "//"), language(IR, ";")];
+
+export const LANGUAGES: Record<string, Extension> = { c: C_LIKE, "c++": C_LIKE, llvm: LLVM };
+
+const BRACKETS = "()[]{}";
+const PAIRED = Decoration.mark({ class: "cm-matchingBracket" });
+
+/** The bracket at `at` and its partner, or nothing. */
+function pair(doc: Text, at: number): number[] {
+  const own = doc.sliceString(at, at + 1);
+  const index = own ? BRACKETS.indexOf(own) : -1;
+  if (index < 0) return [];
+  const [start, step] = [Math.max(0, at - REACH), index % 2 ? -1 : 1];
+  const text = doc.sliceString(start, at + REACH);
+  for (let offset = at - start, depth = 0; text[offset]; offset += step) {
+    depth += Number(text[offset] === own) - Number(text[offset] === BRACKETS[index + step]);
+    if (depth === 0) return [at, start + offset];
+  }
+  return [];
+}
+
+export const BRACKET_PAIRS = EditorView.decorations.compute(["doc", "selection"], (state) => {
+  const { head, empty } = state.selection.main;
+  const near = empty ? [Math.max(0, head - 1), head] : [];
+  const found = near.map((at) => pair(state.doc, at)).find((both) => both.length) ?? [];
+  return Decoration.set(
+    found.map((at) => PAIRED.range(at, at + 1)),
+    true,
+  );
 });
-
-const IR_TYPE =
-  /^(i\d+|ptr|void|half|bfloat|float|double|x86_fp80|fp128|ppc_fp128|label|metadata|token)$/;
-
-function irToken(stream: StringStream): string | null {
-  if (stream.eatSpace()) return null;
-  if (stream.match(/^;.*/)) return "comment";
-  if (stream.match(/^c?"[^"]*"?/)) return "string";
-  if (stream.match(/^[%@$]("[^"]*"?|[-\w$.]+)/)) return "variableName";
-  if (stream.match(/^[!#][-\w$.]*/)) return "meta";
-  if (stream.match(/^[-\w$.]+:/)) return "labelName";
-  if (stream.match(/^-?\d[\w.+]*/)) return "number";
-  if (stream.match(/^[a-zA-Z_]\w*/)) return IR_TYPE.test(stream.current()) ? "typeName" : "keyword";
-  stream.next();
-  return null;
-}
-
-export const LANGUAGES: Record<string, StreamLanguage<unknown>> = {
-  c: C,
-  "c++": C,
-  llvm: StreamLanguage.define({
-    name: "llvm",
-    token: irToken,
-    languageData: { commentTokens: { line: ";" } },
-  }),
-};
-
-export const COLOURS = HighlightStyle.define([
-  { tag: tags.keyword, color: "var(--keyword)" },
-  { tag: tags.typeName, color: "var(--type)" },
-  { tag: [tags.number, tags.string, tags.atom], color: "var(--literal)" },
-  { tag: [tags.comment, tags.meta, tags.labelName], color: "var(--muted)" },
-]);

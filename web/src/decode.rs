@@ -1,17 +1,18 @@
 //! Reads the host's plain objects into Rust types.
 //!
 //! serde-wasm-bindgen would do, but it keeps each type's code for matching field names and for
-//! wording errors in the download. This reads a struct as the sequence of its fields, and its error
-//! says nothing. What is absent or null is zero, empty or an enum's first variant, as is all that
-//! the engine leaves out.
+//! handling errors in the download. This reads a struct as the sequence of its fields, and never
+//! stops: a value of the wrong shape is noted and stands as an absent one. What is absent or null is
+//! zero, empty or an enum's first variant, as is all that the engine leaves out.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
+use std::marker::PhantomData;
 use std::rc::Rc;
 
 use serde::de::{
-    self, DeserializeOwned, DeserializeSeed, EnumAccess, Expected, IntoDeserializer, SeqAccess,
-    Unexpected, VariantAccess, Visitor,
+    self, DeserializeOwned, DeserializeSeed, EnumAccess, IntoDeserializer, SeqAccess,
+    VariantAccess, Visitor,
 };
 use wasm_bindgen::prelude::*;
 use web_sys::js_sys::Array;
@@ -26,37 +27,32 @@ extern "C" {
 
 type Names = &'static [&'static str];
 
+thread_local! {
+    static HAS_MISMATCH: Cell<bool> = const { Cell::new(false) };
+}
+
 /// `None` if the value has another shape.
 pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Option<T> {
-    T::deserialize(Decoder(value)).ok()
+    HAS_MISMATCH.set(false);
+    let Ok(value) = T::deserialize(Decoder(value));
+    (!HAS_MISMATCH.get()).then_some(value)
 }
 
+/// An error that cannot be made, so that no code is spent on one.
 #[derive(Debug)]
-struct Mismatch;
+enum Never {}
 
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the value has another shape")
+impl fmt::Display for Never {
+    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {}
     }
 }
 
-impl std::error::Error for Mismatch {}
+impl std::error::Error for Never {}
 
-impl de::Error for Mismatch {
+impl de::Error for Never {
     fn custom<T: fmt::Display>(_: T) -> Self {
-        Self
-    }
-
-    fn invalid_type(_: Unexpected<'_>, _: &dyn Expected) -> Self {
-        Self
-    }
-
-    fn invalid_value(_: Unexpected<'_>, _: &dyn Expected) -> Self {
-        Self
-    }
-
-    fn invalid_length(_: usize, _: &dyn Expected) -> Self {
-        Self
+        unreachable!("each type is given what it asks for")
     }
 }
 
@@ -77,8 +73,17 @@ fn keys(names: Names) -> Rc<[JsValue]> {
 
 struct Decoder(JsValue);
 
-/// An array's elements, or an object's fields.
-struct Items(std::vec::IntoIter<JsValue>);
+struct Elements(std::vec::IntoIter<JsValue>);
+
+/// A struct's or a tuple's, which never run out.
+struct Fields(std::vec::IntoIter<JsValue>);
+
+impl Fields {
+    #[inline(never)]
+    fn next(&mut self) -> Decoder {
+        Decoder(self.0.next().unwrap_or_default())
+    }
+}
 
 /// A variant's index, and its contents.
 struct Variant(u32, Decoder);
@@ -88,63 +93,70 @@ impl Decoder {
         self.0.is_null_or_undefined()
     }
 
-    fn or_default<T: Default>(&self, read: Option<T>) -> Result<T, Mismatch> {
-        read.or_else(|| self.is_absent().then(T::default)).ok_or(Mismatch)
+    fn or_default<T: Default>(&self, read: Option<T>) -> T {
+        if read.is_none() && !self.is_absent() {
+            HAS_MISMATCH.set(true);
+        }
+        read.unwrap_or_default()
     }
 
-    fn elements(self) -> Result<Items, Mismatch> {
-        let elements = self.or_default(self.0.dyn_ref::<Array>().map(Array::to_vec))?;
-        Ok(Items(elements.into_iter()))
+    fn number(&self) -> f64 {
+        self.or_default(self.0.as_f64())
     }
 
-    fn fields(self, names: Names) -> Result<Items, Mismatch> {
-        let object =
-            self.0.is_object().then(|| self.0.unchecked_ref::<Object>()).ok_or(Mismatch)?;
-        Ok(Items(keys(names).iter().map(|key| object.get(key)).collect::<Vec<_>>().into_iter()))
+    fn elements(self) -> Vec<JsValue> {
+        self.or_default(self.0.dyn_ref::<Array>().map(Array::to_vec))
+    }
+
+    fn fields(self, names: Names) -> Vec<JsValue> {
+        let object = self.0.is_object().then(|| self.0.unchecked_ref::<Object>());
+        self.or_default(
+            object.map(|object| keys(names).iter().map(|key| object.get(key)).collect()),
+        )
     }
 
     /// A variant is its name, or an object with one field of that name.
-    fn variant(self, names: Names) -> Result<Variant, Mismatch> {
+    fn variant(self, names: Names) -> Variant {
         if self.0.is_object() {
-            let mut fields = (0..).zip(self.fields(names)?.0);
-            let (index, contents) = fields.find(|(_, own)| !own.is_undefined()).ok_or(Mismatch)?;
-            return Ok(Variant(index, Self(contents)));
+            let mut fields = (0..).zip(Self(self.0.clone()).fields(names));
+            let (index, contents) = self.or_default(fields.find(|(_, own)| !own.is_undefined()));
+            return Variant(index, Self(contents));
         }
-        let index = self.or_default(keys(names).iter().position(|key| *key == self.0))?;
-        Ok(Variant(index as u32, Self(JsValue::UNDEFINED)))
+        let index = self.or_default(keys(names).iter().position(|key| *key == self.0));
+        Variant(index as u32, Self(JsValue::UNDEFINED))
     }
 }
 
 impl<'de> de::Deserializer<'de> for Decoder {
-    type Error = Mismatch;
+    type Error = Never;
 
     /// Whatever has no method of its own below is a whole number.
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        visitor.visit_u64(self.or_default(self.0.as_f64())? as u64)
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Never> {
+        visitor.visit_u64(self.number() as u64)
     }
 
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        visitor.visit_bool(self.or_default(self.0.as_bool())?)
+    fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Never> {
+        visitor.visit_u32(self.number() as u32)
     }
 
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        visitor.visit_string(self.or_default(self.0.as_string())?)
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Never> {
+        visitor.visit_bool(self.or_default(self.0.as_bool()))
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Never> {
+        visitor.visit_string(self.or_default(self.0.as_string()))
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Never> {
         if self.is_absent() { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        visitor.visit_seq(self.elements()?)
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Never> {
+        visitor.visit_seq(Elements(self.elements().into_iter()))
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(
-        self,
-        _: usize,
-        visitor: V,
-    ) -> Result<V::Value, Mismatch> {
-        self.deserialize_seq(visitor)
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Never> {
+        visitor.visit_seq(Fields(self.elements().into_iter()))
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -152,8 +164,8 @@ impl<'de> de::Deserializer<'de> for Decoder {
         _: &str,
         fields: Names,
         visitor: V,
-    ) -> Result<V::Value, Mismatch> {
-        visitor.visit_seq(self.fields(fields)?)
+    ) -> Result<V::Value, Never> {
+        visitor.visit_seq(Fields(self.fields(fields).into_iter()))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -161,59 +173,70 @@ impl<'de> de::Deserializer<'de> for Decoder {
         _: &str,
         variants: Names,
         visitor: V,
-    ) -> Result<V::Value, Mismatch> {
-        visitor.visit_enum(self.variant(variants)?)
+    ) -> Result<V::Value, Never> {
+        visitor.visit_enum(self.variant(variants))
     }
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str bytes byte_buf unit unit_struct
+        i8 i16 i32 i64 u8 u16 u64 f32 f64 char str bytes byte_buf unit unit_struct
         newtype_struct tuple_struct map identifier ignored_any
     }
 }
 
-impl<'de> SeqAccess<'de> for Items {
-    type Error = Mismatch;
+impl<'de> SeqAccess<'de> for Elements {
+    type Error = Never;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Mismatch> {
+    ) -> Result<Option<S::Value>, Never> {
         self.0.next().map(|item| seed.deserialize(Decoder(item))).transpose()
     }
 }
 
+impl<'de> SeqAccess<'de> for Fields {
+    type Error = Never;
+
+    // Inlined, its caller can see that there is always a field.
+    #[inline(always)]
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Never> {
+        seed.deserialize(self.next()).map(Some)
+    }
+
+    #[inline(always)]
+    fn next_element<T: de::Deserialize<'de>>(&mut self) -> Result<Option<T>, Never> {
+        self.next_element_seed(PhantomData)
+    }
+}
+
 impl<'de> EnumAccess<'de> for Variant {
-    type Error = Mismatch;
+    type Error = Never;
     type Variant = Decoder;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(
-        self,
-        seed: S,
-    ) -> Result<(S::Value, Decoder), Mismatch> {
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Decoder), Never> {
         Ok((seed.deserialize(self.0.into_deserializer())?, self.1))
     }
 }
 
 impl<'de> VariantAccess<'de> for Decoder {
-    type Error = Mismatch;
+    type Error = Never;
 
-    fn unit_variant(self) -> Result<(), Mismatch> {
+    fn unit_variant(self) -> Result<(), Never> {
         Ok(())
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Mismatch> {
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Never> {
         seed.deserialize(self)
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Mismatch> {
-        visitor.visit_seq(self.elements()?)
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Never> {
+        de::Deserializer::deserialize_tuple(self, 0, visitor)
     }
 
-    fn struct_variant<V: Visitor<'de>>(
-        self,
-        fields: Names,
-        visitor: V,
-    ) -> Result<V::Value, Mismatch> {
-        visitor.visit_seq(self.fields(fields)?)
+    fn struct_variant<V: Visitor<'de>>(self, fields: Names, visitor: V) -> Result<V::Value, Never> {
+        de::Deserializer::deserialize_struct(self, "", fields, visitor)
     }
 }

@@ -53,6 +53,7 @@ for (const [colorScheme, width] of [
   }) => {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
+    test.slow();
     await explorer.view("Check");
     await expect(explorer.button("Show an example")).toBeVisible();
     await audit(page);

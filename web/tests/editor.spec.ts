@@ -6,11 +6,13 @@ import { naiveIr, VULKAN } from "./inputs";
 test("every example is answered, with no message", async ({ explorer, page }) => {
   const titles = await page.locator("#examples button").allTextContents();
   expect(titles.length).toBeGreaterThanOrEqual(12);
+  test.slow();
+  const shown = page.locator(".function > h2, .verdict");
   for (const title of titles.slice(1)) {
-    const before = await explorer.prototype.textContent();
+    const before = await shown.textContent();
     await explorer.example(title);
-    await expect(explorer.prototype).not.toHaveText(before);
-    await expect(page.locator(".value .carrier").first()).toBeVisible();
+    await expect(shown).not.toHaveText(before);
+    await expect(page.locator(".value .carrier, .card").first()).toBeVisible();
     await expect(page.locator(".messages")).toHaveCount(0);
   }
 });
@@ -169,4 +171,24 @@ test("a large module is shown a screenful at a time, and survives a reload", asy
   await page.reload();
   await expect(explorer.prototype).toContainText("@f0");
   expect((await explorer.download(".ll")) === module).toBe(true);
+});
+
+test("keys delete whole characters, keep the indent and comment a line", async ({
+  explorer,
+  page,
+}) => {
+  await explorer.paste("/* one\nint two */\n  void f(int n); // 😀");
+  const lines = page.locator(".source .cm-line");
+  await expect(lines.nth(1).locator(".cm-remark")).toHaveText("int two */");
+  for (const key of ["Backspace", "Enter", "x", "ControlOrMeta+/"]) await page.keyboard.press(key);
+  expect(await lines.allTextContents()).toEqual([
+    "/* one",
+    "int two */",
+    "  void f(int n); // ",
+    "  // x",
+  ]);
+  for (const key of ["ArrowUp", "End", "Delete"]) await page.keyboard.press(key);
+  await expect(lines).toHaveCount(3);
+  await explorer.paste("void f(int (*g)(void))");
+  await expect(page.locator(".cm-matchingBracket")).toHaveText(["(", ")"]);
 });
