@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use eightbyte_abi::{Kind, Names, Target, TypeId, Types, Wire, WireStruct};
+use eightbyte_abi::{Arch, Kind, Names, Target, TypeId, Types, Wire, WireStruct};
 use eightbyte_report::plan::{self, Plans};
 use eightbyte_report::{Diagnostic, Severity, Span};
 use rustc_hash::FxHashMap;
@@ -188,6 +188,10 @@ impl Writer<'_> {
             &name,
             if has_names { List::Parameters } else { List::Types },
         );
+        // It tells WebAssembly's back end that this ellipsis has no buffer.
+        if slots.is_variadic && prototype.signature.is_unprototyped && target.arch == Arch::Wasm32 {
+            self.functions.push_str(" \"no-prototype\"");
+        }
         if slots.features != self.usual_features {
             slots.write_attributes(&mut self.functions);
         }
@@ -222,10 +226,13 @@ impl Writer<'_> {
             Slot { name, is_address: form.is_pinned && param.is_some(), form }
         };
 
+        // Clang calls a function with no prototype as a variadic one on x86-64 System V alone.
+        let is_called_plainly =
+            signature.is_unprototyped && !target.uses_sysv64(signature.convention);
         Slots {
             params: signature.params.iter().enumerate().map(|(i, &ty)| slot(ty, Some(i))).collect(),
             result: has_result.then(|| slot(signature.result, None)),
-            is_variadic: signature.variadic,
+            is_variadic: signature.variadic && !(self.has_stubs && is_called_plainly),
             features: target.register_features(),
         }
     }

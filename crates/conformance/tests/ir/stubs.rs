@@ -138,8 +138,8 @@ fn defeats_llvm(types: &Types, signature: &Signature, clang: &str) -> bool {
     overruns
         // Such lanes are not where the masks say.
         || has("x86_fp80>") || has("ppc_fp128>")
-        // The callee pops fewer bytes than the caller counts on.
-        || (has("fp128") && signature.convention != Convention::C && types.target().arch == Arch::X86)
+        // With an aligned value on the stack, the callee pops fewer bytes than the caller counts on.
+        || ((has("fp128") || has("<")) && signature.convention != Convention::C && types.target().arch == Arch::X86)
         // At -O0 it cannot select the load.
         || (has("bfloat") && placement.stack_size > 0 && types.target().arch == Arch::AArch64)
 }
@@ -191,6 +191,21 @@ fn stubs_carry_every_member_on_every_machine() {
             }
             check_stubs(&machine, (batch, answers), variant);
         }
+    });
+}
+
+#[test]
+fn stubs_call_a_function_with_no_prototype_as_clang_does() {
+    let two = "struct Two { float a, b; };";
+    let c = "void trace(unsigned long long), f_caller(struct Two *); struct Two f_callee(void);
+        struct Two f(void) { return (struct Two){ 1, 2 }; }
+        void f_body(struct Two *result) { f_caller(result); }
+        int main(void) { union { struct Two two; int bits[2]; } u = { f_callee() }; trace(u.bits[1]); return 0; }";
+    on_each_machine(|_, variant| {
+        let machine = Machine::new(variant);
+        machine.compile("other.c", &[two, c].concat(), "-O0");
+        machine.assemble(&stubs(&[two, "struct Two f();"].concat(), variant, None), "-O0");
+        assert_eq!(machine.run(&["other.o", "module.o"]), "0000000040000000\n", "{}", variant.0);
     });
 }
 

@@ -37,7 +37,7 @@ struct Key<'a> {
     basis: Basis,
     /// The result and the parameters of a prototype, and the rest of its signature.
     stated: Vec<TypeId>,
-    traits: (bool, Convention, Option<u8>, Member),
+    traits: ([bool; 2], Convention, Option<u8>, Member),
     /// The given plan for the arguments after an ellipsis.
     ellipsis: Option<usize>,
 }
@@ -255,7 +255,8 @@ impl<'a> Worker<'a> {
             let own = &own.signature;
             key.stated.push(own.result);
             key.stated.extend_from_slice(&own.params);
-            key.traits = (own.variadic, own.convention, own.regparm, own.callee);
+            key.traits =
+                ([own.variadic, own.is_unprototyped], own.convention, own.regparm, own.callee);
         }
     }
 

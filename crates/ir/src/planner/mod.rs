@@ -1,18 +1,22 @@
 //! Finds the C signature of a function or a call, and asks the convention for its plan.
 
+mod extensions;
+mod fit;
+
 use std::borrow::Cow;
 
 use eightbyte_abi::{
-    Callee, Classifier, Convention, Extension, FloatAbi, Int, Kind, Names, Passing, Plan, Role,
-    Signature, Target, TypeId, Types, Wire,
+    Callee, Classifier, Convention, FloatAbi, Names, Passing, Plan, Role, Signature, Target,
+    TypeId, Types,
 };
 use eightbyte_report::Diagnostic;
 
+use self::extensions::{keep_written_extension, signed_below};
 use crate::export::written_sret;
 use crate::function::{FunctionKind, Value};
 use crate::module::Module;
 use crate::slot_at;
-use crate::syntax::{Flag, Ty, Type};
+use crate::syntax::{Flag, Type};
 
 /// A C function that IR may define, declare or call.
 #[derive(Clone, Debug)]
@@ -195,39 +199,6 @@ impl<'a> Planner<'a> {
         Ok(stated)
     }
 
-    /// Whether an IR value can be the bytes of a C value.
-    fn check_fit(&self, value: &Value, ty: TypeId) -> Result<(), Diagnostic> {
-        let (types, shapes) = (&*self.types, &self.module.vocabulary.shapes);
-        let own = value.attributes.pointee.unwrap_or(value.ty);
-        let is_void = types.plain_kind(ty) == Kind::Void;
-        if let (Err(cause), false) = (types.layout(ty), is_void) {
-            let message =
-                format!("the header's `{}` cannot be passed by value: {cause}", types.spell(ty));
-            return Err(Diagnostic::error(value.span, message));
-        }
-        let fits = match shapes.answer(own) {
-            Err(_) => own == Ty::VOID && data_size(types, ty) == 0,
-            Ok(_) if is_void => false,
-            Ok((Wire::Pointer { .. }, _)) if is_non_trivial(types, ty) => true,
-            Ok((wire, shape)) => {
-                shape.store_size <= types.size(ty)
-                    && shape.size >= data_size(types, ty)
-                    && is_same_sort(&wire, &types.value_type(ty))
-            }
-        };
-        if fits {
-            return Ok(());
-        }
-        let size = shapes.answer(own).map_or(0, |(_, shape)| shape.size);
-        let message = format!(
-            "`{}` ({size} bytes) does not match the header's `{}` ({} bytes)",
-            shapes.types.text(own),
-            types.spell(ty),
-            types.size(ty)
-        );
-        Err(Diagnostic::error(value.span, message))
-    }
-
     fn plain_type(&mut self, value: &Value) -> Result<TypeId, Diagnostic> {
         let vocabulary = &self.module.vocabulary;
         let naive = vocabulary.known_c_type(value)?;
@@ -262,6 +233,8 @@ impl<'a> Planner<'a> {
             Signature { variadic, fixed, convention, ..Signature::new(result, types) };
         if let Some(own) = self.prototype(subject.function).filter(|_| subject.has_prototype) {
             (signature.regparm, signature.callee) = (own.signature.regparm, own.signature.callee);
+            signature.is_unprototyped =
+                own.signature.is_unprototyped && variadic && signature.params.is_empty();
             signature.convention = self.agreed_convention(subject, own.signature.convention)?;
         }
         Ok((signature, stated))
@@ -354,56 +327,6 @@ impl<'a> Planner<'a> {
         let pointee = Value { ty: value.attributes.pointee?, ..*value };
         self.module.vocabulary.known_c_type(&pointee).ok().filter(|_| !self.has_header())
     }
-
-    /// A note for each function that has narrow integers whose extension nothing states.
-    pub fn notes(&self) -> Vec<Diagnostic> {
-        if self.module.plans.is_some() {
-            return Vec::new();
-        }
-        let functions = self.module.functions().iter().enumerate();
-        let unstated =
-            functions.filter(|&(i, f)| f.kind == FunctionKind::C && self.prototype(i).is_none());
-        unstated
-            .filter_map(|(index, function)| {
-                let name = |param: usize| {
-                    function.params[param].name.as_ref().map(|name| format!("`%{name}`"))
-                };
-                let head = &self.module.tree.functions[index].head;
-                self.unstated_extensions(head, || format!("`{}`", function.name), name)
-            })
-            .collect()
-    }
-
-    /// IR has no signedness, so a narrow integer with no attribute has upper bits that C code
-    /// compiled by clang may wrongly rely on.
-    pub(crate) fn unstated_extensions(
-        &self,
-        head: &crate::syntax::Head,
-        owner: impl FnOnce() -> String,
-        param_name: impl Fn(usize) -> Option<String>,
-    ) -> Option<Diagnostic> {
-        let types = &self.module.vocabulary.shapes.types;
-        let mut narrow = Value::all(&self.module.tree, head)
-            .enumerate()
-            .filter(|(_, value)| {
-                matches!(*types.get(value.ty), Type::Int(bits @ 2..) if bits < self.signed_below)
-                    && value.extension().is_none()
-                    && !value.attributes.has(Flag::NoExt)
-            })
-            .peekable();
-        let span = narrow.peek()?.1.span;
-        let names: Vec<_> = narrow
-            .map(|(index, _)| match index {
-                0 => "the result".to_owned(),
-                _ => param_name(index - 1).unwrap_or_else(|| format!("parameter {index}")),
-            })
-            .collect();
-        let message = format!("in {}, no extension is stated for {}", owner(), names.join(", "));
-        Some(
-            Diagnostic::note(span, message)
-                .with_help("add `signext` or `zeroext`, or give the C prototype with --header"),
-        )
-    }
 }
 
 fn keeps_in_reg(passing: &Passing) -> bool {
@@ -433,61 +356,6 @@ pub(crate) fn symbol(name: &str) -> &str {
     let Some(name) = name.strip_prefix('\u{1}') else { return name };
     let decorated = name.strip_prefix(['_', '@']).and_then(|name| name.rsplit_once('@'));
     decorated.filter(|(_, bytes)| bytes.parse::<u32>().is_ok()).map_or(name, |(name, _)| name)
-}
-
-/// The width from which a target extends signed and unsigned integers alike, if at all.
-fn signed_below(types: &Types) -> u32 {
-    let differs = |pair: [Int; 2]| {
-        let signature = Signature::new(types.void(), pair.map(|int| types.int(int)).into());
-        Classifier::new(types).plan(&signature).is_ok_and(|plan| plan.params[0] != plan.params[1])
-    };
-    match (differs([Int::Int, Int::UnsignedInt]), differs([Int::Short, Int::UnsignedShort])) {
-        (true, _) => 64,
-        (_, true) => 32,
-        _ => 0,
-    }
-}
-
-/// With no prototype, only `i1` is known to be unsigned.
-fn keep_written_extension(passing: &mut Passing, value: &Value, signed_below: u32) {
-    if let Passing::Extend { wire, extension } = passing {
-        let known = match *wire {
-            _ if value.attributes.has(Flag::NoExt) => None,
-            Wire::Int(1) => Some(Extension::Zero),
-            Wire::Int(32) if signed_below <= 32 => Some(*extension),
-            _ => None,
-        };
-        let wire = wire.clone();
-        *passing = match value.extension().or(known) {
-            Some(extension) => Passing::Extend { wire, extension },
-            None => Passing::direct(wire),
-        };
-    }
-}
-
-/// The bytes up to the end of the last member. An IR type may leave out the rest.
-fn data_size(types: &Types, ty: TypeId) -> u64 {
-    let Some(body) = types.body(ty) else {
-        let is_bit_int =
-            matches!(types.underlying_kind(ty), Kind::BitInt { .. } | Kind::Vector { .. });
-        let layout = types.target().data_layout();
-        return if is_bit_int { layout.store_size(&types.value_type(ty)) } else { types.size(ty) };
-    };
-    let ends = body.fields().map(|(field, bits)| match field.bit_width {
-        Some(_) if field.name.is_none() => 0,
-        Some(width) => (bits + u64::from(width)).div_ceil(8),
-        None => bits / 8 + types.size(field.ty),
-    });
-    ends.max().unwrap_or(0)
-}
-
-/// Two scalars must agree on being a float, and on its format. An aggregate is just bytes.
-fn is_same_sort(own: &Wire, stated: &Wire) -> bool {
-    match (own, stated) {
-        (Wire::Float(_), Wire::Float(_) | Wire::Int(_) | Wire::Pointer { .. })
-        | (Wire::Int(_) | Wire::Pointer { .. }, Wire::Float(_)) => own == stated,
-        _ => true,
-    }
 }
 
 /// The passing that a role spells out.
