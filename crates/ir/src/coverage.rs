@@ -67,7 +67,7 @@ impl Translator<'_> {
     /// The bytes of each member of a value that lies at `start`.
     fn bytes(&self, shape: Shape, start: u64) -> Vec<Range<u64>> {
         if !shape.is_separable() {
-            return Vec::from([start..start + shape.store_size]);
+            return std::iter::once(start..start + shape.store_size).collect();
         }
         let leaves = self.shapes.leaves(shape).into_iter();
         leaves

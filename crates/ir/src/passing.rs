@@ -261,8 +261,11 @@ impl Lowering {
     /// Whether a call that is lowered so may reach a function that is lowered as `other`.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let count = self.params.len().min(other.params.len()) + 1;
-        let is_alike =
-            |(a, b): (&Passing, &Passing)| a == b || !(a.changes_type() || b.changes_type());
+        let is_alike = |pair: (&Passing, &Passing)| match pair {
+            // Each side has its own memory for it.
+            (Passing::Promoted(a), Passing::Promoted(b)) => a.value == b.value,
+            (a, b) => a == b || !(a.changes_type() || b.changes_type()),
+        };
         self.values().zip(other.values()).all(is_alike)
             && (0..count).all(|value| self.extras(value) == other.extras(value))
             && (&self.convention, self.sret_after_this)

@@ -157,3 +157,13 @@ fn the_triple_is_found_without_reading() {
     assert_eq!(stated_triple("\u{feff}target triple = \"a\""), Some("a"));
     assert_eq!(stated_triple("@triple = global i8 0"), None);
 }
+
+#[test]
+fn a_written_sret_travels_as_the_targets_own_does() {
+    let text = "declare x86_fastcallcc void @f(ptr sret([9 x i32]), i32, i32)";
+    let by_value = on("i686-pc-windows-msvc", "declare x86_fastcallcc [9 x i32] @f(i32, i32)");
+    assert!(
+        lowered(&by_value, &Options::default()).text.contains("align 4, i32 inreg, i32 inreg)")
+    );
+    check("i686-pc-windows-msvc", text, &["@f(ptr sret([9 x i32]), i32 inreg, i32 inreg)"]);
+}

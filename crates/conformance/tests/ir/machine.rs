@@ -68,8 +68,14 @@ impl Machine {
     }
 
     fn clang(&self, args: &[&str]) {
-        let fixed =
-            ["-w", "-ffreestanding", "-fno-pic", "-fenable-matrix", "-fno-crash-diagnostics"];
+        let fixed = [
+            "-w",
+            "-Wno-incompatible-ms-struct",
+            "-ffreestanding",
+            "-fno-pic",
+            "-fenable-matrix",
+            "-fno-crash-diagnostics",
+        ];
         self.scratch.run("clang-22", &[&self.variant.clang_flags(), &fixed[..], args].concat());
     }
 

@@ -152,6 +152,10 @@ fn an_indirect_call_follows_the_functions_that_it_may_reach() {
         r#"{ "params": [{ "mode": "extend", "extension": "zeroext" }] }"#,
         &["%p(i8 zeroext 1)"],
     );
+    let roles = "@p = global [2 x ptr] [ptr @f, ptr @g]
+        declare void @f(ptr byval({ i8 }))\ndeclare void @g(ptr byval({ i16 }))
+        define void @h(ptr %p) { call void %p(ptr byval({ i8 }) %p) call void %p(ptr byval({ i16 }) %p) ret void }";
+    check(roles, r#"{ "params": ["promote"] }"#, &["%p({ i8 } %", "%p(ptr byval({ i16 }) %p)"]);
     let both = format!("@q = global ptr @g\n{ir}");
     assert_refused(with_plan(&both, r#"{ "params": ["byval"] }"#), "may reach `f` or `g`");
 }

@@ -6,7 +6,7 @@ use eightbyte_report::Diagnostic;
 use super::{Basis, Id, Item, Key, Worker};
 use crate::function::Value;
 use crate::slot_at;
-use crate::syntax::{Cursor, Head};
+use crate::syntax::{Cursor, Flag, Head, Operand};
 
 /// A function of a call's type and convention.
 #[derive(Clone, Copy)]
@@ -155,11 +155,13 @@ impl<'a> Worker<'a> {
             }
             by_type
         });
-        let twins = by_type.get(wanted.index()).into_iter().flatten().copied();
-        twins
-            .filter(|twin| {
-                module.has_same_convention(&module.tree.functions[twin.function].head, call)
-            })
-            .collect()
+        // With opaque pointers, only `sret(T)` and `byval(T)` tell what such values are.
+        let role = |it: &Operand| (it.attributes.pointee, it.attributes.has(Flag::Sret));
+        let roles = |head| module.tree.fixed_operands(head).iter().map(role);
+        let is_alike = |twin: &Twin| {
+            let head = &module.tree.functions[twin.function].head;
+            module.has_same_convention(head, call) && roles(head).eq(roles(call))
+        };
+        by_type.get(wanted.index()).into_iter().flatten().copied().filter(is_alike).collect()
     }
 }

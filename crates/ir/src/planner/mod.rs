@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use eightbyte_abi::{
     Callee, Classifier, Convention, FloatAbi, Names, Passing, Plan, Role, Signature, Target,
-    TypeId, Types,
+    TypeId, Types, ValuePlan,
 };
 use eightbyte_report::Diagnostic;
 
@@ -281,51 +281,64 @@ impl<'a> Planner<'a> {
             })
         };
         let mut plan = classify(&signature)?;
-        // Where an sret pointer has rules of its own, the other values are placed around those.
-        if let Some(sret) = written_sret(subject.values)
-            && (plan.params[sret - 1].attributes.in_reg || signature.callee != Callee::Free)
-            && let Some(result) = stated[sret].or_else(|| self.pointee_type(&subject.values[sret]))
-        {
-            let mut returning = Signature { result, ..signature.clone() };
-            returning.params.remove(sret - 1);
-            returning.fixed = returning.fixed.saturating_sub(1);
-            let returning = classify(&returning)?;
-            if matches!(returning.result.passing, Passing::Sret { .. }) {
-                plan.params = returning.params;
-                plan.params.insert(sret - 1, returning.result);
+        if let Some(sret) = written_sret(subject.values) {
+            let result = stated[sret].or_else(|| self.pointee_type(&subject.values[sret]));
+            let is_special =
+                plan.params[sret - 1].attributes.in_reg || signature.callee != Callee::Free;
+            if let Some(result) = result.filter(|_| is_special || stated[sret].is_some()) {
+                let mut returning = Signature { result, ..signature.clone() };
+                returning.params.remove(sret - 1);
+                returning.fixed = returning.fixed.saturating_sub(1);
+                plan_around_sret(
+                    &mut plan,
+                    sret - 1,
+                    classify(&returning)?,
+                    stated[sret].is_some(),
+                );
             }
         }
-        let passings = std::iter::once(&mut plan.result).chain(&mut plan.params);
-        for ((planned, value), stated) in passings.zip(subject.values).zip(stated) {
-            let passing = &mut planned.passing;
-            match stated {
-                Some(result) if value.attributes.has(Flag::Sret) => {
-                    if !matches!(passing, Passing::Sret { .. }) {
-                        let alone = Signature { params: Vec::new(), fixed: 0, ..signature.clone() };
-                        *passing = classify(&Signature { result, ..alone })?.result.passing;
-                    }
-                }
-                Some(_) => {}
-                None => keep_written_extension(passing, value, self.signed_below),
-            }
-            let written = value.attributes.on_wire();
-            planned.attributes.in_reg |= written.in_reg && keeps_in_reg(&planned.passing);
-            planned.attributes.align_stack = planned.attributes.align_stack.or(written.align_stack);
-            let passing = &mut planned.passing;
-            // Where the role names a type with no size, the registers are counted rightly already.
-            if value.has_role()
-                && let Ok(role) = self.module.vocabulary.role(value)
-                && role != Role::Plain
-            {
-                *passing = written_passing(role, value, stated.map(|_| &*passing))?;
-            }
+        let plans = std::iter::once(&mut plan.result).chain(&mut plan.params);
+        for ((planned, value), stated) in plans.zip(subject.values).zip(stated) {
+            self.heed_attributes(planned, value, stated.is_some())?;
         }
         Ok((signature, plan))
+    }
+
+    fn heed_attributes(
+        &self,
+        planned: &mut ValuePlan,
+        value: &Value,
+        is_stated: bool,
+    ) -> Result<(), Diagnostic> {
+        if !is_stated {
+            keep_written_extension(&mut planned.passing, value, self.signed_below);
+        }
+        let (written, new) = (value.attributes.on_wire(), &mut planned.attributes);
+        new.in_reg |= written.in_reg && keeps_in_reg(&planned.passing);
+        new.in_reg &= !value.attributes.has(Flag::Byref);
+        new.align_stack = new.align_stack.or(written.align_stack);
+        // Where the role names a type with no size, the registers are counted rightly already.
+        if value.has_role()
+            && let Ok(role) = self.module.vocabulary.role(value)
+            && role != Role::Plain
+        {
+            planned.passing = written_passing(role, value, is_stated.then_some(&planned.passing))?;
+        }
+        Ok(())
     }
 
     fn pointee_type(&self, value: &Value) -> Option<TypeId> {
         let pointee = Value { ty: value.attributes.pointee?, ..*value };
         self.module.vocabulary.known_c_type(&pointee).ok().filter(|_| !self.has_header())
+    }
+}
+
+/// An sret pointer may have rules of its own, so a written one travels as it does in `returning`,
+/// the plan for the function that returns its pointee. A header's word stands even if that differs.
+fn plan_around_sret(plan: &mut Plan, param: usize, returning: Plan, is_stated: bool) {
+    if is_stated || matches!(returning.result.passing, Passing::Sret { .. }) {
+        plan.params = returning.params;
+        plan.params.insert(param, returning.result);
     }
 }
 
