@@ -245,6 +245,9 @@ impl Generator {
             18..19 => (" __attribute__((packed))", 1),
             _ => ("", 1),
         };
+        // On MSVC clang gives a union of nothing else an IR type that is larger than the union.
+        let is_unsound = count == 0 && is_union && self.target.is_msvc();
+        let (after, count) = if is_unsound { ("", 1) } else { (after, count) };
         // One that holds nothing else has no size, and clang crashes on an array of those.
         draft.ty.hazards.ragged |= count == 0;
         // An empty class has a byte as a member.

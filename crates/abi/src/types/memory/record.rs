@@ -139,7 +139,7 @@ impl Types {
             size.is_multiple_of(within.map(|(_, wire)| layout.align(wire)).max().unwrap_or(1))
         };
         if record.kind == RecordKind::Union {
-            return !fits(body.data_size, u64::MAX);
+            return !fits(body.data_size, u64::MAX) || !fits(body.layout.size, u64::MAX);
         }
         !fits(body.layout.size, u64::MAX)
             || !fits(body.as_base.size, body.as_base.size)

@@ -118,7 +118,8 @@ impl<'a> Empties<'a> {
         if stride == 0 || !has_empties(body) {
             return Ok(());
         }
-        let first = window.start.saturating_sub(offset) / stride;
+        // In Microsoft's layout an empty base can lie at the very end of its element.
+        let first = window.start.saturating_sub(offset + 1) / stride;
         let starts = (first..types.size(ty) / stride).map(|index| offset + index * stride);
         for start in starts.take_while(|&start| start < window.end) {
             self.base(class, start, window)?;
