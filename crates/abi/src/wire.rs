@@ -3,6 +3,8 @@
 use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::Layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,7 +56,7 @@ pub enum Wire {
     Struct(Arc<WireStruct>),
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Eq)]
 pub struct WireStruct {
     /// The name as IR spells it after the `%`, with quotes if it needs them.
     pub name: Option<String>,
@@ -90,6 +92,24 @@ impl WireStruct {
         Some((&self.fields[index], offset - self.offsets[index]))
     }
 
+    fn equals(&self, other: &Self, met: &mut FxHashSet<[*const Self; 2]>) -> bool {
+        let same_field = |(one, other): (&Wire, &Wire)| {
+            let mut pair = (one, other);
+            loop {
+                match pair {
+                    (Wire::Array(n, a), Wire::Array(m, b)) if n == m => pair = (a, b),
+                    (Wire::Struct(a), Wire::Struct(b)) => {
+                        break !met.insert([a, b].map(Arc::as_ptr)) || a.equals(b, met);
+                    }
+                    (a, b) => break a == b,
+                }
+            }
+        };
+        (&self.name, self.packed, &self.offsets, self.layout)
+            == (&other.name, other.packed, &other.offsets, other.layout)
+            && self.fields.iter().zip(&other.fields).all(same_field)
+    }
+
     /// The fields in braces: what follows `type` in a named struct's definition.
     pub fn body(&self) -> impl Display {
         fmt::from_fn(|f| {
@@ -102,6 +122,13 @@ impl WireStruct {
             }
             f.write_str(if self.packed { "}>" } else { "}" })
         })
+    }
+}
+
+/// Each pair of structs is compared once, since two modules' types may double at each level.
+impl PartialEq for WireStruct {
+    fn eq(&self, other: &Self) -> bool {
+        self.equals(other, &mut FxHashSet::default())
     }
 }
 
