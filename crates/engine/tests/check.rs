@@ -78,6 +78,7 @@ fn spellings_of_the_same_places_agree() {
             "void f(struct Big b); ¦ declare void @f(i64, i64, i64)",
         ],
     );
+    assert_all("aarch64-unknown-linux-gnu", Agree, &["int f(); ¦ declare i32 @f(i32)"]);
     assert_all("x86_64-pc-windows-msvc", Agree, &["void f(struct Big b); ¦ declare void @f(ptr)"]);
     assert_all(
         "arm64-apple-macosx",
@@ -103,6 +104,7 @@ fn other_places_sizes_or_extensions_do_not() {
             "void f(signed char c); ¦ declare void @f(i8)",
             "void f(int a); ¦ declare void @f(i32, i32)",
             "int f(void); ¦ declare void @f()",
+            "short f(void); ¦ declare zeroext i16 @f()",
             "struct Big f(void); ¦ declare void @f(ptr)",
             "void f(struct Big *b); ¦ declare void @f(ptr sret([24 x i8]))",
             "struct Big f(void); ¦ declare void @f(ptr sret([16 x i8]))",

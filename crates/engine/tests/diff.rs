@@ -88,6 +88,7 @@ fn changes_of_layout_or_place_are_breaking() {
             "void f(«int w, int h¦int h, int w»);",
             "void f(«short¦unsigned short» a);",
             "«void¦int» f(void);",
+            "«signed¦unsigned» char f(void);",
             "void f(«int¦long» *a);",
             "void f(int (*a)[«2¦3»]);",
             "enum E { A «¦, B = 1ll << 40» }; void f(enum E *e);",

@@ -216,9 +216,7 @@ impl Comparer<'_> {
         let by_place = slots.map(|own| {
             own.iter().map(|slot| (slot.place.to_string(), slot)).collect::<FxHashMap<_, _>>()
         });
-        let stacks =
-            [0, 1].map(|half| merged(on_stack(slots[half], |own| self.offered(half, own.extent))));
-        let needs = [0, 1].map(|half| sorted(on_stack(slots[half], |own| self.needed(half, own))));
+        let stacks = [0, 1].map(|half| self.stack(half, slots[half]));
         let mut problems = Vec::new();
         for half in [0, 1] {
             for slot in slots[half] {
@@ -227,10 +225,7 @@ impl Comparer<'_> {
                 let both = if half == 0 { [Some(slot), other] } else { [other, Some(slot)] };
                 let is_fine = match (other, &slot.place) {
                     (Some(other), _) if !self.hold_alike(half, slot, other) => false,
-                    (_, &Place::Stack(start)) => {
-                        let bytes = start..start + self.needed(half, slot);
-                        covers(&stacks[1 - half], &bytes) && !straddles(&needs[1 - half], &bytes)
-                    }
+                    (_, &Place::Stack(start)) => stacks[1 - half].admits(start..start + self.needed(half, slot)),
                     (Some(other), _) => {
                         self.needed(half, slot) <= self.offered(1 - half, other.extent)
                     }
@@ -255,6 +250,21 @@ impl Comparer<'_> {
     /// The bytes that one side lets the other use. What IR needs may be padding.
     fn offered(&self, half: usize, extent: Extent) -> u64 {
         if self.sources[1 - half] == Source::C { extent.size } else { extent.room }
+    }
+
+    fn stack(&self, half: usize, slots: &[Slot]) -> Stack {
+        let ranges = |size: &dyn Fn(&Slot) -> u64| {
+            let bytes = |slot: &Slot| match slot.place {
+                Place::Stack(start) => Some(start..start + size(slot)),
+                Place::Register(_) => None,
+            };
+            slots.iter().filter_map(bytes).collect()
+        };
+        Stack {
+            needed: sorted(ranges(&|own| self.needed(half, own))),
+            filled: merged(ranges(&|own| own.extent.size)),
+            offered: merged(ranges(&|own| self.offered(half, own.extent))),
+        }
     }
 
     /// A plain pointer in IR may well be the address of a copy, but only `sret` is the result's.
@@ -298,21 +308,26 @@ fn bytes(count: u64) -> String {
     format!("{count} byte{}", if count == 1 { "" } else { "s" })
 }
 
-fn on_stack(slots: &[Slot], size: impl Fn(&Slot) -> u64) -> Vec<Range<u64>> {
-    let bytes = |slot: &Slot| match slot.place {
-        Place::Stack(start) => Some(start..start + size(slot)),
-        Place::Register(_) => None,
-    };
-    slots.iter().filter_map(bytes).collect()
+/// One side's bytes in the argument area.
+struct Stack {
+    /// One range for each value.
+    needed: Vec<Range<u64>>,
+    filled: Vec<Range<u64>>,
+    offered: Vec<Range<u64>>,
 }
 
-/// One value may be several of the other side's, but `(int, double)` is no `(double, int)`.
-fn straddles(ranges: &[Range<u64>], own: &Range<u64>) -> bool {
-    let before = &ranges[..ranges.partition_point(|range| range.start < own.end)];
-    before.last().is_some_and(|range| range.start > own.start && range.end > own.end)
-}
-
-fn covers(ranges: &[Range<u64>], wanted: &Range<u64>) -> bool {
-    let before = &ranges[..ranges.partition_point(|range| range.start <= wanted.start)];
-    wanted.is_empty() || before.last().is_some_and(|range| wanted.end <= range.end)
+impl Stack {
+    /// A value of the other side's may be several of these and run on into their padding. It may
+    /// not lie wholly in padding, or across a boundary: `(int, double)` is no `(double, int)`.
+    fn admits(&self, bytes: Range<u64>) -> bool {
+        let last_before = |ranges: &[Range<u64>], limit| {
+            ranges[..ranges.partition_point(|range| range.start < limit)].last().cloned().unwrap_or(0..0)
+        };
+        let neighbour = last_before(&self.needed, bytes.end);
+        let straddles = neighbour.start > bytes.start && neighbour.end > bytes.end;
+        bytes.is_empty()
+            || last_before(&self.filled, bytes.start + 1).end > bytes.start
+                && last_before(&self.offered, bytes.start + 1).end >= bytes.end
+                && !straddles
+    }
 }

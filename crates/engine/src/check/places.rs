@@ -23,15 +23,24 @@ pub(crate) fn words(value: &Value) -> String {
     }
 }
 
-/// How a value is widened, if that fills any bit. `i32 signext` fills none of `edi`.
+/// How a value is widened. `i32 signext` fills no bit of `edi`, and does not count. A narrower
+/// integer's mark always does, since other compilers extend results where LLVM does not.
 pub(crate) fn extension(value: &Value) -> Option<Extension> {
-    let ty = value.wire.split(' ').next()?;
+    let (ty, attributes) = value.wire.split_once(' ')?;
     let own: u32 = ty.strip_prefix('i')?.parse().ok()?;
-    value.extension.filter(|extension| extension.bits > own)
+    let is_marked =
+        own < 32 && (attributes.ends_with("signext") || attributes.ends_with("zeroext"));
+    let marked = is_marked.then(|| Extension { signed: attributes.ends_with("signext"), bits: 0 });
+    value.extension.filter(|extension| extension.bits > own).or(marked)
 }
 
 pub(crate) fn extension_words(extension: Option<Extension>) -> String {
-    extension.map_or("not extended".to_owned(), |extension| extension.to_string())
+    match extension {
+        None => "not extended".to_owned(),
+        Some(Extension { signed: true, bits: 0 }) => "marked `signext`".to_owned(),
+        Some(Extension { signed: false, bits: 0 }) => "marked `zeroext`".to_owned(),
+        Some(extension) => extension.to_string(),
+    }
 }
 
 pub(crate) fn extend_alike(one: Option<Extension>, other: Option<Extension>) -> bool {

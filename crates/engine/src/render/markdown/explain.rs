@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::comment::Comment;
 use super::escape::{code, prose};
 use crate::analysis::{Analysis, Input};
-use crate::check::{counted, places};
+use crate::check::counted;
 use crate::listing::Listing;
 
 /// No comment has room for more.
@@ -156,7 +156,7 @@ fn rows(answer: &Answer) -> Vec<Vec<String>> {
     let values = answer.values().filter(|(_, value)| !value.is_void());
     let row = |(which, value): (_, &Value)| {
         let mut places = prose(&value.places());
-        places.extend(places::extension(value).map(|extension| format!(", {extension}")));
+        places.extend(value.extension.map(|extension| format!(", {extension}")));
         for other in &answer.alternatives {
             let label = prose(other.label.as_deref().unwrap_or_default());
             let differing = other.value(which).filter(|own| !own.travels_as(value));
