@@ -225,7 +225,9 @@ impl Comparer<'_> {
                 let both = if half == 0 { [Some(slot), other] } else { [other, Some(slot)] };
                 let is_fine = match (other, &slot.place) {
                     (Some(other), _) if !self.hold_alike(half, slot, other) => false,
-                    (_, &Place::Stack(start)) => stacks[1 - half].admits(start..start + self.needed(half, slot)),
+                    (_, &Place::Stack(start)) => {
+                        stacks[1 - half].admits(start..start + self.needed(half, slot))
+                    }
                     (Some(other), _) => {
                         self.needed(half, slot) <= self.offered(1 - half, other.extent)
                     }
@@ -321,7 +323,10 @@ impl Stack {
     /// not lie wholly in padding, or across a boundary: `(int, double)` is no `(double, int)`.
     fn admits(&self, bytes: Range<u64>) -> bool {
         let last_before = |ranges: &[Range<u64>], limit| {
-            ranges[..ranges.partition_point(|range| range.start < limit)].last().cloned().unwrap_or(0..0)
+            ranges[..ranges.partition_point(|range| range.start < limit)]
+                .last()
+                .cloned()
+                .unwrap_or(0..0)
         };
         let neighbour = last_before(&self.needed, bytes.end);
         let straddles = neighbour.start > bytes.start && neighbour.end > bytes.end;
