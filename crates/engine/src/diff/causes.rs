@@ -35,7 +35,7 @@ fn clauses(findings: &[&Finding], otherwise: &str) -> String {
     let texts: Vec<_> = findings.iter().take(MOST_CLAUSES).map(|own| own.text.as_str()).collect();
     match findings.len() {
         0 => otherwise.to_owned(),
-        ..=MOST_CLAUSES => texts.join("; "),
+        1..=MOST_CLAUSES => texts.join("; "),
         count => format!("{}; and {} more", texts.join("; "), count - MOST_CLAUSES),
     }
 }
