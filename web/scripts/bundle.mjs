@@ -24,7 +24,7 @@ function bundlePage() {
   const app = join(site, "eightbyte-web");
   bundle({
     entryPoints: { main: "host/main.ts", worker: "host/worker.ts", style: "styles/index.css" },
-    alias: { "eightbyte:page": `${app}.js` },
+    alias: { "eightbyte:page": `${app}.js`, "@lezer/common": "./host/no-parser.js" },
     define: { WORKS_OFFLINE: String(isStatic) },
     format: "esm",
     outdir: assets,
