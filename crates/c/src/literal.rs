@@ -36,6 +36,17 @@ fn strip_radix(text: &str, letter: u8) -> Option<&str> {
 }
 
 pub fn integer(text: &str) -> Option<Integer> {
+    // Most are short decimals, which need no 128-bit arithmetic.
+    if !text.starts_with(['0', '+'])
+        && let Ok(value) = text.parse::<u64>()
+    {
+        return Some(Integer {
+            value: value.into(),
+            length: Length::Int,
+            unsigned: false,
+            decimal: true,
+        });
+    }
     let prefixed = [(b'x', 16), (b'b', 2), (b'o', 8)]
         .into_iter()
         .find_map(|(letter, radix)| Some((radix, strip_radix(text, letter)?)));

@@ -23,6 +23,11 @@ impl Name {
             .map(|word| word.trim_end_matches('-'))
     }
 
+    #[inline]
+    pub fn is_soft_word(self) -> bool {
+        self.index().wrapping_sub(SPELLINGS.len()) < SOFT_WORDS.len()
+    }
+
     pub fn keyword(self) -> Option<Keyword> {
         KEYWORDS.get(self.index()).copied()
     }

@@ -29,7 +29,7 @@ pub struct Unit {
     pub library: Option<Library>,
     /// Each cause once. There is an error if a function of the user's cannot be answered.
     pub diagnostics: Vec<Diagnostic>,
-    pub(crate) member_spans: FxHashMap<RecordId, Vec<Span>>,
+    pub(crate) member_spans: MemberSpans,
     pub(crate) summary: Summary,
     pub(crate) faults: FxHashMap<TypeId, Diagnostic>,
 }
@@ -41,7 +41,7 @@ impl Unit {
         self.summary.obstacles.get(&class).filter(|_| is_non_trivial)
     }
 
-    /// The virtual functions that a class introduces, in order: `name(int) const`, or `~`.
+    /// The virtual functions that a class adds to its primary table, in order: `name(int) const`, or `~`.
     pub fn virtuals(&self, class: RecordId) -> &[String] {
         self.summary.virtuals.get(&class).map_or(&[], |virtuals| virtuals)
     }
@@ -54,7 +54,7 @@ impl Unit {
 
     /// Where the declarator of a record's field stands.
     pub fn member_span(&self, record: RecordId, field: usize) -> Option<Span> {
-        self.member_spans.get(&record)?.get(field).copied()
+        self.member_spans.of(record)?.get(field).copied()
     }
 }
 
@@ -165,6 +165,32 @@ pub enum Kind {
 pub struct Param {
     pub name: Option<Symbol>,
     pub span: Span,
+}
+
+/// Where the members of all records stand, in one list.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct MemberSpans {
+    spans: Vec<Span>,
+    /// By [`RecordId`].
+    ranges: Vec<Option<(u32, u32)>>,
+}
+
+impl MemberSpans {
+    pub fn insert(&mut self, record: RecordId, spans: impl Iterator<Item = Span>) {
+        let (index, start) = (record.0 as usize, self.spans.len() as u32);
+        self.spans.extend(spans);
+        self.ranges.resize(self.ranges.len().max(index + 1), None);
+        self.ranges[index] = Some((start, self.spans.len() as u32));
+    }
+
+    pub fn forget(&mut self, record: RecordId) {
+        self.ranges[record.0 as usize] = None;
+    }
+
+    pub fn of(&self, record: RecordId) -> Option<&[Span]> {
+        let (start, end) = (*self.ranges.get(record.0 as usize)?)?;
+        Some(&self.spans[start as usize..end as usize])
+    }
 }
 
 /// The diagnostics so far: each once, and no more than anyone would read.

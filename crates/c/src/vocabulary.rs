@@ -244,7 +244,8 @@ pub fn suggests_layout(word: &str) -> bool {
 /// Whether it is named so like a packing macro that it is surely no tag or member: `NET_PACKED`.
 pub fn is_packing_word(word: &str) -> bool {
     let is_counted = word.trim_end_matches('_').ends_with(|c: char| c.is_ascii_digit());
-    looks_like_macro(word)
+    (word.contains("PACK") || word.contains("ALIGN"))
+        && looks_like_macro(word)
         && (ends_in(word, "PACKED PACKING ALIGNED") || is_counted && ends_in(word, "PACK ALIGN"))
 }
 

@@ -92,7 +92,7 @@ pub struct Types {
     entries: Vec<Entry>,
     ids: FxHashMap<Kind, TypeId>,
     records: Vec<Record>,
-    signatures: Vec<Signature>,
+    signatures: Vec<(Signature, TypeId)>,
     caches: memory::Caches,
 }
 
@@ -115,15 +115,30 @@ impl Types {
         types
     }
 
+    /// Makes room for this many more types, of which some are records and some functions.
+    pub fn reserve(&mut self, types: usize, records: usize, functions: usize) {
+        self.entries.reserve(types);
+        self.records.reserve(records);
+        self.signatures.reserve(functions);
+    }
+
     pub fn target(&self) -> &Target {
         &self.target
     }
 
     /// The type of this kind. If it is too large or too deep, [`Self::layout`] says so.
     pub fn intern(&mut self, kind: Kind) -> TypeId {
-        if let Some(&id) = self.ids.get(&kind) {
-            return id;
-        }
+        // Records and functions are found by their numbers, which keeps them out of the table.
+        let known = match kind {
+            Kind::Record(id) => self.records.get(id.0 as usize).map(|record| record.ty),
+            Kind::Function(id) => self.signatures.get(id.0 as usize).map(|function| function.1),
+            _ => self.ids.get(&kind).copied(),
+        };
+        known.unwrap_or_else(|| self.add(kind))
+    }
+
+    #[inline(never)]
+    fn add(&mut self, kind: Kind) -> TypeId {
         let beneath = match kind {
             Kind::Reference { referent, .. } => Some(self.pointer(referent)),
             Kind::Distinct { inner, .. } => Some(self.plain(inner)),
@@ -150,7 +165,9 @@ impl Types {
             depth,
             memory: OnceCell::new(),
         });
-        self.ids.insert(kind, id);
+        if !matches!(kind, Kind::Record(_) | Kind::Function(_)) {
+            self.ids.insert(kind, id);
+        }
         id
     }
 
@@ -180,12 +197,13 @@ impl Types {
 
     /// A new function type. Unlike other types, equal ones get different indices.
     pub fn function(&mut self, signature: Signature) -> TypeId {
-        self.signatures.push(signature);
-        self.intern(Kind::Function(FunctionId(self.signatures.len() as u32 - 1)))
+        let ty = self.add(Kind::Function(FunctionId(self.signatures.len() as u32)));
+        self.signatures.push((signature, ty));
+        ty
     }
 
     pub fn signature(&self, id: FunctionId) -> &Signature {
-        &self.signatures[id.0 as usize]
+        &self.signatures[id.0 as usize].0
     }
 
     /// The kind as written, which may be a typedef or a qualified type.

@@ -3,12 +3,14 @@
 //! The text is never copied to splice its lines, so that places stay true. Lines may end in LF,
 //! CRLF or CR, and the spaces that web pages put into pasted code count as spaces.
 
+mod recent;
 mod scan;
 
 use std::borrow::Cow;
 
 use eightbyte_abi::Names;
 
+pub use self::recent::Recent;
 pub use self::scan::universal_name;
 use self::scan::*;
 use crate::names::Name;

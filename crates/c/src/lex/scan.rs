@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::token::Kind;
 
-const fn byte_set(bytes: &[u8]) -> [bool; 256] {
+pub const fn byte_set(bytes: &[u8]) -> [bool; 256] {
     let mut set = [false; 256];
     let mut index = 0;
     while index < bytes.len() {
@@ -138,7 +138,7 @@ pub fn eight_bytes(bytes: &[u8], at: usize) -> Option<u64> {
 
 /// The top bit of each of eight bytes that is not an ASCII letter, digit or underscore.
 #[inline(always)]
-fn non_word_bytes(bytes: u64) -> u64 {
+pub fn non_word_bytes(bytes: u64) -> u64 {
     let ascii = bytes & (ONES * 0x7f);
     let from = |bytes: u64, least: u8| bytes + ONES * u64::from(0x80 - least);
     let within = |bytes: u64, least: u8, most: u8| from(bytes, least) & !from(bytes, most + 1);
@@ -257,22 +257,29 @@ pub fn other_token(text: &str, start: usize) -> (Kind, usize) {
     }
 }
 
+/// The punctuator that this byte is, whatever follows it.
+#[inline(always)]
+pub fn single_punctuator(byte: u8) -> Option<Kind> {
+    static KINDS: [Option<Kind>; 256] = {
+        use Kind::*;
+        let kinds =
+            [LParen, RParen, LBracket, RBracket, LBrace, RBrace, Comma, Semicolon, Question, Tilde];
+        let (mut table, mut index) = ([None; 256], 0);
+        while index < kinds.len() {
+            table[b"()[]{},;?~"[index] as usize] = Some(kinds[index]);
+            index += 1;
+        }
+        table
+    };
+    KINDS[byte as usize]
+}
+
 #[inline]
 pub fn punctuator(bytes: &[u8], start: usize) -> Option<(Kind, usize)> {
-    let kind = match bytes[start] {
-        b'(' => Kind::LParen,
-        b')' => Kind::RParen,
-        b'[' => Kind::LBracket,
-        b']' => Kind::RBracket,
-        b'{' => Kind::LBrace,
-        b'}' => Kind::RBrace,
-        b',' => Kind::Comma,
-        b';' => Kind::Semicolon,
-        b'?' => Kind::Question,
-        b'~' => Kind::Tilde,
-        _ => return operator(bytes, start),
-    };
-    Some((kind, start + 1))
+    match single_punctuator(bytes[start]) {
+        Some(kind) => Some((kind, start + 1)),
+        None => operator(bytes, start),
+    }
 }
 
 /// The longest operator at `start`, digraphs included (6.4.6).

@@ -97,7 +97,7 @@ impl Parser<'_> {
     }
 
     /// Whether an attribute specifier starts at `position`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_attribute(&self, position: usize) -> bool {
         let token = self.token_at(position);
         match (token.kind, token.keyword()) {
@@ -107,12 +107,13 @@ impl Parser<'_> {
                 matches!(keyword, Attribute | Declspec | AttributeWord | Alignas)
             }
             (Kind::Identifier, None) => {
-                token.name.soft_word().is_some() && self.is_attribute_word(token, position)
+                token.name.is_soft_word() && self.is_attribute_word(token, position)
             }
             _ => false,
         }
     }
 
+    #[cold]
     fn is_attribute_word(&self, token: Token, position: usize) -> bool {
         let (text, next) = (self.text(token), self.token_at(position + 1).kind);
         let fits = match vocabulary::known_word(text) {

@@ -299,7 +299,15 @@ impl Parser<'_> {
     }
 
     /// Reads a `static_assert` if one stands here, and checks it (6.7.12).
+    #[inline]
     pub(super) fn static_assertion(&mut self) -> Parsed<bool> {
+        let may_be =
+            matches!(self.token.keyword(), Some(Keyword::Extension | Keyword::StaticAssert))
+                || self.token.name.is_soft_word();
+        if may_be { self.read_static_assertion() } else { Ok(false) }
+    }
+
+    fn read_static_assertion(&mut self) -> Parsed<bool> {
         let ahead = usize::from(self.at_keyword(Keyword::Extension));
         let keyword = self.peek(ahead);
         let is_word = || {

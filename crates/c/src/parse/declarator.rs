@@ -104,7 +104,14 @@ impl Parser<'_> {
     /// Pointers, then a name or a declarator in parentheses, then suffixes. The chunks are left in
     /// the order in which they apply.
     fn declarator_level(&mut self, declarator: &mut Declarator, place: Place) -> Parsed<()> {
-        self.pointers(declarator, place)?;
+        // Most often a name or the end comes at once, and nothing can stand before it.
+        let is_plain =
+            |token: Token| matches!(token.kind, Kind::Comma | Kind::Semicolon | Kind::RParen);
+        if !is_plain(self.token)
+            && !(self.token.is_name() && !self.token.name.is_soft_word() && is_plain(self.peek(1)))
+        {
+            self.pointers(declarator, place)?;
+        }
         let inner = self.chunks.len();
         if let Some(cxx) = self.grammar
             && (cxx.declarator_id)(self, declarator, place)?

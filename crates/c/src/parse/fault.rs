@@ -1,5 +1,7 @@
 //! Faults, and the poisoned types that carry them to the functions that they affect.
 
+use std::num::NonZeroU32;
+
 use eightbyte_abi::{FunctionId, Kind as Type, LayoutError, Symbol, TypeId};
 use eightbyte_report::{Diagnostic, Severity, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +13,7 @@ use crate::{Evidence, vocabulary};
 
 /// A reason why something cannot be known: the number of a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Fault(u32);
+pub struct Fault(NonZeroU32);
 
 #[derive(Default)]
 pub struct Faults {
@@ -65,7 +67,7 @@ impl Parser<'_> {
     /// A fault that is reported only if an answer depends on it.
     pub(super) fn fault(&mut self, diagnostic: Diagnostic) -> Fault {
         self.faults.messages.push(diagnostic);
-        Fault(self.faults.messages.len() as u32 - 1)
+        Fault(NonZeroU32::MIN.saturating_add(self.faults.messages.len() as u32 - 1))
     }
 
     pub(super) fn fault_at(&mut self, span: Span, message: impl Into<String>) -> Fault {
@@ -113,7 +115,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn message(&self, fault: Fault) -> Diagnostic {
-        self.faults.messages[fault.0 as usize].clone()
+        self.faults.messages[fault.0.get() as usize - 1].clone()
     }
 
     #[cold]
@@ -138,13 +140,18 @@ impl Parser<'_> {
         self.raise(place, diagnostic)
     }
 
+    #[inline]
     pub(super) fn fault_of_cause(&mut self, cause: Option<Cause>) -> Option<Fault> {
-        let cause = cause?;
+        cause.map(|cause| self.doubtful(cause))
+    }
+
+    #[cold]
+    fn doubtful(&mut self, cause: Cause) -> Fault {
         if !self.faults.of_cause.contains_key(&cause) {
             let fault = self.fault(self.doubts.message(cause).clone());
             self.faults.of_cause.insert(cause, fault);
         }
-        Some(self.faults.of_cause[&cause])
+        self.faults.of_cause[&cause]
     }
 
     /// Takes all the doubt gathered so far, with any on the gap before the current token.

@@ -3,7 +3,6 @@
 
 use eightbyte_abi::{Arch, Float, FunctionId, Kind as Type, RecordId, Signature, TypeId};
 use eightbyte_report::{Diagnostic, Severity, Span};
-use rustc_hash::FxHashSet;
 
 use super::function::{Entry, Form, Properties, Subject};
 use super::scope::Binding;
@@ -13,28 +12,22 @@ use crate::{Evidence, Function, Kind, Param, Unit, limits};
 
 impl Parser<'_> {
     pub(super) fn finish(mut self, calls: &[usize]) -> Unit {
+        if calls.is_empty() && !self.is_cxx() {
+            // Nothing is read again, so their memory is free for what follows.
+            self.tokens = vec![self.token];
+            self.seek(0);
+        }
         let entries = std::mem::take(&mut self.functions.entries);
-        let mut listed = Vec::with_capacity(entries.len() + calls.len());
-        listed.extend(entries.iter().map(|entry| self.listed_function(entry)));
+        let mut listed =
+            Vec::with_capacity(entries.iter().filter(|entry| !entry.is_record()).count());
+        listed.extend(entries.iter().filter_map(|entry| self.listed_function(entry)));
         self.functions.entries = entries;
         if let Some(cxx) = self.grammar {
             (cxx.describe)(&mut self, &mut listed);
         }
-        if !calls.is_empty() {
-            let functions = || listed.iter().flatten();
-            // Of overloads, a call is about the one that is variadic.
-            let is_variadic =
-                |f: &&Function| f.signature.as_ref().is_ok_and(|signature| signature.variadic);
-            let overloads = functions()
-                .filter(is_variadic)
-                .filter_map(|f| Some((f.cxx.as_ref()?.qualified.as_str(), f)));
-            let declared = overloads.chain(functions().map(|f| (f.name.as_str(), f))).collect();
-            let calls: Vec<_> =
-                calls.iter().map(|&start| Some(self.call(start, &declared))).collect();
-            listed.extend(calls);
-        }
-        self.list_lone_records(&mut listed);
-        listed.retain(Option::is_some);
+        let calls = self.calls(calls, &listed);
+        listed.extend(calls);
+        let functions = self.with_lone_records(listed);
         let diagnostics = std::mem::take(&mut self.log).finish();
         self.faults.note_evidence(
             Evidence::Hint,
@@ -50,8 +43,7 @@ impl Parser<'_> {
             variables: self.scope.variables,
             types: self.types,
             sources: self.sources,
-            // Unlike `flatten`, this reuses the memory of `listed`.
-            functions: listed.into_iter().map_while(|function| function).collect(),
+            functions,
             records: self.records.complete,
             diagnostics,
             summary: self.summary,
@@ -59,18 +51,49 @@ impl Parser<'_> {
         }
     }
 
-    /// Fills the places of the records that nothing passes.
-    fn list_lone_records(&mut self, listed: &mut [Option<Function>]) {
-        let passed = self.passed_records(listed.iter().flatten());
-        let stands_alone = listed.iter().flatten().all(|function| function.system);
-        for (entry, slot) in std::mem::take(&mut self.functions.entries).iter().zip(listed) {
-            if let Subject::Record(id) = entry.subject
-                && !passed.contains(&self.types.record(id).ty)
-                && !self.records.unpassable.contains(&id)
-            {
-                *slot = self.lone_record(id, entry, stands_alone);
+    /// The calls that start at these positions.
+    fn calls(&mut self, starts: &[usize], functions: &[Function]) -> Vec<Function> {
+        if starts.is_empty() {
+            return Vec::new();
+        }
+        // Of overloads, a call is about the one that is variadic.
+        let is_variadic =
+            |f: &&Function| f.signature.as_ref().is_ok_and(|signature| signature.variadic);
+        let overloads = functions
+            .iter()
+            .filter(is_variadic)
+            .filter_map(|f| Some((f.cxx.as_ref()?.qualified.as_str(), f)));
+        let declared = overloads.chain(functions.iter().map(|f| (f.name.as_str(), f))).collect();
+        starts.iter().map(|&start| self.call(start, &declared)).collect()
+    }
+
+    /// Puts the records that nothing passes among the functions, in source order.
+    fn with_lone_records(&mut self, mut listed: Vec<Function>) -> Vec<Function> {
+        let passed = self.passed_records(&listed);
+        let stands_alone = listed.iter().all(|function| function.system);
+        let (mut lone, mut before) = (Vec::new(), 0);
+        for entry in &std::mem::take(&mut self.functions.entries) {
+            match entry.subject {
+                Subject::Record(id)
+                    if passed[id.0 as usize] || self.records.unpassable.contains(&id) => {}
+                Subject::Record(id) => lone.extend(
+                    self.lone_record(id, entry, stands_alone).map(|record| (before, record)),
+                ),
+                _ => before += 1,
             }
         }
+        if lone.is_empty() {
+            return listed;
+        }
+        let mut merged = Vec::with_capacity(listed.len() + lone.len());
+        let (mut functions, mut taken) = (listed.drain(..), 0);
+        for (before, record) in lone {
+            merged.extend(functions.by_ref().take(before - taken));
+            merged.push(record);
+            taken = before;
+        }
+        merged.extend(functions);
+        merged
     }
 
     /// A signature, or the message for its fault. A fault of the user's is reported too.
@@ -216,21 +239,22 @@ impl Parser<'_> {
         }
     }
 
-    /// The records that the user's functions take or return, and those within them.
-    fn passed_records<'f>(
-        &self,
-        functions: impl Iterator<Item = &'f Function>,
-    ) -> FxHashSet<TypeId> {
-        let (mut passed, mut waiting) = (FxHashSet::default(), Vec::new());
-        for signature in
-            functions.filter(|function| !function.system).flat_map(|function| &function.signature)
+    /// By record, whether the user's functions take or return it, or one that holds it.
+    fn passed_records(&self, functions: &[Function]) -> Vec<bool> {
+        let (mut passed, mut waiting) = (vec![false; self.types.records().len()], Vec::new());
+        for signature in functions
+            .iter()
+            .filter(|function| !function.system)
+            .flat_map(|function| &function.signature)
         {
             waiting.extend(signature.params.iter().chain([&signature.result]));
             while let Some(ty) = waiting.pop() {
-                let ty = self.types.plain(self.types.innermost_element(ty));
-                match (self.types.kind(ty), self.types.body(ty)) {
-                    (Type::Atomic(value), _) => waiting.push(value),
-                    (_, Some(body)) if passed.insert(ty) => {
+                match self.types.plain_kind(ty) {
+                    Type::Atomic(held) | Type::Array { element: held, .. } => waiting.push(held),
+                    Type::Record(id)
+                        if let Some(body) = &self.types.record(id).body
+                            && !std::mem::replace(&mut passed[id.0 as usize], true) =>
+                    {
                         waiting.extend(body.def.fields.iter().map(|field| field.ty));
                         waiting.extend(body.bases().map(|(base, _)| self.types.record(base).ty));
                     }
@@ -246,7 +270,7 @@ impl Parser<'_> {
     fn lone_record(&mut self, id: RecordId, entry: &Entry, stands_alone: bool) -> Option<Function> {
         let record = self.types.record(id);
         let (ty, span) = (record.ty, entry.span);
-        let is_repeat = record.body.is_some() && !self.records.member_spans.contains_key(&id);
+        let is_repeat = record.body.is_some() && self.records.member_spans.of(id).is_none();
         // C++ has empty classes by the dozen, as tags, traits and holders of static members.
         let is_idle = self.is_cxx()
             && !stands_alone

@@ -72,6 +72,12 @@ pub struct Entry {
     pub fault: Option<Fault>,
 }
 
+impl Entry {
+    pub fn is_record(&self) -> bool {
+        matches!(self.subject, Subject::Record(_))
+    }
+}
+
 pub struct Functions {
     /// By [`FunctionId`].
     pub prototypes: Vec<Prototype>,
@@ -81,12 +87,10 @@ pub struct Functions {
 }
 
 impl Functions {
-    /// With room for as many as a header of this length usually has, since growing copies.
-    pub fn for_tokens(count: usize) -> Self {
-        let room = (count / 12).min(1 << 16);
+    pub fn with_room(functions: usize, records: usize) -> Self {
         Self {
-            prototypes: Vec::with_capacity(room),
-            entries: Vec::with_capacity(room),
+            prototypes: Vec::with_capacity(functions),
+            entries: Vec::with_capacity(functions + records),
             declaring: None,
         }
     }
@@ -98,6 +102,9 @@ impl Parser<'_> {
         let outer = std::mem::take(&mut self.doubt);
         let mark = self.scope.enter_prototype();
         let mut parameters = Parameters::default();
+        let count = self.count_parameters();
+        parameters.types.reserve_exact(count);
+        parameters.prototype.params.reserve_exact(count);
         let mut result = self.parameter_list(&mut parameters, place);
         if let (Ok(()), Some(cxx)) = (result, self.grammar) {
             result = (cxx.function_tail)(self, &mut parameters);
@@ -107,6 +114,15 @@ impl Parser<'_> {
         let doubt = self.fault_of_cause(doubt.text.or(doubt.word));
         parameters.prototype.fault = parameters.prototype.fault.or(doubt);
         result.map(|()| parameters)
+    }
+
+    /// A guess at the length of the list that starts here, so that its storage need not grow.
+    fn count_parameters(&self) -> usize {
+        let ahead = self.tokens[self.position..]
+            .iter()
+            .take(256)
+            .take_while(|token| !matches!(token.kind, Kind::RParen | Kind::End));
+        1 + ahead.filter(|token| token.kind == Kind::Comma).count()
     }
 
     fn parameter_list(&mut self, list: &mut Parameters, place: Place) -> Parsed<()> {

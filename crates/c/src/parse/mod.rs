@@ -93,15 +93,18 @@ pub fn run(mut input: Preprocessed, target: &Target, options: &Options) -> Unit 
 
 impl<'a> Parser<'a> {
     fn new(mut input: Preprocessed, target: &Target, options: &'a Options) -> Self {
-        recovery::mark_unclosed(&mut input.tokens);
+        let (braces, others) = recovery::mark_unclosed(&mut input.tokens);
         let mut types = Types::new(target.clone());
         types.names = input.names.symbols;
+        // Growing would copy; room that is never used costs little.
+        let (records, functions) = (braces.min(1 << 16), others.min(1 << 16));
+        types.reserve(2 * (records + functions), records, functions);
         let mut faults = fault::Faults::default();
         faults.note_evidence(Evidence::Syntax, input.lacks_cxx_header);
         Self {
             options,
             types,
-            functions: function::Functions::for_tokens(input.tokens.len()),
+            functions: function::Functions::with_room(functions, records),
             token: input.tokens[0],
             tokens: input.tokens,
             position: 0,

@@ -14,19 +14,22 @@ use super::{Parsed, Parser, Place};
 
 use crate::names::Name;
 use crate::token::{Kind, Token, flag};
+use crate::unit::MemberSpans;
 use crate::{EnumDecl, RecordDecl};
 
 #[derive(Default)]
 pub struct Records {
     pub complete: Vec<RecordDecl>,
     pub enums: Vec<EnumDecl>,
-    pub member_spans: FxHashMap<RecordId, Vec<Span>>,
+    pub member_spans: MemberSpans,
     /// For a record with no tag: the record that it is defined in, and its member there.
     pub parents: FxHashMap<RecordId, (RecordId, Option<Name>)>,
     /// For a record with no tag at file scope: the first name declared with it, perhaps a pointer's.
     pub declarators: FxHashMap<RecordId, Name>,
     /// Records that C++ may lay out or pass otherwise, and those that hold one.
     pub unlike_in_cxx: FxHashSet<TypeId>,
+    /// Emptied lists of members. A record keeps a copy of just the right size.
+    spare: Vec<(Vec<Field>, Vec<Span>)>,
     /// Abstract classes.
     pub unpassable: FxHashSet<RecordId>,
     /// An undefined macro that is named as if it turned packing on, until one turns it off.
@@ -82,7 +85,8 @@ impl Parser<'_> {
             let (subject, span) = (Subject::Record(id), keyword.span());
             entries.push(Entry { subject, name, ty: None, span, system: false, fault: None });
         }
-        Body { id, fields: Vec::new(), spans: Vec::new(), fault, entry, class: None }
+        let (fields, spans) = self.records.spare.pop().unwrap_or_default();
+        Body { id, fields, spans, fault, entry, class: None }
     }
 
     /// The attributes and the tag after `struct`, `union` or `enum`.
@@ -213,7 +217,7 @@ impl Parser<'_> {
         }
         if let Type::Record(id) = self.types.plain_kind(ty) {
             self.records.complete.pop();
-            self.records.member_spans.remove(&id);
+            self.records.member_spans.forget(id);
         }
         let ty =
             if self.same_definition(earlier, ty) { earlier } else { self.conflicting_tag(ty, tag) };
@@ -252,7 +256,10 @@ impl Parser<'_> {
                 "it changes how a record is laid out",
             )));
         }
-        let Body { id, fields, spans, mut fault, entry, class } = body;
+        let Body { id, fields: mut read, spans: mut places, mut fault, entry, class } = body;
+        let fields: Vec<_> = read.drain(..).collect();
+        self.records.member_spans.insert(id, places.drain(..));
+        self.records.spare.push((read, places));
         if let Some(entry) = entry {
             self.functions.entries[entry].span = decl.span;
         }
@@ -287,7 +294,6 @@ impl Parser<'_> {
             self.make_transparent(id, brace);
         }
         self.records.complete.push(decl);
-        self.records.member_spans.insert(id, spans);
     }
 
     /// C++ gives an empty record a byte, Microsoft's cannot assign a `const` member, and

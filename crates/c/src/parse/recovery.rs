@@ -11,21 +11,24 @@ use super::scope::Binding;
 use crate::names::Keyword;
 use crate::token::{Kind, Token, flag};
 
-/// Gives [`flag::UNCLOSED`] to the brackets that have no partner.
-pub fn mark_unclosed(tokens: &mut [Token]) {
-    let (mut braces, mut others) = (Vec::new(), Vec::new());
+/// Gives [`flag::UNCLOSED`] to the brackets that have no partner, and counts the pairs of braces and
+/// of parentheses.
+pub fn mark_unclosed(tokens: &mut [Token]) -> (usize, usize) {
+    let (mut braces, mut others, mut counts) = (Vec::new(), Vec::new(), (0, 0));
     for (position, token) in tokens.iter().enumerate() {
         match token.kind {
             Kind::LBrace => braces.push(position),
-            Kind::RBrace => _ = braces.pop(),
+            Kind::RBrace => counts.0 += usize::from(braces.pop().is_some()),
             Kind::LParen | Kind::LBracket => others.push(position),
-            Kind::RParen | Kind::RBracket => _ = others.pop(),
+            Kind::RParen => counts.1 += usize::from(others.pop().is_some()),
+            Kind::RBracket => _ = others.pop(),
             _ => {}
         }
     }
     for position in braces.into_iter().chain(others) {
         tokens[position].flags |= flag::UNCLOSED;
     }
+    counts
 }
 
 impl Parser<'_> {

@@ -9,13 +9,13 @@ use crate::vocabulary::{self, Effect};
 use eightbyte_abi::{Float, Int, Kind as Type, Target, TypeId};
 use eightbyte_report::Span;
 
-const MAX_ELEMENTS: u64 = 1 << 20;
+const MAX_ELEMENTS: u32 = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Shape {
-    Bytes(u64),
-    Elements(u64),
-    Matrix(u64, u64),
+    Bytes(u32),
+    Elements(u32),
+    Matrix(u32, u32),
 }
 
 impl Parser<'_> {
@@ -29,7 +29,7 @@ impl Parser<'_> {
             Ok(1)
         };
         self.expect(Kind::RParen)?;
-        let count = |value: i128| u64::try_from(value).unwrap_or(0);
+        let count = |value: i128| u32::try_from(value).unwrap_or(0);
         match (first.map(count), second.map(count), effect) {
             (Err(fault), ..) | (_, Err(fault), _) => into.refuse(fault),
             (Ok(bytes), _, Effect::VectorSize) => into.shape = Some(Shape::Bytes(bytes)),
@@ -57,8 +57,8 @@ impl Parser<'_> {
     }
 
     fn shaped(&mut self, element: TypeId, shape: Shape) -> Option<TypeId> {
-        let count = |count: u64| (1..=MAX_ELEMENTS).contains(&count).then_some(count as u32);
-        let size = self.types.size(element);
+        let count = |count: u32| (1..=MAX_ELEMENTS).contains(&count).then_some(count);
+        let size = self.types.size(element) as u32;
         let kind = match (self.types.plain_kind(element), shape) {
             (Type::Bool, Shape::Bytes(_)) | (Type::Enum { .. }, Shape::Bytes(_)) => return None,
             (
@@ -74,7 +74,7 @@ impl Parser<'_> {
                 Shape::Elements(elements) => Type::Vector { element, count: count(elements)? },
                 Shape::Matrix(rows, columns) => {
                     count(rows.checked_mul(columns)?)?;
-                    Type::Matrix { element, rows: rows as u32, columns: columns as u32 }
+                    Type::Matrix { element, rows, columns }
                 }
             },
             _ => return None,
@@ -107,7 +107,7 @@ impl Parser<'_> {
         let kind = match (self.types.underlying_kind(ty), mode.split_at_checked(1)?) {
             (Type::Vector { element, .. }, _) => {
                 let (element, size) = (self.in_mode(element, mode)?, self.types.size(ty));
-                return self.shaped(element, Shape::Bytes(size));
+                return self.shaped(element, Shape::Bytes(size as u32));
             }
             (Type::Int(int), _) => Type::Int(
                 self.int_of_size(mode_size(mode, target)?, int.is_signed(self.types.target()))?,

@@ -84,8 +84,8 @@ pub struct Collected {
     pub inferred: bool,
     pub attributes: Attributes,
     pub macros: Option<(usize, usize)>,
-    /// The first and last tokens of the type.
-    words: Option<(Token, Token)>,
+    /// The positions of the first and last tokens of the type.
+    words: Option<(usize, usize)>,
 }
 
 impl Collected {
@@ -146,11 +146,13 @@ impl Parser<'_> {
         storage: Storage,
         place: Place,
     ) -> Parsed<Specifiers> {
-        let (mut collected, start) = (Collected { storage, ..Collected::default() }, self.token);
+        let mut collected = Collected::default();
+        let start = self.position;
+        collected.storage = storage;
         loop {
-            let first = self.token;
+            let (first, token) = (self.position, self.token);
             let brackets = if collected.has_type() { Spelling::OnType } else { Spelling::Gnu };
-            let step = match (first.kind, first.name.keyword()) {
+            let step = match (token.kind, token.name.keyword()) {
                 _ if let Some(cxx) = self.grammar
                     && let Some(step) = (cxx.specifier)(self, &mut collected, place)? =>
                 {
@@ -165,11 +167,11 @@ impl Parser<'_> {
             };
             match step {
                 Step::Type => {
-                    let first = collected.words.map_or(first, |words| words.0);
-                    collected.words = Some((first, self.previous()));
+                    collected.words =
+                        Some((collected.words.map_or(first, |words| words.0), self.position - 1))
                 }
                 Step::Other => {}
-                Step::Done => return self.combine(collected, start),
+                Step::Done => return self.combine(&mut collected, start),
             }
         }
     }
@@ -260,6 +262,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn whole_type(&mut self, keyword: Keyword, token: Token) -> Parsed<TypeId> {
         let float = match keyword {
             Keyword::Void => return Ok(self.types.void()),
@@ -286,12 +289,14 @@ impl Parser<'_> {
         Ok(if exists { self.types.float(float) } else { self.absent_type(token) })
     }
 
+    #[inline(never)]
     fn absent_type(&mut self, keyword: Token) -> TypeId {
         let message = format!("clang has no `{}` on this target", self.text(keyword));
         let fault = self.fault_at(keyword.span(), message);
         self.poison(keyword.name.symbol(), fault)
     }
 
+    #[inline(never)]
     fn bit_int(&mut self, keyword: Token) -> Parsed<Base> {
         self.expect(Kind::LParen)?;
         let width = self.integer_constant()?;
@@ -322,7 +327,7 @@ impl Parser<'_> {
             so_far.set_type(ty);
             return Ok(Step::Type);
         }
-        if has_type && (token.name.soft_word().is_none() || !self.is_undeclared(token)) {
+        if has_type && (!token.name.is_soft_word() || !self.is_undeclared(token)) {
             return Ok(Step::Done);
         }
         let inside = matches!(next.kind, Kind::Identifier | Kind::Star);
@@ -339,6 +344,7 @@ impl Parser<'_> {
     }
 
     /// Whether `complex`, with no `<complex.h>`, is the specifier and not a name.
+    #[inline(never)]
     fn means_complex(&mut self, so_far: &Collected, place: Place) -> bool {
         let next = self.peek(1);
         let real = so_far.base == Base::Double
@@ -355,11 +361,12 @@ impl Parser<'_> {
         }
     }
 
-    fn combine(&mut self, mut collected: Collected, start: Token) -> Parsed<Specifiers> {
+    fn combine(&mut self, collected: &mut Collected, start: usize) -> Parsed<Specifiers> {
         let (first, last) = collected.words.unwrap_or((start, start));
-        let span = first.to(last);
+        let first = self.tokens[first];
+        let span = first.to(self.tokens[last]);
         let absent = !collected.has_type() && !collected.complex;
-        let Some(mut ty) = self.base_type(&collected) else {
+        let Some(mut ty) = self.base_type(collected) else {
             return Err(self.error(Token { end: span.end, ..first }, "these words make no type"));
         };
         ty = self.apply_shape(ty, &mut collected.attributes, span);

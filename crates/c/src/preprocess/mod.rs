@@ -21,7 +21,7 @@ use eightbyte_report::{Diagnostic, Severity, Span};
 pub use self::doubt::{Cause, Doubts};
 pub use self::pragma::Pragmas;
 pub use self::predefined::predefined_macros;
-use crate::lex::Lexer;
+use crate::lex::{Lexer, Recent};
 use crate::names::{Name, Names};
 use crate::token::{Kind, Token, flag};
 use crate::unit::Log;
@@ -82,6 +82,7 @@ struct Preprocessor<'a> {
     extension: Option<&'a Extension>,
     out: Preprocessed,
     frame: Frame,
+    recent: Recent,
     /// The files that include the current one, outermost first.
     outer: Vec<Frame>,
     includes: include::Includes<'a>,
@@ -125,6 +126,7 @@ pub fn run(
             lacks_cxx_header: false,
         },
         frame: Frame::new(0, 0, 0),
+        recent: Recent::default(),
         outer: Vec::new(),
         includes: include::Includes::new(target, options, files),
         conditionals: Vec::new(),
@@ -209,17 +211,21 @@ impl Preprocessor<'_> {
     /// Most tokens need nothing done to them. This copies a run of those straight to the output,
     /// and stops before the first other one.
     fn copy_plain_tokens(&mut self) {
-        let Preprocessed { tokens, names, sources, .. } = &mut self.out;
+        let Preprocessed { tokens, names, sources, pragmas, .. } = &mut self.out;
         let (mut lexer, system) = (self.frame.lexer, self.frame.system);
         let text = sources[lexer.file as usize].text.as_str();
         while tokens.len() < limits::TOKENS - 1 {
-            let mut token = lexer.next(text, &mut names.symbols);
+            let mut token = lexer.next_quickly(text, &mut names.symbols, &mut self.recent);
             token.flags |= system;
             match token.kind {
                 Kind::Identifier if names.macro_of(token.name).is_some() => {
                     self.pending.push(token)
                 }
-                Kind::Hash | Kind::OpenComment | Kind::End | Kind::LBrace => lexer.unread(token),
+                Kind::Hash | Kind::OpenComment | Kind::End => lexer.unread(token),
+                Kind::LBrace => {
+                    tokens.push(Token { name: pragmas.current(), ..token });
+                    continue;
+                }
                 _ => {
                     tokens.push(token);
                     continue;

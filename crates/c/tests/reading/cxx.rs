@@ -344,3 +344,13 @@ fn a_reading_as_c_tells_what_it_shows_of_cxx() {
         assert_eq!(unit(text).cxx_evidence, evidence, "{text}");
     }
 }
+
+#[test]
+fn an_overrider_takes_a_slot_unless_it_overrides_in_the_primary_base() {
+    let unit = cxx("struct A { virtual void a(); }; struct B { virtual void b(); };\n\
+         struct C : A, B { void a() override; void b() override; virtual void c(int) const; };");
+    let Type::Record(class) = unit.types.kind(unit.records.last().expect("`C`").ty) else {
+        panic!("a class")
+    };
+    assert_eq!(unit.virtuals(class), ["b()", "c(int) const"]);
+}

@@ -45,6 +45,7 @@ CLASS(RvalueReference, int &&r;)
 CLASS(Forwarding, template <class T> Forwarding(T &&);)
 CLASS(ForwardingOnly, template <class T> ForwardingOnly(T &&); ~ForwardingOnly() = default;)
 CLASS(Converting, template <class T> Converting(const T &);)
+CLASS(OnlyConverting, OnlyConverting(OnlyConverting &) = default; template <class T> OnlyConverting(const T &);)
 struct OutOfLine { int i; ~OutOfLine(); };
 inline OutOfLine::~OutOfLine() = default;
 PASS(OutOfLine)

@@ -20,27 +20,32 @@ const OPERATORS: &str = "new nw;new[] na;delete dl;delete[] da;co_await aw;+ pl 
     >> rs;<<= lS;>>= rS;== eq;!= ne;< lt;> gt;<= le;>= ge;<=> ss;! nt;&& aa;|| oo;++ pp;-- mm;, cm;\
     ->* pm;-> pt;() cl;[] ix";
 
-/// An entry of [`OPERATORS`].
+/// Where an entry of [`OPERATORS`] starts.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Operator(&'static str);
+pub struct Operator(u16);
 
 impl Operator {
     fn spelled(text: &str) -> Option<Self> {
-        OPERATORS.split(';').map(Self).find(|operator| operator.spelling() == text)
+        let starts = OPERATORS.match_indices(';').map(|(at, _)| at + 1).chain([0]);
+        starts.map(|start| Self(start as u16)).find(|operator| operator.spelling() == text)
+    }
+
+    fn words(self) -> impl Iterator<Item = &'static str> {
+        OPERATORS[self.0.into()..].split(';').next().unwrap_or("").split(' ')
     }
 
     pub fn spelling(self) -> &'static str {
-        self.0.split(' ').next().unwrap_or("")
+        self.words().next().unwrap_or("")
     }
 
     pub fn code(self, operands: usize) -> &'static str {
-        let mut codes = self.0.split(' ').skip(1);
+        let mut codes = self.words().skip(1);
         (if operands == 1 { codes.last() } else { codes.next() }).unwrap_or("")
     }
 
     /// In a class, these are static members without saying so.
     pub fn manages_memory(self) -> bool {
-        self.0.starts_with("new") || self.0.starts_with("delete")
+        self.spelling().starts_with("new") || self.spelling().starts_with("delete")
     }
 }
 

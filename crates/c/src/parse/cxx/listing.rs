@@ -48,24 +48,25 @@ impl Parser<'_> {
         format!("({}){marks}", params.join(", "))
     }
 
-    pub(super) fn describe_functions(&mut self, functions: &mut [Option<Function>]) {
-        let listed = std::mem::take(&mut self.cxx.functions.listed);
+    /// `functions` has one for each entry that is no record.
+    pub(super) fn describe_functions(&mut self, functions: &mut [Function]) {
+        let mut listed = std::mem::take(&mut self.cxx.functions.listed).into_iter().peekable();
+        let entries =
+            self.functions.entries.iter().enumerate().filter(|(_, entry)| !entry.is_record());
+        let pair = |((index, _), function)| {
+            Some((listed.next_if(|listed| listed.entry == index)?, function))
+        };
+        let mut pairs: Vec<(Listed, &mut Function)> =
+            entries.zip(functions).filter_map(pair).collect();
         let mut counts = FxHashMap::<_, u32>::default();
-        for function in &listed {
-            let name = self.scope.tree.qualify(
-                function.owner,
-                &self.unqualified_name(function.overload.id, function.owner),
-            );
-            if let Some(described) = &mut functions[function.entry] {
-                *counts.entry(name.clone()).or_default() += u32::from(!described.system);
-                described.name = name;
-            }
+        for (Listed { owner, overload, .. }, function) in &mut pairs {
+            function.name =
+                self.scope.tree.qualify(*owner, &self.unqualified_name(overload.id, *owner));
+            *counts.entry(function.name.clone()).or_default() += u32::from(!function.system);
         }
-        for function in &listed {
-            if let Some(described) = &mut functions[function.entry] {
-                let is_overloaded = counts[&described.name] > u32::from(!described.system);
-                self.describe_function(function, described, is_overloaded);
-            }
+        for (listed, function) in pairs {
+            let is_overloaded = counts[&function.name] > u32::from(!function.system);
+            self.describe_function(&listed, function, is_overloaded);
         }
     }
 

@@ -71,7 +71,7 @@ pub(super) struct Grammar<'a> {
     /// Fixes the size of a member pointer that is about to be needed.
     pub settle: fn(&mut Parser<'a>, TypeId),
     /// Gives the listed functions their qualified names, their symbols and `this`.
-    pub describe: fn(&mut Parser<'a>, &mut [Option<Function>]),
+    pub describe: fn(&mut Parser<'a>, &mut [Function]),
 }
 
 /// A place in the tokens, which may be the middle of a `>>`.

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use eightbyte_abi::{Kind as Type, Os, Qualifiers, RecordId};
+use eightbyte_abi::{Base, Kind as Type, Os, Qualifiers, RecordId};
 use eightbyte_report::Span;
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,8 @@ use super::declarator::Id;
 use super::function::{Form, Member, Overload};
 use super::member::Access;
 use super::template::Header;
-use crate::names::Name;
+use crate::limits;
+use crate::names::{Keyword, Name};
 use crate::parse::Parser;
 use crate::parse::fault::Fault;
 use crate::parse::member::Body;
@@ -51,7 +52,7 @@ pub struct DataMember {
     pub is_dependent: bool,
 }
 
-/// Whether a constructor template takes `T &&`, and so competes with copying and moving.
+/// Whether a constructor template competes with copying and moving.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Forwarding {
     #[default]
@@ -74,7 +75,10 @@ pub struct Declared {
     /// It declares a constructor that is user-provided or a template.
     pub provides_constructor: bool,
     pub default_constructor: Option<Form>,
+    /// For templates that take `T &&`, which win unless a special member fits exactly.
     pub forwarding: Forwarding,
+    /// For those that take `const T &`, which win only if no special member fits at all.
+    pub converting: Forwarding,
     pub friends: Vec<Name>,
     /// Why a base is not known, with whatever bases and functions it has.
     pub unread_base: Option<Fault>,
@@ -179,7 +183,7 @@ impl Parser<'_> {
         if is_new && !member.is_virtual {
             return false;
         }
-        if is_new && !self.is_replaying() {
+        if !self.is_replaying() && (is_new || self.takes_new_slot(class, overload)) {
             let name = match overload.id {
                 Id::Destructor => "~".into(),
                 id => {
@@ -203,6 +207,27 @@ impl Parser<'_> {
             known.extend(added);
         }
         true
+    }
+
+    /// An overrider has a slot of its own unless it overrides in the chain of primary bases (Itanium
+    /// C++ ABI 2.5.2). A virtual base is primary only if it has nothing but the table pointer.
+    fn takes_new_slot(&self, class: RecordId, overload: &Overload) -> bool {
+        let body =
+            |base: &&Base| self.types.record(base.class).body.as_ref().filter(|body| body.dynamic);
+        let is_bare = |base: &&Base| {
+            body(base).is_some_and(|body| body.layout.size == self.types.target().pointer_size)
+        };
+        let primary = |&id: &RecordId| {
+            let bases = || self.facts(id).class.bases.iter();
+            let plain = bases().find(|base| {
+                !base.is_virtual
+                    && (body(base).is_some() || self.types.record(base.class).body.is_none())
+            });
+            plain.or_else(|| bases().find(is_bare)).map(|base| base.class)
+        };
+        let mut chain = std::iter::successors(primary(&class), primary).take(limits::BASES);
+        !self.types.target().is_msvc()
+            && !chain.any(|id| self.facts(id).declared.virtuals.contains_key(overload))
     }
 
     /// Works out whether a class whose members have all been read has a pure function left.
@@ -294,22 +319,26 @@ impl Parser<'_> {
         let rest = &self.tokens[first_end.min(close)..close];
         let takes_one = rest.is_empty()
             || rest.iter().any(|token| matches!(token.kind, Kind::Equal | Kind::Ellipsis));
-        let forwards = takes_one
-            && is_parameter(self.tokens[open + 1].name)
-            && self.tokens[open + 2].kind == Kind::AmpAmp;
+        let mut first = self.tokens[open + 1..first_end.max(open + 1)]
+            .iter()
+            .filter(|token| token.keyword() != Some(Keyword::Const));
+        let is_deduced = takes_one
+            && first.next().is_some_and(|token| token.is_name() && is_parameter(token.name));
+        let reference = first.next().filter(|_| is_deduced).map(|token| token.kind);
         let is_deleted = self.text(self.tokens[tokens.end.saturating_sub(2)]) == "delete";
         let has_clause = self.tokens[tokens].iter().any(|&token| self.text(token) == "requires");
         let is_plain = matches!(header.parameters[..], [only] if only.takes == super::template::Takes::Type)
             && rest.is_empty();
         let facts = self.facts_mut(class);
         let declared = &mut facts.declared;
-        declared.forwarding = declared.forwarding.max(match forwards {
-            true if is_plain && !has_clause && !is_deleted && declared.access == Access::Public => {
-                Forwarding::Always
-            }
-            true => Forwarding::Perhaps,
-            false => Forwarding::Never,
-        });
+        let is_certain =
+            is_plain && !has_clause && !is_deleted && declared.access == Access::Public;
+        let competes = if is_certain { Forwarding::Always } else { Forwarding::Perhaps };
+        match reference {
+            Some(Kind::AmpAmp) => declared.forwarding = declared.forwarding.max(competes),
+            Some(Kind::Amp) => declared.converting = declared.converting.max(competes),
+            _ => {}
+        }
         (declared.has_constructor, declared.provides_constructor) = (true, true);
         facts.class.non_pod |= !is_deleted;
         facts.class.microsoft.declares_constructor_or_destructor = true;

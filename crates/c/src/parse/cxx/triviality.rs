@@ -341,17 +341,18 @@ impl Parser<'_> {
         let assigns = matches!(member.operation, Operation::CopyAssign | Operation::MoveAssign);
         let selected = select(members, member.operation, given)
             .filter(|_| !assigns || part.qualifiers == Qualifiers::default());
-        // For a `const` member, clang asks only whether any of its copy constructors is trivial.
-        let is_lax = member.operation == Operation::Copy && part.qualifiers == CONST;
-        let copies = members.iter().filter(|other| is_lax && other.operation == Operation::Copy);
+        // For a `const` member, clang asks only whether any of its copies is trivial.
+        let is_lax = matches!(member.operation, Operation::Copy | Operation::CopyAssign)
+            && part.qualifiers == CONST;
+        let copies = members.iter().filter(|other| is_lax && other.operation == member.operation);
         let least = copies.chain(selected).map(|member| member.triviality).min();
         let is_exact = selected.is_some_and(|selected| {
             selected.operation == member.operation && selected.accepts == given
         });
-        let forwarding = if member.constructs() && !is_exact {
-            self.facts(part.class).declared.forwarding
-        } else {
-            Forwarding::Never
+        let forwarding = match (&self.facts(part.class).declared, selected) {
+            _ if !member.constructs() || is_exact => Forwarding::Never,
+            (declared, None) if !given.is_volatile => declared.forwarding.max(declared.converting),
+            (declared, _) => declared.forwarding,
         };
         let can_call = |member: Option<&Resolved>| {
             member.is_some_and(|member| {
