@@ -41,8 +41,8 @@ impl Parser<'_> {
         parse: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
         self.cxx.templates.work += tokens.len() + arguments.len() + 16;
-        if self.cxx.templates.work > limits::INSTANTIATED_TOKENS {
-            let most = limits::INSTANTIATED_TOKENS;
+        let most = limits::INSTANTIATED_TOKENS + 8 * self.tokens.len();
+        if self.cxx.templates.work > most {
             return Err(self.fault_at(
                 self.token.span(),
                 format!("templates come to more than {most} tokens, which is the limit"),

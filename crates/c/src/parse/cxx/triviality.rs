@@ -360,7 +360,9 @@ impl Parser<'_> {
             })
         };
         let (triviality, mut is_usable) = match (forwarding, selected) {
-            (Forwarding::Always, _) => (Triviality::NonTrivial, true),
+            (Forwarding::Always, _) => {
+                (least.filter(|_| is_lax).unwrap_or(Triviality::NonTrivial), true)
+            }
             (Forwarding::Perhaps, _) => (
                 selected.map_or(Triviality::Uncertain, |selected| {
                     selected.triviality.max(Triviality::Uncertain)
