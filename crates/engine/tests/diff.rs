@@ -212,6 +212,7 @@ fn cxx_classes_break_by_their_special_members_bases_and_tables() {
             "struct «A¦B» { int x; }; namespace n { void f(«A¦B» *); }",
             "class C { public: void m() «¦const»; };",
             "struct I { virtual «void¦int» m() = 0; };",
+            "struct A { virtual void a(); }; struct B { virtual void b(); }; struct C : A, B { «¦void b();» virtual void c(); };",
             "struct I { virtual void m(«int¦long») = 0; };",
             "#include <vector>\nstruct S { «int¦long» a; }; void f(const std::vector<S> &all);",
             "namespace a { struct S { int x; }; } namespace b { struct S { «int¦long» x; }; }",
@@ -230,6 +231,7 @@ fn cxx_classes_break_by_their_special_members_bases_and_tables() {
             "namespace n { using T = int; void f(«int¦T»); }",
             "using T = int; struct I { virtual void m(«int¦T») = 0; }; void f(I *i);",
             "namespace n { inline void f(«int¦double») {} }",
+            "struct A { virtual void a(); }; struct C : A { «¦void a();» virtual void c(); };",
             "#include <map>\n#include <string>\nvoid f(const std::map<int, int> &«a¦b», std::string s);",
         ],
     );
