@@ -29,7 +29,7 @@ impl Lexer {
         if bytes.get(self.position) == Some(&b' ') {
             (self.position, self.flags) = (self.position + 1, self.flags | flag::SPACE);
         }
-        if !bytes.get(self.position).is_some_and(|&byte| byte > b' ') {
+        if bytes.get(self.position).is_none_or(|&byte| byte <= b' ') {
             self.skip_blank_lines(text);
         }
         let start = self.position;

@@ -107,9 +107,8 @@ impl Parser<'_> {
         // Most often a name or the end comes at once, and nothing can stand before it.
         let is_plain =
             |token: Token| matches!(token.kind, Kind::Comma | Kind::Semicolon | Kind::RParen);
-        if !is_plain(self.token)
-            && !(self.token.is_name() && !self.token.name.is_soft_word() && is_plain(self.peek(1)))
-        {
+        let is_bare_name = self.token.is_name() && !self.token.name.is_soft_word();
+        if !is_plain(if is_bare_name { self.peek(1) } else { self.token }) {
             self.pointers(declarator, place)?;
         }
         let inner = self.chunks.len();

@@ -2,6 +2,7 @@
 
 use eightbyte_abi::{Field, Float, Kind as Type, Length, Symbol, TypeId};
 use eightbyte_report::Diagnostic;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fault::Fault;
 use super::value::{Constant, Value};
@@ -268,7 +269,7 @@ impl Parser<'_> {
         let found = self
             .by_value(object.ty, name.span())
             .ok()
-            .and_then(|ty| self.find_member(ty, name.name.symbol()));
+            .and_then(|ty| self.find_member(ty, name.name.symbol(), &mut FxHashSet::default()));
         let Some((field, bits, align)) = found else {
             return self.misuse(object, name, &format!("there is no member `{}`", self.text(name)));
         };
@@ -287,24 +288,56 @@ impl Parser<'_> {
     }
 
     /// A member, perhaps of an anonymous member, with its offset in bits and its alignment.
-    fn find_member(&self, ty: TypeId, name: Symbol) -> Option<(Field, u64, u64)> {
-        let body = self.types.body(ty)?;
-        body.fields().find_map(|(field, bits)| match field.name {
-            Some(own) if own == name => {
-                let declared = self
-                    .types
-                    .layout(field.ty)
-                    .or(self.types.layout(self.types.innermost_element(field.ty)));
-                let natural =
-                    if field.packed || body.def.packed { 1 } else { declared.ok()?.align };
-                let placed = 1 << ((bits / 8) | body.layout.align).trailing_zeros();
-                Some((*field, bits, natural.max(field.align.unwrap_or(1)).min(placed)))
-            }
-            Some(_) => None,
-            None => self
-                .find_member(field.ty, name)
-                .map(|(field, inner, align)| (field, bits + inner, align)),
-        })
+    fn find_member(
+        &mut self,
+        ty: TypeId,
+        name: Symbol,
+        searched: &mut FxHashSet<TypeId>,
+    ) -> Option<(Field, u64, u64)> {
+        let body = self.types.body(ty).filter(|_| searched.insert(self.types.plain(ty)))?;
+        let directory = self
+            .records
+            .directories
+            .entry(self.types.plain(ty))
+            .or_insert_with(|| Directory::of(&body.def.fields));
+        let Some(&index) = directory.named.get(&name) else {
+            let anonymous = directory
+                .anonymous
+                .iter()
+                .map(|&index| (body.def.fields[index].ty, body.bit_offsets[index]));
+            return anonymous.collect::<Vec<_>>().into_iter().find_map(|(ty, bits)| {
+                self.find_member(ty, name, searched)
+                    .map(|(field, inner, align)| (field, bits + inner, align))
+            });
+        };
+        let (field, bits) = (body.def.fields[index], body.bit_offsets[index]);
+        let declared = self
+            .types
+            .layout(field.ty)
+            .or(self.types.layout(self.types.innermost_element(field.ty)));
+        let natural = if field.packed || body.def.packed { 1 } else { declared.ok()?.align };
+        let placed = 1 << ((bits / 8) | body.layout.align).trailing_zeros();
+        Some((field, bits, natural.max(field.align.unwrap_or(1)).min(placed)))
+    }
+}
+
+/// The indices of a record's fields.
+pub struct Directory {
+    named: FxHashMap<Symbol, usize>,
+    anonymous: Vec<usize>,
+}
+
+impl Directory {
+    fn of(fields: &[Field]) -> Self {
+        let numbered = || fields.iter().enumerate();
+        let is_anonymous = |field: &Field| field.name.is_none() && field.bit_width.is_none();
+        Self {
+            named: numbered().filter_map(|(index, field)| Some((field.name?, index))).collect(),
+            anonymous: numbered()
+                .filter(|entry| is_anonymous(entry.1))
+                .map(|entry| entry.0)
+                .collect(),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::attribute::{Attributes, Spelling};
 use super::fault::Fault;
 use super::function::{Entry, Subject};
+use super::intrinsic::Directory;
 use super::member::Body;
 use super::scope::{Tag, TagState};
 use super::specifier::{Collected, Origin};
@@ -30,6 +31,8 @@ pub struct Records {
     pub unlike_in_cxx: FxHashSet<TypeId>,
     /// Emptied lists of members. A record keeps a copy of just the right size.
     spare: Vec<(Vec<Field>, Vec<Span>)>,
+    /// For the records whose members an expression has named.
+    pub directories: FxHashMap<TypeId, Directory>,
     /// Abstract classes.
     pub unpassable: FxHashSet<RecordId>,
     /// An undefined macro that is named as if it turned packing on, until one turns it off.
@@ -257,7 +260,8 @@ impl Parser<'_> {
             )));
         }
         let Body { id, fields: mut read, spans: mut places, mut fault, entry, class } = body;
-        let fields: Vec<_> = read.drain(..).collect();
+        let fields = read.to_vec();
+        read.clear();
         self.records.member_spans.insert(id, places.drain(..));
         self.records.spare.push((read, places));
         if let Some(entry) = entry {

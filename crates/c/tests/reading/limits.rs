@@ -161,6 +161,17 @@ fn explosions_are_cut_short() {
 }
 
 #[test]
+fn anonymous_members_that_double_are_searched_once() {
+    let doubling: String =
+        (1..40).map(|n| format!("union U{n} {{ union U{0}; union U{0}; }};", n - 1)).collect();
+    let text = format!(
+        "union U0 {{ int i; }}; {doubling} struct S {{ union U39; int last; }}; void f(char (*)[__builtin_offsetof(struct S, last)], struct S);"
+    );
+    let unit = unit_with(&text, &Options { ms_extensions: true, ..Options::default() }, &[]);
+    assert_eq!(summary(&unit), "f(8,8)0");
+}
+
+#[test]
 fn a_flood_of_errors_is_counted() {
     let unit = unit(&"int 1;".repeat(3000));
     assert_eq!(

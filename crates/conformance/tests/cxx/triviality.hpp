@@ -9,7 +9,9 @@
     union Variant##T { T member; }; PASS(Variant##T) \
     struct [[clang::trivial_abi]] Relocated##T { T member; ~Relocated##T(); }; PASS(Relocated##T) \
     struct [[clang::trivial_abi]] Marked##T { T member; }; PASS(Marked##T) \
-    struct HoldsMarked##T { Marked##T member; }; PASS(HoldsMarked##T)
+    struct HoldsMarked##T { Marked##T member; }; PASS(HoldsMarked##T) \
+    struct [[clang::trivial_abi]] OnBase##T : T {}; PASS(OnBase##T) \
+    struct Beyond##T : OnBase##T {}; PASS(Beyond##T)
 
 CLASS(Plain)
 CLASS(Constructed, Constructed(); Constructed(int);)
@@ -40,6 +42,7 @@ CLASS(NoAssignment, void operator=(const NoAssignment &) = delete;)
 CLASS(MoveAssignment, MoveAssignment &operator=(MoveAssignment &&);)
 CLASS(Virtual, virtual void f();)
 CLASS(VirtualDestructor, virtual ~VirtualDestructor() = default;)
+CLASS(CopiedVirtual, CopiedVirtual(const CopiedVirtual &) = default; virtual ~CopiedVirtual();)
 CLASS(LvalueReference, int &r;)
 CLASS(RvalueReference, int &&r;)
 CLASS(Forwarding, template <class T> Forwarding(T &&);)

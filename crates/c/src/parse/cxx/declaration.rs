@@ -22,7 +22,7 @@ pub enum Until {
 
 impl Parser<'_> {
     pub(super) fn declarations(&mut self, until: Until) {
-        while !self.at(Kind::End) && !(until == Until::Brace && self.at(Kind::RBrace)) {
+        while !(self.at(Kind::End) || until == Until::Brace && self.at(Kind::RBrace)) {
             // Declarations that may come or go before this one do not change it.
             self.token.flags &= !flag::OTHER_DECLARATIONS;
             if self.token.has(flag::OTHER_TEXT) && self.faults.linkage_doubt.is_none() {

@@ -15,7 +15,7 @@ use crate::parse::scope::Binding;
 use crate::parse::specifier::Collected;
 use crate::parse::tree::{GLOBAL, ScopeId, Sort, Wanted};
 use crate::parse::value::Value;
-use crate::parse::{Doubt, Parsed, Parser, Place};
+use crate::parse::{Parsed, Parser, Place};
 use crate::token::{Kind, Token};
 
 /// How much of the nesting limit an instance takes, since its frames are larger than a bracket's.
@@ -66,8 +66,7 @@ impl Parser<'_> {
             scope.in_arguments,
             scope.in_builtin,
         ) = (parameters, Some(header.horizon), 0, false, false);
-        let (doubt, declaring) =
-            (std::mem::replace(&mut self.doubt, Doubt::default()), self.functions.declaring);
+        let (doubt, declaring) = (std::mem::take(&mut self.doubt), self.functions.declaring);
         self.seek(tokens.start);
         self.depth += INSTANCE_DEPTH - 1;
         let result = self.tentatively(|parser| parser.nested(parse));

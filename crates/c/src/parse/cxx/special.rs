@@ -294,6 +294,14 @@ impl Parser<'_> {
         unread.next().filter(|_| matters && !self.has_virtual_bases(class))
     }
 
+    pub(super) fn has_virtual_destructor(&self, class: RecordId) -> bool {
+        let is_virtual =
+            |special: &Special| special.operation == Operation::Destroy && special.is_virtual;
+        self.ancestors(class)
+            .chain([class])
+            .any(|id| self.facts(id).declared.specials.iter().any(is_virtual))
+    }
+
     pub(super) fn has_virtual_bases(&self, class: RecordId) -> bool {
         self.ancestors(class)
             .chain([class])

@@ -156,6 +156,10 @@ impl Parser<'_> {
         });
         subject.dynamic = subject.dynamic.or(virtual_base);
         subject.parts = self.base_parts(body.id);
+        // A base's virtual destructor makes the class declare one too, if only implicitly.
+        let inherited =
+            subject.parts.iter().position(|part| self.has_virtual_destructor(part.class));
+        subject.dynamic = subject.dynamic.or(inherited.map(Blame::Part));
         for (index, (field, &span)) in body.fields.iter().zip(&body.spans).enumerate() {
             let canonical = self.canonical(field.ty);
             let element = self.types.innermost_element(canonical);
@@ -312,14 +316,11 @@ impl Parser<'_> {
         let is_abstract = self.records.unpassable.contains(&subject.id);
         for (index, part) in subject.parts.iter().enumerate() {
             let (triviality, is_usable) = self.in_part(subject.id, part, &member, outlook);
+            let is_usable = is_usable || is_abstract && part.is_virtual;
             if triviality > member.triviality {
                 (member.triviality, member.blame) = (triviality, Some(Blame::Part(index)));
             }
-            member.deleted =
-                member
-                    .deleted
-                    .or((!is_usable && !(is_abstract && part.is_virtual))
-                        .then_some(Blame::Part(index)));
+            member.deleted = member.deleted.or((!is_usable).then_some(Blame::Part(index)));
         }
         member
     }

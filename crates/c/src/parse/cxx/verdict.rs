@@ -75,7 +75,8 @@ impl Parser<'_> {
         // A template that is unfit whatever its arguments loses the attribute before it has instances.
         let is_unfit = |part: &Part| !part.is_dependent && !self.is_passable(part);
         let is_dropped = self.is_replaying()
-            && (subject.dynamic.is_some() || subject.parts.iter().any(is_unfit));
+            && (matches!(subject.dynamic, Some(Blame::Own(..)))
+                || subject.parts.iter().any(is_unfit));
         if is_dropped || self.types.target().compiler != Compiler::Clang {
             return false;
         }
@@ -267,6 +268,7 @@ impl Parser<'_> {
                         ..inner.clone()
                     }
                 }
+                None if subject.dynamic.is_some() => own(Cause::VirtualFunction, subject.span),
                 None => own(Cause::Deleted, subject.span),
             },
         };
