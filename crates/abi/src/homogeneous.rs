@@ -11,6 +11,7 @@ use crate::{Kind, Length, Reason, Reasons, RecordBody, RecordKind, Rule, TypeId,
 pub(crate) struct Definition {
     /// How many members of this scalar or vector type there may be: 0 if it is no base type.
     pub limit: fn(&Types, TypeId) -> u64,
+    /// In C. They never count in a C++ class.
     pub ignores_zero_width_bit_fields: bool,
     pub obstacles: Obstacles,
 }
@@ -146,7 +147,8 @@ impl<'a> Homogeneity<'a> {
         if let Some(class) = self.barred_by_microsoft(ty, body) {
             return Err(MICROSOFT_CLASS.with(&[]).of(class));
         }
-        let is_counted = |width| width != Some(0) || !definition.ignores_zero_width_bit_fields;
+        let ignores_zero = definition.ignores_zero_width_bit_fields || types.is_class(ty);
+        let is_counted = |width| width != Some(0) || !ignores_zero;
         let fields = body.def.fields.iter().filter(|field| is_counted(field.bit_width));
         let mut whole: Option<Homogeneous> = None;
         for part in types.base_types(body).chain(fields.map(|field| field.ty)) {

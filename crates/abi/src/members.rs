@@ -44,9 +44,7 @@ impl<'a> Members<'a> {
     /// Whether it is a record with nothing but empty bases and empty fields.
     pub(crate) fn is_empty(&mut self, ty: TypeId) -> bool {
         let types = self.types;
-        let Some(body) = types.body(ty).filter(|body| !body.flexible && !body.dynamic) else {
-            return false;
-        };
+        let Some(body) = types.body(ty).filter(|body| !body.flexible) else { return false };
         if self.known_empty.contains(&types.plain(ty)) {
             return true;
         }

@@ -81,6 +81,8 @@ struct Type {
     size: usize,
     hazards: Hazards,
     heritage: Heritage,
+    /// The one basic type, by its index, that it is meant to be made of.
+    uniform: Option<usize>,
     /// The declaration that it comes from. A class has at most one base from each.
     origin: usize,
 }
@@ -92,6 +94,11 @@ impl Type {
 
     fn is_abstract(&self) -> bool {
         self.heritage.virtuals.values().any(|function| function.pure)
+    }
+
+    /// Whether it may be a part of a class like this.
+    fn goes_into(&self, whole: &Self) -> bool {
+        whole.uniform.is_none() || whole.uniform == self.uniform || self.size == 0
     }
 
     fn is_class(&self) -> bool {

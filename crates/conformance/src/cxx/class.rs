@@ -100,6 +100,8 @@ impl Generator {
         };
         let mut draft = Draft { room: self.rng.pick(rooms), parameter, ..Draft::default() };
         draft.ty.sort = if self.rng.percent(8) { Sort::Union } else { Sort::Class };
+        // Homogeneous aggregates are rare by chance.
+        draft.ty.uniform = self.rng.percent(25).then(|| self.rng.pick(&[0, 2]));
         if let Some(parameter) = &draft.parameter {
             draft.ty.hazards = parameter.hazards;
         } else if draft.ty.sort == Sort::Class {
@@ -110,7 +112,9 @@ impl Generator {
 
     fn base(&mut self, draft: &mut Draft) {
         let left = draft.room.saturating_sub(draft.ty.size);
-        let fits = |it: &Type| it.size <= left && !draft.origins.contains(&it.origin);
+        let fits = |it: &Type| {
+            it.size <= left && it.goes_into(&draft.ty) && !draft.origins.contains(&it.origin)
+        };
         // Diamonds come from a few classes being drawn often.
         let recent = self.classes.len().checked_sub(1 + self.rng.below(12));
         let recent =
@@ -187,6 +191,7 @@ impl Generator {
         }
         let is_union = draft.ty.sort == Sort::Union;
         let (text, size) = match self.rng.below(100) {
+            0..8 if draft.ty.uniform.is_some() => ("int : 0".to_owned(), 0),
             0..8 => self.bit_field(draft, index),
             8..10 => {
                 let keyword = self.rng.pick(&["union", "struct"]);
@@ -218,7 +223,11 @@ impl Generator {
         };
         let parameter = draft.parameter.clone().filter(|_| self.rng.percent(50));
         let is_parameter = parameter.is_some();
-        let ty = parameter.unwrap_or_else(|| self.pick(35, suits));
+        let mut ty = parameter.unwrap_or_else(|| self.pick(35, suits));
+        if let Some(basic) = draft.ty.uniform.filter(|_| !is_parameter && !ty.goes_into(&draft.ty))
+        {
+            ty = self.types[basic].clone();
+        }
         draft.ty.hazards.take_in(ty.hazards);
         draft.ty.hazards.lacks_destructor |= is_union && ty.hazards.has_destructor;
 
