@@ -28,6 +28,7 @@ fn homogeneous_aggregates() {
     let zero_width = "struct S { float a; int : 0; float b; }; void f(struct S s);";
     check(LINUX, zero_width, &["nowhere <- v0, v1"]);
     check(POWER, zero_width, &["nowhere <- r3"]);
+    check(POWER, &format!("namespace n {{}} {zero_width}"), &["nowhere <- f1, f2"]);
 
     let no_length = "struct S { float a, b, c[0]; }; void f(struct S s);";
     check(LINUX, no_length, &["nowhere <- x0"]);
