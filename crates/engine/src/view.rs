@@ -216,7 +216,8 @@ impl Session {
         let function = self.analysis.listed[index as usize];
         match &self.analysis.input {
             Input::C(unit) => {
-                let mention = format!("@{}(", unit.functions[function].symbol);
+                let symbol = unit.functions[function].ir_symbol();
+                let mention = format!("@{}(", eightbyte_ir::quoted(&symbol));
                 memchr::memmem::find(listing.lowering.text.as_bytes(), mention.as_bytes())
                     .map(|at| at as u32)
             }

@@ -148,3 +148,17 @@ fn compared_rows_hold_each_line_of_both_sides_once() {
         ));
     }
 }
+
+#[test]
+fn the_listing_finds_a_function_whose_symbol_is_decorated_or_quoted() {
+    for (source, target) in [
+        ("void __stdcall f(int n);", "i686-pc-windows-msvc"),
+        ("namespace n { void f(int); }", "x86_64-pc-windows-msvc"),
+        ("void größe(int n);", "x86_64-unknown-linux-gnu"),
+    ] {
+        let query = Query { rows: Window { first: 0, count: 99 }, ..Query::default() };
+        let rows = Session::new(Analysis::new(request(source, target))).view(&query).rows;
+        let line = rows.items[rows.focus.expect(source) as usize].after.as_ref().expect("a line");
+        assert!(line.segments[0].text.starts_with("declare"), "{source}");
+    }
+}

@@ -49,6 +49,7 @@ pub use module::{MAX_INPUT, Module, Options, Reading, read};
 pub use planner::{Header, Planner, Prototype};
 pub use rewrite::{Lowered, as_written, lower};
 pub use setup::stated_triple;
+pub use syntax::quoted;
 
 /// An entry of a table that is indexed by a dense number, and grows as it is asked.
 fn slot_at<T: Default>(table: &mut Vec<T>, index: usize) -> &mut T {

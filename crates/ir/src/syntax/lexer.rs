@@ -290,7 +290,7 @@ fn unescape(mut rest: &[u8]) -> Vec<u8> {
 }
 
 /// A name as IR spells it after a sigil.
-pub(crate) fn quoted(name: &str) -> Cow<'_, str> {
+pub fn quoted(name: &str) -> Cow<'_, str> {
     let starts_well = name.bytes().next().is_some_and(|byte| !byte.is_ascii_digit());
     if starts_well && name.bytes().all(|byte| NAME[byte as usize]) {
         return Cow::Borrowed(name);

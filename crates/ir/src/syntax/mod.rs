@@ -16,8 +16,9 @@ mod types;
 pub(crate) use attributes::{Attribute, Attributes, Flag};
 pub(crate) use body::Instruction;
 pub(crate) use cursor::{Cursor, Parsed};
+pub use lexer::quoted;
 pub(crate) use lexer::{
-    Kind, bare_name_end, bare_name_start, line_length, name_of, number_of, quoted, span,
+    Kind, bare_name_end, bare_name_start, line_length, name_of, number_of, span,
 };
 pub(crate) use module::{FunctionSyntax, Setting, Tree};
 pub(crate) use opcode::Opcode;
