@@ -56,10 +56,20 @@ test("the JavaScript API", () => {
   const text = (path) => readFileSync(path, "utf8");
   const ratio = (ours, peer) =>
     `${ours.toFixed(1)} ms${peer ? `, ${(peer / ours).toFixed(0)}×` : ""}`;
-  const structs = Array.from({ length: 2100 }, (_, at) => PROTOTYPE.replace(/\b[Pf]\b/g, `$&${at}`));
+  const structs = Array.from({ length: 2100 }, (_, at) =>
+    PROTOTYPE.replace(/\b[Pf]\b/g, `$&${at}`),
+  );
   for (const [title, source, rounds, hasPeer] of [
     ["one prototype", PROTOTYPE, 41, true],
-    ["140 KB of prototypes", structs.join("").slice(0, 140_000).replace(/[^\n]*$/, ""), 21, true],
+    [
+      "140 KB of prototypes",
+      structs
+        .join("")
+        .slice(0, 140_000)
+        .replace(/[^\n]*$/, ""),
+      21,
+      true,
+    ],
     ["sqlite3.h", text("/usr/include/sqlite3.h"), 21, true],
     ["vulkan_core.h", text(`${VULKAN}/vulkan_core.h`), 21, false],
     ["10 MB of naive IR", naiveIr(10_000_000), 3, false],

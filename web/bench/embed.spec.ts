@@ -11,7 +11,9 @@ test("embeds", async ({ host, page, site }) => {
         : setTimeout(look, 2);
       look();
     </script><script src="${site.url}embed.js"></script>`;
-    await host.open(html(`<eightbyte-explorer><pre>${source.join("\n")}</pre></eightbyte-explorer>`, watch));
+    await host.open(
+      html(`<eightbyte-explorer><pre>${source.join("\n")}</pre></eightbyte-explorer>`, watch),
+    );
     const shown = await (await page.waitForFunction("window.shown")).jsonValue();
     await expect(page.locator("figure").first()).toContainText("xmm0");
     console.log(`an embed of ${count} prototypes: ${Number(shown).toFixed(0)} ms`);

@@ -12,19 +12,31 @@ const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
 const TESTS = ["c/tests", "ir/tests", "engine/tests", "conformance/tests/ir"];
 const SCREENFUL = { first: 0, count: 200 };
 const QUERIES = [
-  { focus: { cursor: 40 }, search: "a", filters: ["sret", "coerced", "stack"] },
+  { focus: { cursor: 40 }, search: "a", filters: ["sret", "coerced", "stack", "disputed"] },
   { focus: { name: "f" }, compare: true },
   { seek: { after: null }, hidden: ["sret"] },
   { seek: { before: 1 } },
 ];
+/** The page sends every field, and reading each one is code of its own. */
+const UNSET = {
+  request: {
+    ...{ name: null, language: null, target: null, assume: null, llvm: null },
+    ...{ compiler: "clang", options: [], calls: [], system: false, stubs: false },
+    ...{ header: undefined, plan: undefined, files: [] },
+  },
+  query: {
+    ...{ focus: { cursor: null, name: null, index: null }, seek: null, search: "" },
+    ...{ filters: [], hidden: [], compare: false, list: SCREENFUL, rows: SCREENFUL },
+  },
+};
 const OPTIONS = ["-mavx", "-march=x86-64-v3", "-DA=1", "-UB", "-Iinclude", "-std=c11", "-O2"];
 
 /** @type {(engine: Engine, request: object) => void} */
 function show(engine, request) {
   try {
-    const session = new engine.Session(request);
+    const session = new engine.Session({ ...UNSET.request, ...request });
     /** @type {(query: object) => { function_count: number }} */
-    const view = (query) => session.view({ list: SCREENFUL, rows: SCREENFUL, ...query });
+    const view = (query) => session.view({ ...UNSET.query, ...query });
     const count = Math.min(view({}).function_count, SCREENFUL.count);
     for (let index = 0; index < count; index++) session.view({ focus: { index } });
     QUERIES.forEach(view);
@@ -87,6 +99,9 @@ export function runSamples(engine) {
     show(engine, { source });
   }
   type(engine, read("everyday.ll"));
+  for (const assume of ["naive", "lowered"]) {
+    show(engine, { source: read("everyday.ll"), language: "llvm", assume });
+  }
   const header = { name: "prototypes.h", text: read("../examples/union.h") };
   show(engine, { source: read("../examples/union.ll"), header });
 

@@ -127,7 +127,7 @@ impl Versions {
                         out.element("td", "", |out| write_status(out, status));
                         match change.filter(|own| !own.moved.is_empty()) {
                             Some(own) => out.prose_in("td", "moved", &own.moved),
-                            None => out.text_in("td", "caption", "nothing"),
+                            None => out.text_in("td", "caption", "nothing moved"),
                         }
                     });
                 }
