@@ -44,6 +44,7 @@ pub struct Attributes {
     pub wasm_name: Option<Name>,
     /// The strings of `abi_tag`, with commas between them.
     pub abi_tags: Option<Name>,
+    pub has_alignas: bool,
     pub trivial_abi: bool,
     pub no_unique_address: bool,
     pub empty_bases: bool,
@@ -370,6 +371,7 @@ impl Parser<'_> {
             self.integer_constant()?
         };
         self.expect(Kind::RParen)?;
+        into.has_alignas = true;
         if align != Ok(0) {
             self.ask_alignment(name, align, into);
         }

@@ -74,3 +74,6 @@ struct MovesOnly { MovesOnly &operator=(MovesOnly &&); };
 struct Padded { long long m; MovesOnly a; };
 struct InPadding : Padded { char c; };
 PASS(UnfitInstance) PASS(FitInstance) PASS(FitBaseInstance) PASS(Indirectly) PASS(InPadding)
+struct alignas(16) Early { Early() = default; int i; char c; };
+struct AfterEarly : Early { char d; };
+PASS(AfterEarly)

@@ -76,6 +76,8 @@ pub(super) struct Resolution {
     /// By [`Outlook`].
     pub members: [Vec<Resolved>; 2],
     pub has_trivial_default_constructor: bool,
+    /// It or a part of it, at any depth, has a `mutable` member.
+    pub has_mutable: bool,
     /// The user-provided members of it and its parts that `= default` could replace.
     pub provided: Vec<(RecordId, Cause)>,
 }
@@ -304,6 +306,12 @@ impl Parser<'_> {
         };
         if dynamic.is_some() {
             (member.triviality, member.blame) = (Triviality::NonTrivial, dynamic);
+        }
+        // Before clang 15, a copy was trivial only if it took `const T &` (CWG 2171).
+        let copies = matches!(operation, Operation::Copy | Operation::CopyAssign);
+        if copies && accepts != CONST && self.types.target().behaves_as_clang(14) {
+            (member.triviality, member.blame) =
+                (Triviality::NonTrivial, Some(Blame::Own(Cause::CopyConstructor, span)));
         }
         let obstacle = match operation {
             _ if form == Form::Deleted => Some(span),

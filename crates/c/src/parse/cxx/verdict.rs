@@ -9,7 +9,7 @@ use crate::parse::attribute::Attributes;
 use crate::parse::member::Body;
 use crate::token::Token;
 use crate::{Cause, Obstacle, RecordDecl, Subobject};
-use eightbyte_abi::{Arch, Compiler, Os, Qualifiers};
+use eightbyte_abi::{Arch, Compiler, Os, Qualifiers, RecordId};
 
 /// How many user-provided members are named for advice.
 const MOST_PROVIDED: usize = 16;
@@ -31,6 +31,7 @@ impl Parser<'_> {
             return self.define_record(body, attributes, brace, decl);
         }
         let subject = self.subject(&body, decl.span);
+        self.facts_mut(id).resolution.has_mutable = self.has_mutable(&subject);
         let mut members = [Outlook::AsWritten, Outlook::AllDefaulted]
             .map(|outlook| self.resolve(&subject, outlook));
         let trivial_abi =
@@ -43,9 +44,11 @@ impl Parser<'_> {
         }
         self.describe_class(&body, &subject, &members[0]);
         let passes_if_small = self.passes(&members[0], Triviality::ForCalls, 0);
+        let is_laid_out_early = attributes.has_alignas && self.has_unsettled_member(id);
         let vtordisp = self.pragmas.at(brace).vtordisp;
         let class = &mut self.facts_mut(id).class;
         class.microsoft.vtordisp = vtordisp;
+        class.non_trivial |= is_laid_out_early;
         (class.trivial_abi, class.non_trivial_for_calls) = (trivial_abi, !passes_if_small);
         class.microsoft.empty_bases = attributes.empty_bases;
         body.class = Some(class.clone());
@@ -124,13 +127,30 @@ impl Parser<'_> {
             Operation::Copy => {
                 constructs_early
                     || lacks_simple(Operation::Copy)
-                    || subject.parts.iter().any(|part| part.is_mutable)
+                    || self.facts(subject.id).resolution.has_mutable
                     || self.types.target().is_msvc()
                         && (lacks_simple(Operation::Move) || lacks_simple(Operation::MoveAssign))
             }
             Operation::CopyAssign | Operation::MoveAssign => false,
         };
         is_early && member.is_implicit
+    }
+
+    fn has_mutable(&self, subject: &Subject) -> bool {
+        self.facts(subject.id).declared.data_members.iter().any(|member| member.is_mutable)
+            || subject.parts.iter().any(|part| self.facts(part.class).resolution.has_mutable)
+    }
+
+    /// To check `alignas`, clang lays a class out before it has found these members trivial.
+    fn has_unsettled_member(&self, id: RecordId) -> bool {
+        let declared = &self.facts(id).declared;
+        let others = declared.specials.iter().filter(|special| {
+            !matches!(special.operation, Operation::Move | Operation::MoveAssign)
+        });
+        others
+            .map(|special| special.form)
+            .chain(declared.default_constructor)
+            .any(|form| !form.is_provided())
     }
 
     fn is_passable(&self, part: &Part) -> bool {
