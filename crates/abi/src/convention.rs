@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashMap;
+
 use crate::{
     Arch, Bank, Compiler, Convention, Kind, LayoutError, Passing, Placement, Plan, Reasoning,
     Reasons, Signature, Target, TypeId, Types, Unplaceable, ValuePlan, WireSignature, aarch64, arm,
@@ -138,7 +140,12 @@ pub struct Classifier<'a> {
     types: &'a Types,
     target: Target,
     sysv64: sysv64::Planner<'a>,
+    /// By signature and whether steps were asked for, where a value has [`MANY_MEMBERS`].
+    known: FxHashMap<(Signature, bool), Result<Explanation, Unclassifiable>>,
 }
+
+/// A record with this many members takes longer to walk than its signature takes to look up.
+const MANY_MEMBERS: usize = 256;
 
 impl<'a> Classifier<'a> {
     pub fn new(types: &'a Types) -> Self {
@@ -147,7 +154,8 @@ impl<'a> Classifier<'a> {
 
     /// For a function with features of its own. Layout still comes from `types`.
     pub fn with_target(types: &'a Types, target: &Target) -> Self {
-        Self { types, target: target.clone(), sysv64: sysv64::Planner::new(types, target) }
+        let sysv64 = sysv64::Planner::new(types, target);
+        Self { types, target: target.clone(), sysv64, known: FxHashMap::default() }
     }
 
     /// # Errors
@@ -169,6 +177,24 @@ impl<'a> Classifier<'a> {
     /// # Errors
     /// A value's type has no layout, or the convention has no answer for it.
     pub fn explain(
+        &mut self,
+        signature: &Signature,
+        steps: bool,
+    ) -> Result<Explanation, Unclassifiable> {
+        let is_wide =
+            |&ty: &TypeId| self.types.body(ty).is_some_and(|it| it.def.fields.len() > MANY_MEMBERS);
+        if !signature.params.iter().chain([&signature.result]).any(is_wide) {
+            return self.classify(signature, steps);
+        }
+        let key = (signature.clone(), steps);
+        if let Some(known) = self.known.get(&key) {
+            return known.clone();
+        }
+        let found = self.classify(signature, steps);
+        self.known.entry(key).or_insert(found).clone()
+    }
+
+    fn classify(
         &mut self,
         signature: &Signature,
         steps: bool,

@@ -7,6 +7,8 @@ use eightbyte_report::{Member, Span};
 const MOST_MEMBERS: usize = 256;
 const MOST_LANES: u32 = 12;
 const MOST_ELEMENTS: u64 = 16;
+/// Past this, the rest of a record is one box, since every function that passes it has a copy.
+const MOST_VISITS: usize = 2 * MOST_MEMBERS;
 
 struct Walker<'a> {
     types: &'a Types,
@@ -116,11 +118,12 @@ impl Walker<'_> {
             member.size_bits = field.bit_width.map_or(member.size_bits, u64::from);
             member.span = (self.member_span)(id, index).or(at.span);
             member.lane = if is_union { below } else { at.lane };
-            if is_union && below >= MOST_LANES && index + 1 < body.def.fields.len() {
+            let is_full = is_union && below >= MOST_LANES || self.visits >= MOST_VISITS;
+            if is_full && index + 1 < body.def.fields.len() {
                 let ty = format!("{} more members", body.def.fields.len() - index);
-                let path = dotted(&at.path, "…");
-                self.members.push(Member { path, ty, lane: below, ..at.clone() });
-                return below + 1;
+                let (path, size_bits) = (dotted(&at.path, "…"), at.size_bits.saturating_sub(bits));
+                self.members.push(Member { path, ty, size_bits, span: at.span, ..member });
+                return below.max(member.lane + 1);
             }
             below = below.max(self.visit(field.ty, member));
         }
