@@ -1,22 +1,22 @@
 //! Reads and writes files.
 
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
-use eightbyte_engine::{Files, MAX_SOURCE, bitcode_error, is_bitcode};
+use eightbyte_engine::{Files, MAX_SOURCE, bitcode_error, is_bitcode, replaced_in_ir};
 use eightbyte_report::File;
 
 pub struct Text {
     pub name: String,
     pub text: String,
     /// Whether some bytes were not UTF-8 and have been replaced.
-    pub is_lossy: bool,
+    is_lossy: bool,
 }
 
 impl Text {
     /// Why this text, if it is IR, cannot be written out again: a string has lost a byte.
     pub fn damage(&self) -> Option<String> {
-        let at = self.is_lossy.then(|| self.text.find('\u{fffd}'))??;
+        let at = self.is_lossy.then(|| replaced_in_ir(&self.text))??;
         let line = self.text[..at].matches('\n').count() + 1;
         Some(format!(
             "{}: line {line} is not UTF-8, and its string would not come back as it is: \
@@ -87,7 +87,12 @@ pub fn write(path: &Path, text: &str) -> Result<(), String> {
         new.write_all(text.as_bytes())?;
         new.persist(path).map(drop).map_err(|failure| failure.error)
     };
-    replace().map_err(|error| format!("cannot write {}: {error}", path.display()))
+    match replace() {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(format!("cannot write {}: {error}", path.display()))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub struct Disk;
