@@ -29,8 +29,8 @@ pub(super) struct Lineage {
     pub has_named_member: bool,
     /// It, a base or a member has a virtual base.
     pub holds_virtual_base: bool,
-    /// Some subobject is a pointer to a member function.
-    pub holds_method_pointer: bool,
+    /// Some subobject is a pointer to a member.
+    pub holds_member_pointer: bool,
     pub primary_virtual_base: Option<RecordId>,
     /// The virtual bases that are some subobject's primary base, and so lie inside it.
     pub claims: Vec<primary::Claim>,
@@ -170,8 +170,8 @@ fn lineage(types: &Types, class: &Class, body: &RecordBody) -> Lineage {
         has_named_member: fields.iter().any(|field| types.names_a_member(field)),
         holds_virtual_base: class.bases.iter().any(|base| base.is_virtual)
             || bases().chain(members).any(|part| part.lineage.holds_virtual_base),
-        holds_method_pointer: bases().any(|base| base.lineage.holds_method_pointer)
-            || fields.iter().any(|field| types.holds_method_pointer(field.ty)),
+        holds_member_pointer: bases().any(|base| base.lineage.holds_member_pointer)
+            || fields.iter().any(|field| types.holds_member_pointer(field.ty)),
         ..Lineage::default()
     }
 }

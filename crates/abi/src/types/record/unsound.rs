@@ -14,15 +14,15 @@ impl Types {
             );
         }
         let is_mixed = self.target.is_msvc() && convention == Convention::SysV64;
-        (is_mixed && self.holds_method_pointer(ty))
-            .then_some("under `sysv_abi` clang takes MSVC's pointer to a method for Itanium's")
+        (is_mixed && self.holds_member_pointer(ty))
+            .then_some("under `sysv_abi` clang takes MSVC's pointer to a member for Itanium's")
     }
 
-    pub(in crate::types) fn holds_method_pointer(&self, ty: TypeId) -> bool {
+    pub(in crate::types) fn holds_member_pointer(&self, ty: TypeId) -> bool {
         let ty = self.innermost_element(ty);
         match self.plain_kind(ty) {
-            Kind::MemberPointer { pointee, .. } => self.is_function(pointee),
-            _ => self.body(ty).is_some_and(|body| body.lineage.holds_method_pointer),
+            Kind::MemberPointer { .. } => true,
+            _ => self.body(ty).is_some_and(|body| body.lineage.holds_member_pointer),
         }
     }
 }
