@@ -10,7 +10,7 @@ import { number, withCode } from "./wasm.mjs";
 
 /** Whether these run depends on the size of an input or the fields of a request, not on its kind. */
 const ALWAYS_KEPT =
-  /deserialize|Deserializer|hashbrown|slice::sort|vec::Vec<T,A>|drop_in_place|dlmalloc|<&T as /;
+  /deserialize|serde_(wasm|core::de)|hashbrown|slice::sort|vec::Vec<T,A>|drop_in_place|dlmalloc|<&T as /;
 
 /** `unreachable`, `end` */
 const TRAP = Buffer.of(0x00, 0x0b);
