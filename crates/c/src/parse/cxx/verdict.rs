@@ -121,12 +121,17 @@ impl Parser<'_> {
             subject.parts.iter().any(|part| part.qualifiers != Qualifiers::default());
         let constructs_early =
             declared.inherits_constructors || is_qualified || lacks_simple(Operation::Destroy);
+        let declares_move = declared
+            .specials
+            .iter()
+            .any(|special| matches!(special.operation, Operation::Move | Operation::MoveAssign));
         let is_early = match member.operation {
             Operation::Destroy => self.is_dynamic(subject) || lacks_simple(Operation::Destroy),
             Operation::Move => constructs_early || lacks_simple(Operation::Move),
             Operation::Copy => {
                 constructs_early
                     || lacks_simple(Operation::Copy)
+                    || declares_move
                     || self.facts(subject.id).resolution.has_mutable
                     || self.types.target().is_msvc()
                         && (lacks_simple(Operation::Move) || lacks_simple(Operation::MoveAssign))
