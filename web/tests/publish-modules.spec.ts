@@ -7,7 +7,7 @@ import type { Page } from "@playwright/test";
 import { expect, test } from "./explorer";
 
 /** The lean engine has only the System V convention. */
-const BEYOND_LEAN = "declare win64cc void @other(i64 %w)\ndeclare void @own(i64 %v)";
+const BEYOND_LEAN = "declare win64cc void @other(i64 %v)";
 
 const EVERYDAY = {
   blend:
@@ -42,13 +42,13 @@ test("a first visit fetches the lean engine, once, and the full one on first nee
   expect(modules(site.requests)).toEqual(["engine.wasm", "page.wasm"]);
 
   await explorer.paste(BEYOND_LEAN);
-  await expect(explorer.value("v")).toContainText("rdi");
+  await expect(explorer.value("v")).toContainText("rcx");
   await untilStored(page, "engine_full.wasm");
   expect(modules(site.requests)).toEqual(["engine.wasm", "engine_full.wasm", "page.wasm"]);
 
   site.isDown = true;
   await page.reload();
-  await expect(explorer.value("v")).toContainText("rdi");
+  await expect(explorer.value("v")).toContainText("rcx");
 });
 
 test("all that a first visit fetches is within 600 KB under brotli", async ({
@@ -71,7 +71,7 @@ test("a second visit stores the full engine", async ({ explorer, page, site }) =
   expect(modules(site.requests)).not.toContain("inspect.wasm");
   site.isDown = true;
   await explorer.paste(BEYOND_LEAN);
-  await expect(explorer.value("v")).toContainText("rdi");
+  await expect(explorer.value("v")).toContainText("rcx");
 });
 
 test("a module that cannot be fetched is named, and is tried again", async ({
@@ -85,5 +85,5 @@ test("a module that cannot be fetched is named, and is tried again", async ({
   await expect(page.getByText("engine_full.wasm could not be downloaded")).toBeVisible();
   site.isDown = false;
   await page.keyboard.type(" ");
-  await expect(explorer.value("v")).toContainText("rdi");
+  await expect(explorer.value("v")).toContainText("rcx");
 });
