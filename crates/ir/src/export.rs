@@ -11,6 +11,7 @@ use crate::function::Value;
 use crate::module::Module;
 use crate::planner::is_non_trivial;
 use crate::syntax::{Flag, Ty, Type};
+use crate::translate::is_flat_array;
 
 /// A struct with a longer spelling keeps its name. Only empty members can make one that travels
 /// as a value so long.
@@ -43,9 +44,10 @@ fn export_value(types: &Types, ty: TypeId, planned: &ValuePlan) -> plan::Value {
         let part = |(offset, wire): &(u64, Wire)| Part { offset: *offset, ty: literal(wire) };
         plan::Value { parts: parts.iter().map(part).collect(), ..mode.into() }
     };
+    let is_spelled = |wire: &Wire| !wire.is_aggregate() || is_flat_array(wire);
     let in_memory = |mode: Mode, wire: &Wire, align: u64| plan::Value {
-        ty: (!wire.is_aggregate()).then(|| wire.to_string()),
-        size: wire.is_aggregate().then(|| layout.size(wire)),
+        ty: is_spelled(wire).then(|| wire.to_string()),
+        size: (!is_spelled(wire)).then(|| layout.size(wire)),
         align: Some(align),
         ..mode.into()
     };

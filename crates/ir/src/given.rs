@@ -125,10 +125,10 @@ impl Translator<'_> {
             true => self.given_role(plan, if value.has_role() { value } else { written })?,
             false => self.given_value(plan, written, position)?,
         };
-        let is_exclusive =
-            plan.mode == Mode::Byval || plan.attribute || value.attributes.has(Flag::Byval);
+        let has_role = value.has_role() && !value.attributes.has(Flag::Sret);
+        let is_exclusive = plan.mode == Mode::Byval || plan.attribute || has_role;
         if plan.inreg && is_exclusive && passing.promoted().is_none() {
-            return Err("`inreg` cannot stand with `byval` or `byref`".into());
+            return Err("`inreg` cannot stand with `byval`, `byref` or `nest`".into());
         }
         if plan.noext && !self.has_only_ints(written.ty, &passing) {
             return Err("`noext` is for integers".into());

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::function::Value;
 use crate::module::Module;
-use crate::syntax::{Attribute, Cursor, Flag, Kind, Type};
+use crate::syntax::{Attribute, Cursor, Flag, Kind, Trait, Type};
 
 /// What the convention makes of one result or parameter.
 #[derive(Clone, Debug)]
@@ -28,15 +28,14 @@ impl Module {
         let kernels = self.listed_kernels();
         let callee = |(index, function): (usize, &crate::syntax::FunctionSyntax)| {
             let (head, text) = (&function.head, self.text());
-            let has = |name| self.tree.function_attributes(text, head).any(|a| a.name == name);
+            let traits = self.tree.traits(text, head);
             let is_internal = || Attribute::all(text, head.prefix).any(|a| a.name == "internal");
-            let is_marked = || has("\"referenced-indirectly\"") || has("\"invoke_simd_target\"");
             let is_kernel = head.convention.is_some_and(|cc| text[cc.range()].ends_with("_kernel"));
             match () {
                 () if is_kernel || kernels[index] => Callee::Kernel,
-                () if has("alwaysinline") && is_internal() => Callee::Inlined,
-                () if function.body_start.is_none() && !is_marked() => Callee::External,
-                () if has("\"visaStackCall\"") => Callee::StackCall,
+                () if traits.has(Trait::AlwaysInline) && is_internal() => Callee::Inlined,
+                () if function.body_start.is_none() && !traits.has(Trait::ReachedFromOutside) => Callee::External,
+                () if traits.has(Trait::StackCall) => Callee::StackCall,
                 () => Callee::Subroutine,
             }
         };

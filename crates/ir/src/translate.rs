@@ -315,7 +315,8 @@ impl Translator<'_> {
     }
 
     fn in_memory(&mut self, kind: SlotKind, value: Shape, ty: &Wire, align: u64) -> Translated {
-        let pointee = match ty.is_aggregate() {
+        // A matrix is a vector as a value, and an array in memory.
+        let pointee = match ty.is_aggregate() && (value.is_aggregate || !is_flat_array(ty)) {
             true => self.sized(value, self.shapes.layout.size(ty)),
             false => self.intern(ty),
         };
@@ -352,6 +353,10 @@ impl Translator<'_> {
         }
         Ok(Passing::Moved(moved))
     }
+}
+
+pub(crate) fn is_flat_array(ty: &Wire) -> bool {
+    matches!(ty, Wire::Array(_, element) if !element.is_aggregate())
 }
 
 pub(crate) fn pinned(mut passing: Passing, is_pinned: bool) -> Passing {

@@ -303,8 +303,8 @@ impl Builder<'_, '_> {
 
     /// Writes a call of `memcpy` or `memset` as far as its second argument.
     fn start_transfer(&mut self, params: [Ty; 2], align: u64, to: Text) {
-        let known = self.job.intrinsics.iter().find(|known| known.params == params);
-        let name = known.map(|known| known.name).unwrap_or_else(|| self.job.add_intrinsic(params));
+        let known = self.job.intrinsic_names.get(&params).copied();
+        let name = known.unwrap_or_else(|| self.job.add_intrinsic(params));
         let (name, ty) = (Text::Bare(name), params[0]);
         let call = text!["call void @", name, "(", ty, " align ", align, " ", to, ", "];
         self.job.spell(&mut self.lines.text, call);
@@ -322,6 +322,7 @@ impl Job<'_> {
         }
         let name = self.scope.intern(&(name + ".i64"));
         self.intrinsics.push(Intrinsic { name, params });
+        self.intrinsic_names.insert(params, name);
         name
     }
 }

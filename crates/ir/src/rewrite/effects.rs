@@ -21,14 +21,28 @@ pub(super) struct NewGroups {
     contents: Names,
     pub definitions: Vec<String>,
     /// Those of the module's groups in which something could become false.
-    fragile: FxHashMap<u32, Span>,
+    fragile: FxHashMap<u32, Fragile>,
+    /// What a reference to a group has become, so that a shared one is read once for each change.
+    known: FxHashMap<(u32, Facts, Option<String>), Option<String>>,
+}
+
+#[derive(Clone, Copy)]
+struct Fragile {
+    contents: Span,
+    /// Its `allocsize`, the one attribute whose fate depends on more than the [`Facts`].
+    allocsize: Option<Span>,
 }
 
 impl NewGroups {
     pub fn new(text: &str, tree: &Tree) -> Self {
-        let mut fragile = tree.groups.clone();
-        fragile.retain(|_, group| Attribute::all(text, *group).any(|a| is_fragile(&a)));
-        Self { contents: Names::default(), definitions: Vec::new(), fragile }
+        let fragile = tree.groups.iter().filter_map(|(&number, &contents)| {
+            let mut fragile = Attribute::all(text, contents).filter(is_fragile).peekable();
+            fragile.peek()?;
+            let allocsize = fragile.find(|it| it.name == "allocsize").map(|it| it.span);
+            Some((number, Fragile { contents, allocsize }))
+        });
+        let (contents, definitions, known) = Default::default();
+        Self { contents, definitions, fragile: fragile.collect(), known }
     }
 }
 
@@ -36,6 +50,13 @@ impl NewGroups {
 struct Change<'a> {
     /// Absent if the signature keeps its types.
     lowering: Option<&'a Lowering>,
+    facts: Facts,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Facts {
+    /// Absent if the signature keeps its types. Otherwise, whether it has a new slot.
+    is_indirect: Option<bool>,
     /// A pointer that was inside an aggregate is now an argument.
     has_pointer_piece: bool,
     /// A pointer that was an argument is now inside something else.
@@ -49,16 +70,15 @@ impl Change<'_> {
     fn adjust(&self, attribute: &Attribute) -> Option<String> {
         if attribute.name == VECTOR_WIDTH {
             let is_narrower =
-                attribute.argument.parse().is_ok_and(|old: u64| old.max(128) < self.vector_width);
-            return is_narrower.then(|| format!("{VECTOR_WIDTH}=\"{}\"", self.vector_width));
+                attribute.argument.parse().is_ok_and(|old: u64| old.max(128) < self.facts.vector_width);
+            return is_narrower.then(|| format!("{VECTOR_WIDTH}=\"{}\"", self.facts.vector_width));
         }
-        let lowering = self.lowering?;
-        let is_indirect = lowering.has_indirect();
+        let (lowering, is_indirect) = self.lowering.zip(self.facts.is_indirect)?;
         match attribute.name {
-            "memory" | "argmemonly" | "inaccessiblemem_or_argmemonly" if self.hides_pointer => {
+            "memory" | "argmemonly" | "inaccessiblemem_or_argmemonly" if self.facts.hides_pointer => {
                 Some(String::new())
             }
-            "memory" if is_indirect || self.has_pointer_piece => {
+            "memory" if is_indirect || self.facts.has_pointer_piece => {
                 widen_argument_memory(attribute.argument, is_indirect)
             }
             "readnone" if is_indirect => Some("argmemonly".to_owned()),
@@ -144,7 +164,9 @@ impl Job<'_> {
             .flat_map(Passing::pieces)
             .filter(|piece| matches!(type_of(piece), Type::Vector { .. }));
         let vector_width = vectors.map(|piece| piece.shape.size * 8).max().unwrap_or(0);
-        let change = Change { lowering, has_pointer_piece, hides_pointer, vector_width };
+        let is_indirect = lowering.map(Lowering::has_indirect);
+        let facts = Facts { is_indirect, has_pointer_piece, hides_pointer, vector_width };
+        let change = Change { lowering, facts };
         self.adjust_list(head.suffix, &change);
         if let Side::Definition(function) | Side::Declaration(function) = side {
             self.adjust_list(head.prefix, &change);
@@ -178,8 +200,21 @@ impl Job<'_> {
     }
 
     fn adjust_group(&mut self, reference: &Attribute, change: &Change) -> Option<String> {
-        let (text, group) =
-            (self.text, *self.groups.fragile.get(&number_of(&reference.name[1..])?)?);
+        let number = number_of(&reference.name[1..])?;
+        let Fragile { contents, allocsize } = *self.groups.fragile.get(&number)?;
+        let allocsize = allocsize.and_then(|at| change.adjust(&Attribute::all(self.text, at).next()?));
+        let key = (number, change.facts, allocsize);
+        if let Some(known) = self.groups.known.get(&key) {
+            return known.clone();
+        }
+        let reference = self.copy_group(contents, change);
+        self.groups.known.insert(key, reference.clone());
+        reference
+    }
+
+    /// The reference to a group with the same contents, adjusted, if they differ.
+    fn copy_group(&mut self, group: Span, change: &Change) -> Option<String> {
+        let text = self.text;
         let (mut contents, mut differs) = (String::new(), false);
         for attribute in Attribute::all(text, group) {
             let new = change.adjust(&attribute);

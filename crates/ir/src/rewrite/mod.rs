@@ -22,8 +22,9 @@ mod text;
 
 use std::ops::Range;
 
+use eightbyte_abi::Symbol;
 use eightbyte_report::{Diagnostic, Mark, Severity, Span};
-use memchr::memmem;
+use rustc_hash::FxHashMap;
 
 use self::body::Body;
 use self::builder::Intrinsic;
@@ -41,7 +42,7 @@ use crate::passing::Pointer;
 use crate::planner::Header;
 use crate::scope::Scope;
 use crate::shapes::Shapes;
-use crate::syntax::{Head, Tree, Ty, Type};
+use crate::syntax::{Call, FunctionSyntax, Head, Trait, Tree, Ty, Type};
 
 /// Functions that return twice, whether or not the module says so.
 const RETURNS_TWICE: [&str; 7] =
@@ -146,17 +147,20 @@ struct Job<'a> {
     groups: NewGroups,
     scope: Scope,
     intrinsics: Vec<Intrinsic>,
+    /// Their names, by their parameters.
+    intrinsic_names: FxHashMap<[Ty; 2], Symbol>,
     /// New spellings of parts of constants, in order.
     constants: Vec<(Span, String)>,
 
-    /// Whether it has either of the attributes that `can_be_reentered` looks for.
-    spells_reentry: bool,
+    /// By function: whether it has that attribute.
+    returns_twice: Vec<bool>,
     errors: Vec<Diagnostic>,
 }
 
 impl<'a> Job<'a> {
     fn new(module: &'a Module, lowerings: &'a Lowerings, shapes: Shapes) -> Self {
-        let spells = |word: &str| memmem::find(module.text.as_bytes(), word.as_bytes()).is_some();
+        let (text, tree) = (&module.text, &module.tree);
+        let returns_twice = |function: &FunctionSyntax| tree.traits(text, &function.head).has(Trait::ReturnsTwice);
         Self {
             module,
             text: &module.text,
@@ -172,9 +176,10 @@ impl<'a> Job<'a> {
             groups: NewGroups::new(&module.text, &module.tree),
             scope: Scope::new(&shapes.types),
             intrinsics: Vec::new(),
+            intrinsic_names: FxHashMap::default(),
             constants: Vec::new(),
 
-            spells_reentry: spells("returns_twice") || spells("presplit"),
+            returns_twice: tree.functions.iter().map(returns_twice).collect(),
             errors: Vec::new(),
             shapes,
         }
@@ -233,20 +238,15 @@ impl<'a> Job<'a> {
     /// Whether a frame is resumed after `longjmp` or as a coroutine.
     fn can_be_reentered(&self, function: usize) -> bool {
         let syntax = &self.tree.functions[function];
-        let has = |head: &Head, word: &str| {
-            self.spells_reentry
-                && self.tree.function_attributes(self.text, head).any(|a| a.name.contains(word))
+        let has = |head: &Head, wanted| self.tree.traits(self.text, head).has(wanted);
+        let returns_twice = |call: &Call| {
+            let name = self.text[call.head.name.range()].trim_start_matches(['@', '"', '_']);
+            RETURNS_TWICE.contains(&name.trim_end_matches('"')) || has(&call.head, Trait::ReturnsTwice)
         };
-        has(&syntax.head, "presplit")
-            || self.tree.calls(syntax).iter().any(|call| {
-                let name = self.text[call.head.name.range()].trim_start_matches(['@', '"', '_']);
-                let callee = || self.module.function_named(call.head.name);
-                RETURNS_TWICE.contains(&name.trim_end_matches('"'))
-                    || has(&call.head, "returns_twice")
-                    || (self.spells_reentry
-                        && callee()
-                            .is_some_and(|f| has(&self.tree.functions[f].head, "returns_twice")))
-            })
+        let mut callees = self.module.callees[syntax.calls.start as usize..syntax.calls.end as usize].iter();
+        has(&syntax.head, Trait::Presplit)
+            || self.tree.calls(syntax).iter().any(returns_twice)
+            || callees.any(|callee| callee.function().is_some_and(|f| self.returns_twice[f as usize]))
     }
 
     fn pointer_type(&mut self, pointer: Pointer) -> Ty {

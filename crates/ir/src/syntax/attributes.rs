@@ -152,3 +152,40 @@ impl<'a> Attribute<'a> {
         })
     }
 }
+
+/// The function attributes that are asked after. A group's are found once, however many share it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Trait {
+    ReturnsTwice,
+    /// It is a coroutine that has not been split yet.
+    Presplit,
+    AlwaysInline,
+    StackCall,
+    /// `"referenced-indirectly"` or `"invoke_simd_target"`.
+    ReachedFromOutside,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Traits(u8);
+
+impl Traits {
+    pub fn of(attribute: &Attribute) -> Self {
+        let found = match attribute.name {
+            "returns_twice" => Trait::ReturnsTwice,
+            "presplitcoroutine" | "\"coroutine.presplit\"" => Trait::Presplit,
+            "alwaysinline" => Trait::AlwaysInline,
+            "\"visaStackCall\"" => Trait::StackCall,
+            "\"referenced-indirectly\"" | "\"invoke_simd_target\"" => Trait::ReachedFromOutside,
+            _ => return Self::default(),
+        };
+        Self(1 << found as u8)
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn has(self, wanted: Trait) -> bool {
+        self.0 & (1 << wanted as u8) != 0
+    }
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use eightbyte_report::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
-use super::attributes::Attribute;
+use super::attributes::{Attribute, Traits};
 use super::body::Instruction;
 use super::cursor::{Cursor, Parsed, Seen};
 use super::lexer::{Kind, number_of, span};
@@ -46,6 +46,7 @@ pub(crate) struct Tree {
     pub va_args: Vec<(Ty, Span)>,
     /// The inside of each attribute group's braces.
     pub groups: FxHashMap<u32, Span>,
+    group_traits: FxHashMap<u32, Traits>,
     /// The names of the variables, aliases and indirect functions.
     pub globals: Vec<Span>,
     pub use_list_orders: Vec<Span>,
@@ -111,6 +112,14 @@ impl Tree {
     pub fn group(&self, attribute: &Attribute) -> Option<Span> {
         let number = number_of(attribute.name.strip_prefix('#')?)?;
         self.groups.get(&number).copied()
+    }
+
+    pub fn traits(&self, text: &str, head: &Head) -> Traits {
+        let traits = |attribute: Attribute| match attribute.name.strip_prefix('#').and_then(number_of) {
+            Some(group) => self.group_traits.get(&group).copied().unwrap_or_default(),
+            None => Traits::of(&attribute),
+        };
+        Attribute::all(text, head.suffix).map(traits).fold(Traits::default(), Traits::with)
     }
 
     /// A function's or a call's attributes, with the groups opened.
@@ -254,9 +263,11 @@ impl Parser<'_> {
         self.cursor.expect(b'=')?;
         self.cursor.expect(b'{')?;
         let start = self.cursor.last_end;
+        let mut traits = Traits::default();
         while !self.cursor.at(b'}') && !self.cursor.at_entity() {
-            Attribute::parse(&mut self.cursor)?;
+            traits = traits.with(Traits::of(&Attribute::parse(&mut self.cursor)?));
         }
+        self.tree.group_traits.insert(number, traits);
         self.tree.groups.insert(number, self.cursor.since(start));
         self.cursor.expect(b'}')?;
         Ok(())
