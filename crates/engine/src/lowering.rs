@@ -113,14 +113,23 @@ impl Analysis {
         resolve: &dyn Fn(usize, ValueRef) -> (usize, ValueRef),
     ) -> Attempt {
         let Lowered { text, mut marks, edits, diagnostics } = lowered;
+        // Most marks serve the same value as the one before.
+        let mut last = None;
         for mark in &mut marks {
-            if let Some((function, value)) =
-                mark.function.map(|function| resolve(function as usize, mark.value))
-            {
-                mark.function =
-                    self.listed.binary_search(&function).ok().map(|position| position as u32);
-                mark.value = value;
-            }
+            let Some(served) = mark.function.map(|function| (function, mark.value)) else {
+                continue;
+            };
+            let known = last.filter(|&(before, _)| before == served);
+            let renumber = || {
+                let (function, value) = resolve(served.0 as usize, served.1);
+                // Where nothing before it is left out, a function keeps its index.
+                let position = match self.listed.get(function) {
+                    Some(&same) if same == function => Some(function),
+                    _ => self.listed.binary_search(&function).ok(),
+                };
+                (served, (position.map(|position| position as u32), value))
+            };
+            (mark.function, mark.value) = last.insert(known.unwrap_or_else(renumber)).1;
         }
         (Some(Lowering { text, marks, naive, edits }), diagnostics)
     }

@@ -8,7 +8,7 @@ use eightbyte_report::plan::{self, Plans};
 use eightbyte_report::{Diagnostic, Severity, Span};
 use rustc_hash::FxHashMap;
 
-use crate::module::{Module, Options, Reading, read};
+use crate::module::{Module, Options, Origin, Reading, read_from};
 use crate::planner::{Header, Prototype, is_non_trivial, symbol};
 use crate::rewrite::{Lowered, lower};
 use crate::slot_at;
@@ -98,8 +98,7 @@ pub fn declare_with(
         ..Options::default()
     };
     let header = if stubs { &Header { types: header.types, prototypes: &bound } } else { header };
-    let mut module = read(&naive, &options);
-    module.is_stubs = true;
+    let module = read_from(Origin::Header, &naive, &options);
     let mut lowered =
         lower(&module, Some(header)).map_err(|errors| for_user(errors, &module, stubs))?;
     lowered.diagnostics = for_user(lowered.diagnostics, &module, stubs);

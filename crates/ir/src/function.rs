@@ -6,7 +6,7 @@ use eightbyte_abi::{
 use eightbyte_report::{Diagnostic, Span};
 
 use crate::calls::convention_of;
-use crate::module::Options;
+use crate::module::{Options, Origin};
 use crate::shapes::{Shapes, Unsized};
 use crate::slot_at;
 use crate::syntax::{Attribute, Attributes, Flag, FunctionSyntax, Head, Tree, Ty, name_of};
@@ -109,18 +109,20 @@ impl Value {
 pub(crate) struct Vocabulary {
     pub shapes: Shapes,
     pub types: Types,
+    origin: Origin,
     /// By IR type, for those that have been learnt.
     c_types: Vec<Option<Result<TypeId, Unsized>>>,
 }
 
 impl Vocabulary {
-    pub fn new(shapes: Shapes, types: Types) -> Self {
-        Self { shapes, types, c_types: Vec::new() }
+    pub fn new(shapes: Shapes, types: Types, origin: Origin) -> Self {
+        Self { shapes, types, origin, c_types: Vec::new() }
     }
 
     pub fn c_type(&mut self, ty: Ty) -> Result<TypeId, Unsized> {
         let convert = || match ty {
             Ty::VOID => Ok(self.types.void()),
+            _ if self.origin == Origin::Header => self.shapes.shape(ty).map(|_| self.types.void()),
             _ => {
                 self.types.value_from_wire(&self.shapes.wire(ty)?).map_err(|e| e.to_string().into())
             }
@@ -264,7 +266,9 @@ impl<'a> Describer<'a> {
     pub fn describe(&mut self, function: &FunctionSyntax) -> Function {
         let (head, text) = (&function.head, self.text);
         self.vocabulary.learn(self.tree, head);
-        let values: Vec<_> = Value::all(self.tree, head).collect();
+        let is_detailed = self.vocabulary.origin == Origin::User;
+        let operands = if is_detailed { head.operands.len() } else { 0 };
+        let values: Vec<_> = Value::all(self.tree, head).take(1 + operands).collect();
         let name = name_of(&text[head.name.range()][1..]).into_owned();
         let kind = match head.convention {
             _ if name.starts_with("llvm.") => FunctionKind::Intrinsic,
@@ -274,7 +278,7 @@ impl<'a> Describer<'a> {
             _ => FunctionKind::C,
         };
         let shapes = &mut self.vocabulary.shapes;
-        let params = self.tree.operands(head).iter().map(|param| Param {
+        let params = self.tree.operands(head)[..operands].iter().map(|param| Param {
             name: text[param.value().range()].get(1..).map(|name| name_of(name).into_owned()),
             span: param.span(),
             type_text: shapes.text(param.ty).to_owned(),

@@ -352,7 +352,7 @@ impl Translator<'_> {
         let (ty, has_other_pointers) = self.parse_as_spelled(text)?;
         self.shape(ty)?;
         let wire = self.shapes.wire(ty)?;
-        Ok(if has_other_pointers { self.intern(&wire) } else { ty })
+        Ok(if has_other_pointers { self.intern_by_name(&wire) } else { ty })
     }
 
     /// The same, but a type that only spells pointers otherwise than `own` does is `own`.

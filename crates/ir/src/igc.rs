@@ -34,7 +34,9 @@ impl Module {
             match () {
                 () if is_kernel || kernels[index] => Callee::Kernel,
                 () if traits.has(Trait::AlwaysInline) && is_internal() => Callee::Inlined,
-                () if function.body_start.is_none() && !traits.has(Trait::ReachedFromOutside) => Callee::External,
+                () if function.body_start.is_none() && !traits.has(Trait::ReachedFromOutside) => {
+                    Callee::External
+                }
                 () if traits.has(Trait::StackCall) => Callee::StackCall,
                 () => Callee::Subroutine,
             }

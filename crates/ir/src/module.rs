@@ -66,6 +66,17 @@ pub struct Module {
 
 /// Reads a module, or a fragment of one. What cannot be read is in [`Module::diagnostics`].
 pub fn read(text: &str, options: &Options) -> Module {
+    read_from(Origin::User, text, options)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    User,
+    /// It was written for a header, which has the C types. Nobody asks it for a function's details.
+    Header,
+}
+
+pub(crate) fn read_from(origin: Origin, text: &str, options: &Options) -> Module {
     let refusal = refusal(text, options);
     let text = if refusal.is_some() { "" } else { text };
     let mut tree = Tree::parse(text);
@@ -76,7 +87,7 @@ pub fn read(text: &str, options: &Options) -> Module {
     let mut shapes =
         Shapes::new(std::mem::take(&mut tree.types), setup.target.data_layout().clone());
     shapes.is_guessed = setup.layout == LayoutSource::Nowhere;
-    let mut vocabulary = Vocabulary::new(shapes, Types::new(setup.target.clone()));
+    let mut vocabulary = Vocabulary::new(shapes, Types::new(setup.target.clone()), origin);
     let mut describer = Describer::new(text, &tree, options, &mut vocabulary, &mut diagnostics);
     describer.is_foreign = setup.is_foreign;
     let mut functions: Vec<_> = tree.functions.iter().map(|f| describer.describe(f)).collect();
@@ -104,7 +115,7 @@ pub fn read(text: &str, options: &Options) -> Module {
             || options.target.is_some(),
         callees: Vec::new(),
         is_fragment: false,
-        is_stubs: false,
+        is_stubs: origin == Origin::Header,
         has_block_address: memchr::memmem::find(text.as_bytes(), b"blockaddress").is_some(),
         reading: (None, ""),
         tree,

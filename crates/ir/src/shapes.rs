@@ -11,6 +11,9 @@ use crate::syntax::{Ty, Type, TypeTable};
 /// A value with more members than this is never taken apart one member at a time.
 const MAX_LEAVES: u64 = 64;
 
+/// A name for anything but a struct is spelled out wherever it is used, so it must stay short.
+const MAX_ALIAS_PARTS: u64 = 1024;
+
 const FLOATS: [FloatFormat; 7] = {
     use FloatFormat::*;
     [Half, BFloat, Single, Double, X87, Quad, DoubleDouble]
@@ -28,6 +31,8 @@ pub(crate) struct Shape {
     pub leaves: u64,
     pub lanes: u64,
     pub depth: u32,
+    /// How many types its spelling has, with a named struct as one.
+    pub parts: u64,
     pub is_aggregate: bool,
     /// It has no padding.
     pub is_dense: bool,
@@ -164,7 +169,12 @@ impl Shapes {
         depth: u32,
     ) -> Result<(Wire, Shape), Unsized> {
         let Type::Struct { packed, fields } = self.types.get(body).clone() else {
-            return self.measure(body, depth + 1);
+            let (wire, shape) = self.measure(body, depth + 1)?;
+            if shape.parts > MAX_ALIAS_PARTS {
+                let name = self.text(ty);
+                return Err(format!("`{name}` stands for more than {MAX_ALIAS_PARTS} types").into());
+            }
+            return Ok((wire, shape));
         };
         let measured: Result<(Vec<_>, Vec<_>), _> =
             fields.iter().map(|&field| self.measure(field, depth + 1)).collect();
@@ -173,16 +183,21 @@ impl Shapes {
     }
 
     fn scalar(&self, ty: Ty, wire: &Wire) -> Shape {
+        let (bits, align) = (self.layout.bits(wire), self.layout.align(wire));
+        let store_size = bits.div_ceil(8);
+        let size =
+            if wire.is_aggregate() { store_size } else { store_size.next_multiple_of(align) };
         Shape {
             ty,
-            size: self.layout.size(wire),
-            store_size: self.layout.store_size(wire),
-            align: self.layout.align(wire),
+            size,
+            store_size,
+            align,
             leaves: 1,
             lanes: if let Wire::Vector(lanes, _) = *wire { lanes.into() } else { 1 },
             depth: 0,
+            parts: 1,
             is_aggregate: false,
-            is_dense: self.layout.bits(wire) == self.layout.size(wire).saturating_mul(8),
+            is_dense: bits == size.saturating_mul(8),
             has_odd_int: matches!(wire, Wire::Int(bits) if bits % 8 != 0),
             has_i128: *wire == Wire::Int(128),
         }
@@ -196,7 +211,10 @@ impl Shapes {
         let plain = self.scalar(ty, &wire);
         let is_odd =
             |member: &Shape| member.has_odd_int && (member.is_aggregate || member.size == 1);
+        let is_named = matches!(&wire, Wire::Struct(body) if body.name.is_some());
+        let spelled = members.iter().filter(|_| !is_named).map(|member| member.parts);
         let shape = Shape {
+            parts: spelled.fold(1, u64::saturating_add),
             leaves: total(|member| member.leaves),
             lanes: total(|member| member.lanes),
             depth: members.iter().map(|member| member.depth + 1).max().unwrap_or(0),
@@ -253,6 +271,14 @@ impl Shapes {
             true => self.types.intern(Type::Int(shape.store_size as u32 * 8)),
             false => shape.ty,
         }
+    }
+
+    /// The module's struct of this name, if it is laid out alike.
+    pub fn namesake(&mut self, wire: &Wire) -> Option<Ty> {
+        let Wire::Struct(body) = wire else { return None };
+        let ty = self.types.find_name(body.name.as_ref()?)?;
+        let Wire::Struct(own) = self.wire(ty).ok()? else { return None };
+        (own.layout == body.layout && own.offsets == body.offsets).then_some(ty)
     }
 
     /// A plan's type, with no names, since the module may not have them. Its pointers point to

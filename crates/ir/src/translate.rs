@@ -60,7 +60,8 @@ impl Translator<'_> {
         lowering.convention =
             (plan.convention != Convention::C).then(|| plan.convention.keyword().into());
         lowering.sret_after_this = plan.sret_after_this && lowering.result.is_indirect();
-        lowering.argument_block = plan.argument_block.as_ref().map(|block| self.intern(block));
+        lowering.argument_block =
+            plan.argument_block.as_ref().map(|block| self.intern_by_name(block));
         Ok(lowering)
     }
 
@@ -142,6 +143,22 @@ impl Translator<'_> {
 
     pub fn intern(&mut self, wire: &Wire) -> Ty {
         self.shapes.intern(wire, self.dialect.has_typed_pointers.then_some(Ty::BYTE))
+    }
+
+    /// The same, but a struct that the module has keeps its name, and so stays short.
+    pub fn intern_by_name(&mut self, wire: &Wire) -> Ty {
+        let ty = match wire {
+            _ if let Some(named) = self.shapes.namesake(wire) => return named,
+            &Wire::Array(length, ref element) => {
+                Type::Array { length, element: self.intern_by_name(element) }
+            }
+            Wire::Struct(body) => {
+                let fields = body.fields.iter().map(|field| self.intern_by_name(field)).collect();
+                Type::Struct { packed: body.packed, fields }
+            }
+            _ => return self.intern(wire),
+        };
+        self.shapes.types.intern(ty)
     }
 
     fn interned(&mut self, parts: &[(u64, Wire)]) -> Vec<(u64, Ty)> {

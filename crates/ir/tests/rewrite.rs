@@ -323,6 +323,25 @@ fn text_that_is_not_understood_is_refused() {
 }
 
 #[test]
+fn a_name_that_is_spelled_out_may_not_double_at_each_level() {
+    let levels: String =
+        (0..40).map(|n| format!("%t{} = type [1 x {{ %t{n}, %t{n} }}]\n", n + 1)).collect();
+    check_error(
+        &format!("%t0 = type {{}}\n{levels}declare void @f(%t40)"),
+        ("%t40", "more than 1024 types"),
+    );
+}
+
+#[test]
+fn functions_that_share_a_group_each_get_the_copy_that_suits_them() {
+    check(
+        "declare ptr @f({ i64, i64 }, i64) #0\ndeclare ptr @g({}, i64) #0\ndeclare ptr @h([2 x i64], i64) #0
+         attributes #0 = { allocsize(1) }",
+        &["@f(i64, i64, i64) #1", "@g(i64) #2", "@h(i64, i64, i64) #1", "#1 = { allocsize(2) }"],
+    );
+}
+
+#[test]
 fn types_that_double_at_each_level_take_no_longer_than_their_text() {
     for base in ["{}", "{ i8 }"] {
         let levels: String =

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use eightbyte_conformance::oracle::Signatures;
 use eightbyte_conformance::tools::Scratch;
-use eightbyte_conformance::variant::{Variant, check_each};
+use eightbyte_conformance::variant::Variant;
 use eightbyte_conformance::{Rng, scale};
 use eightbyte_engine::{Analysis, Depth};
 use eightbyte_report::{File, Request};
@@ -18,7 +18,7 @@ use crate::support::{
     LEVELS, Llvm, SETTINGS, THROWER, assert_same_output, gcc, lowered, lowered_on_request, planned,
     request,
 };
-use crate::targets::for_variant;
+use crate::targets::{for_variant, on_variants};
 use crate::types::{Flavour, Pointers};
 
 /// What `explain --format json` prints.
@@ -49,7 +49,7 @@ fn with_settings(ir: &str, variant: Variant) -> String {
 
 #[test]
 fn exported_plans_lower_alike_on_every_variant() {
-    check_each(|number, variant| {
+    on_variants(|number, variant| {
         let seeds = (1000 * number as u64..).take(scale(1, 10));
         for seed in seeds.clone() {
             let is_hosted = variant.0 == HOST.0;

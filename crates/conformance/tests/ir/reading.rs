@@ -4,13 +4,12 @@ use std::fmt::Write;
 
 use eightbyte_conformance::scale;
 use eightbyte_conformance::tools::clang_ir;
-use eightbyte_conformance::variant::check_each;
 use eightbyte_engine::{Analysis, Depth};
 use eightbyte_report::{Answer, Place, Reading, Report, Request};
 
 use crate::stubs::{batch, header};
 use crate::support::{lowered_on_request, request};
-use crate::targets::for_variant;
+use crate::targets::{for_variant, on_variants};
 
 fn registers(answer: &Answer) -> Vec<Place> {
     let places = answer.values().flat_map(|(_, value)| {
@@ -26,7 +25,7 @@ fn answer<'a>(report: &'a Report, symbol: &str) -> Option<&'a Answer> {
 /// The module alone tells the float ABI, the features and the conventions.
 #[test]
 fn clangs_output_is_placed_as_its_source_is() {
-    check_each(|number, variant| {
+    on_variants(|number, variant| {
         let (batch, _) = batch(500 + number as u64, variant, scale(15, 300));
         let mut source = header(&batch);
         for prototype in &batch.prototypes {

@@ -7,12 +7,13 @@ use eightbyte_abi::{Arch, Classifier, Convention, Passing, Signature, Types, Wir
 use eightbyte_conformance::batch::{Batch, read_cleanly};
 use eightbyte_conformance::generate::{MASK_PRELUDE, Prototype};
 use eightbyte_conformance::oracle::{Signatures, Verdict};
-use eightbyte_conformance::variant::{VARIANTS, Variant, check_each};
+use eightbyte_conformance::variant::{VARIANTS, Variant};
 use eightbyte_conformance::{Rng, scale};
 use eightbyte_ir::{Header, declare};
 
 use crate::machine::{HOST, Machine, on_each_machine};
 use crate::support::{LEVELS, Llvm};
+use crate::targets::on_variants;
 
 const HELPERS: &str = "
 void say(const char *), trace(unsigned long long);
@@ -211,7 +212,7 @@ fn stubs_call_a_function_with_no_prototype_as_clang_does() {
 
 #[test]
 fn declarations_are_clangs_on_every_variant() {
-    check_each(|number, variant| {
+    on_variants(|number, variant| {
         let (batch, answers) = batch(100 + number as u64, variant, scale(15, 300));
         let module = stubs(&header(&batch), variant, None);
         Llvm(22).verify(&module);

@@ -1,13 +1,21 @@
 //! Random programs in naive IR call compiled C, and are called by it, on every target that runs here.
 
 use eightbyte_conformance::scale;
-use eightbyte_conformance::variant::Variant;
+use eightbyte_conformance::variant::{Variant, check_each};
 use eightbyte_report::Request;
 
 use crate::machine::{HOST, Machine, on_each_machine};
 use crate::program::{Twins, generate};
 use crate::support::{LEVELS, assert_same_output, lowered_on_request, request};
 use crate::types::{Flavour, Pointers};
+
+/// Runs a check on every variant, or in a quick run on every third.
+pub fn on_variants(check: impl Fn(usize, Variant) -> String + Sync) {
+    check_each(|number, variant| match number % scale(3, 1) {
+        0 => check(number, variant),
+        _ => "left to the full run".to_owned(),
+    });
+}
 
 pub fn for_variant(request: Request, variant: Variant) -> Request {
     let options = variant.options().map(str::to_owned).collect();

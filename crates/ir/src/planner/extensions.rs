@@ -10,7 +10,7 @@ use crate::syntax::{Flag, Head, Type};
 impl Planner<'_> {
     /// A note for each function that has narrow integers whose extension nothing states.
     pub fn notes(&self) -> Vec<Diagnostic> {
-        if self.module.plans.is_some() {
+        if self.module.plans.is_some() || self.module.is_stubs {
             return Vec::new();
         }
         let functions = self.module.functions().iter().enumerate();

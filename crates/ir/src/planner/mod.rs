@@ -74,7 +74,7 @@ impl<'a> Planner<'a> {
             named: Vec::new(),
             signed_below: signed_below(module.types()),
         };
-        if header.is_some() {
+        if header.is_some() && !module.is_stubs {
             (0..module.functions().len()).for_each(|function| planner.learn_names(function));
         }
         planner

@@ -69,13 +69,17 @@ impl Change<'_> {
     /// What an attribute has to become, if it cannot stay. Empty text drops it.
     fn adjust(&self, attribute: &Attribute) -> Option<String> {
         if attribute.name == VECTOR_WIDTH {
-            let is_narrower =
-                attribute.argument.parse().is_ok_and(|old: u64| old.max(128) < self.facts.vector_width);
+            let is_narrower = attribute
+                .argument
+                .parse()
+                .is_ok_and(|old: u64| old.max(128) < self.facts.vector_width);
             return is_narrower.then(|| format!("{VECTOR_WIDTH}=\"{}\"", self.facts.vector_width));
         }
         let (lowering, is_indirect) = self.lowering.zip(self.facts.is_indirect)?;
         match attribute.name {
-            "memory" | "argmemonly" | "inaccessiblemem_or_argmemonly" if self.facts.hides_pointer => {
+            "memory" | "argmemonly" | "inaccessiblemem_or_argmemonly"
+                if self.facts.hides_pointer =>
+            {
                 Some(String::new())
             }
             "memory" if is_indirect || self.facts.has_pointer_piece => {
@@ -202,7 +206,8 @@ impl Job<'_> {
     fn adjust_group(&mut self, reference: &Attribute, change: &Change) -> Option<String> {
         let number = number_of(&reference.name[1..])?;
         let Fragile { contents, allocsize } = *self.groups.fragile.get(&number)?;
-        let allocsize = allocsize.and_then(|at| change.adjust(&Attribute::all(self.text, at).next()?));
+        let allocsize =
+            allocsize.and_then(|at| change.adjust(&Attribute::all(self.text, at).next()?));
         let key = (number, change.facts, allocsize);
         if let Some(known) = self.groups.known.get(&key) {
             return known.clone();

@@ -160,7 +160,8 @@ struct Job<'a> {
 impl<'a> Job<'a> {
     fn new(module: &'a Module, lowerings: &'a Lowerings, shapes: Shapes) -> Self {
         let (text, tree) = (&module.text, &module.tree);
-        let returns_twice = |function: &FunctionSyntax| tree.traits(text, &function.head).has(Trait::ReturnsTwice);
+        let returns_twice =
+            |function: &FunctionSyntax| tree.traits(text, &function.head).has(Trait::ReturnsTwice);
         Self {
             module,
             text: &module.text,
@@ -241,12 +242,15 @@ impl<'a> Job<'a> {
         let has = |head: &Head, wanted| self.tree.traits(self.text, head).has(wanted);
         let returns_twice = |call: &Call| {
             let name = self.text[call.head.name.range()].trim_start_matches(['@', '"', '_']);
-            RETURNS_TWICE.contains(&name.trim_end_matches('"')) || has(&call.head, Trait::ReturnsTwice)
+            RETURNS_TWICE.contains(&name.trim_end_matches('"'))
+                || has(&call.head, Trait::ReturnsTwice)
         };
-        let mut callees = self.module.callees[syntax.calls.start as usize..syntax.calls.end as usize].iter();
+        let mut callees =
+            self.module.callees[syntax.calls.start as usize..syntax.calls.end as usize].iter();
         has(&syntax.head, Trait::Presplit)
             || self.tree.calls(syntax).iter().any(returns_twice)
-            || callees.any(|callee| callee.function().is_some_and(|f| self.returns_twice[f as usize]))
+            || callees
+                .any(|callee| callee.function().is_some_and(|f| self.returns_twice[f as usize]))
     }
 
     fn pointer_type(&mut self, pointer: Pointer) -> Ty {

@@ -115,10 +115,11 @@ impl Tree {
     }
 
     pub fn traits(&self, text: &str, head: &Head) -> Traits {
-        let traits = |attribute: Attribute| match attribute.name.strip_prefix('#').and_then(number_of) {
-            Some(group) => self.group_traits.get(&group).copied().unwrap_or_default(),
-            None => Traits::of(&attribute),
-        };
+        let traits =
+            |attribute: Attribute| match attribute.name.strip_prefix('#').and_then(number_of) {
+                Some(group) => self.group_traits.get(&group).copied().unwrap_or_default(),
+                None => Traits::of(&attribute),
+            };
         Attribute::all(text, head.suffix).map(traits).fold(Traits::default(), Traits::with)
     }
 

@@ -150,6 +150,11 @@ impl TypeTable {
         (&self.names, self.named.len() as u32)
     }
 
+    /// By its spelling after the `%`.
+    pub fn find_name(&self, spelling: &str) -> Option<Ty> {
+        Some(self.named.get(self.names.find(&name_of(spelling))?.0 as usize)?.ty)
+    }
+
     pub fn has_undefined_name(&self) -> bool {
         self.named.iter().any(|named| !named.is_defined)
     }
