@@ -19,6 +19,10 @@ export interface Workspace {
   settings: object;
 }
 
+const DEEPEST = 16;
+/** The text is read once for each. */
+const MOST_TARGETS = 64;
+
 export function blank(source: Text, settings: object): Workspace {
   return { version: 1, source, header: "", files: [], settings };
 }
@@ -59,6 +63,12 @@ export async function toJson(workspace: Workspace): Promise<string> {
   return JSON.stringify(workspace, (_, value: unknown) => strings.get(value) ?? value);
 }
 
+/** `JSON.stringify` runs out of stack on what is nested very deeply. */
+function isShallow(value: unknown, depth = DEEPEST): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth > 0 && Object.values(value).every((part) => isShallow(part, depth - 1));
+}
+
 export function isWorkspace(value: unknown): value is Workspace {
   const own = (value ?? {}) as Workspace;
   const { version, source, header, files, oldFiles = [], inputs = [], settings } = own;
@@ -72,6 +82,8 @@ export function isWorkspace(value: unknown): value is Workspace {
     allFiles(own).every((file) => typeof file?.name === "string") &&
     allTexts(own).every((text) => typeof text === "string" || text instanceof Blob) &&
     typeof settings === "object" &&
-    settings !== null
+    settings !== null &&
+    ((settings as { targets?: unknown[] }).targets?.length ?? 0) <= MOST_TARGETS &&
+    isShallow(value)
   );
 }

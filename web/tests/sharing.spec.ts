@@ -43,11 +43,19 @@ test("a draft from the first release opens whole", async ({ explorer, page }) =>
   await expectFixtureState(explorer, page);
 });
 
+const withSettings = (json) =>
+  link(`{"version":1,"source":"","header":"","files":[],"settings":${json}}`);
 const whole = fixture("link-v1.txt");
 for (const [kind, fragment, words] of [
   ["cut short", whole.slice(0, -9), "damaged"],
   ["altered", `${whole.slice(0, 60)}${whole[60] === "A" ? "B" : "A"}${whole.slice(61)}`, "damaged"],
   ["of another shape", link('{"version":1,"source":7}'), "damaged"],
+  ["nested too deeply", withSettings(`{"x":${"[".repeat(1e5)}${"]".repeat(1e5)}}`), "damaged"],
+  [
+    "for too many targets",
+    withSettings(JSON.stringify({ targets: Array(65).fill("igc") })),
+    "damaged",
+  ],
   ["too long", `#v1=${"A".repeat(300_000)}`, "too large"],
   ["too large unpacked", link(`"${"x".repeat(20_000_000)}"`), "too large"],
   ["from a later release", "#v9=AAAA", "newer"],
