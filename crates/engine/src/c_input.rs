@@ -33,7 +33,7 @@ fn param_names(unit: &Unit, function: &Function) -> Vec<Option<String>> {
 pub(crate) fn prototype(unit: &Unit, function: &Function) -> Option<Prototype> {
     Some(Prototype {
         signature: function.signature.clone().ok()?,
-        symbol: function.ir_symbol().into(),
+        symbol: function.ir_symbol(),
         param_names: param_names(unit, function),
         target: function.target.clone(),
     })

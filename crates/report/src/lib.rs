@@ -21,7 +21,9 @@ pub mod view;
 pub use answer::{Answer, Bank, Extension, Member, Mode, Piece, Place, Step, Value, WasmType};
 pub use diagnostic::{Diagnostic, Message, Severity, Span};
 pub use markup::escape;
-pub use report::{Assumptions, Base, Field, Function, FunctionKind, Lowered, Record, Report, TargetInfo};
+pub use report::{
+    Assumptions, Base, Field, Function, FunctionKind, Lowered, Record, Report, TargetInfo,
+};
 pub use request::{Compiler, File, Language, Reading, Request};
 pub use slot::{Mark, SlotKind, ValueRef};
 

@@ -93,7 +93,7 @@ fn stubs(source: &str, variant: Variant, llvm: Option<u32>) -> String {
     let prototypes: Vec<_> = (unit.functions.iter())
         .filter(|function| function.name.starts_with('f'))
         .map(|function| eightbyte_ir::Prototype {
-            symbol: function.ir_symbol().into(),
+            symbol: function.ir_symbol(),
             param_names: Vec::new(),
             signature: function.signature.clone().expect("a signature"),
             target: None,
