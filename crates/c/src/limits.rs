@@ -12,6 +12,10 @@ pub const INCLUDES: usize = 1 << 18;
 pub const INCLUDE_DEPTH: usize = 200;
 /// Tokens after preprocessing, and in any one macro expansion.
 pub const TOKENS: usize = 8 << 20;
+/// Tokens after preprocessing beyond two for each byte of source, so that a few lines stay cheap.
+pub const SPARE_TOKENS: usize = 1 << 19;
+/// Parameters of a function, as in clang.
+pub const PARAMETERS: usize = 65_535;
 /// Tokens, and bytes of pasted or stringized text, that macro expansion may copy in all.
 pub const EXPANSION_WORK: usize = 32 << 20;
 /// Brackets, definitions, operators or macro arguments within one another.

@@ -4,6 +4,9 @@ use eightbyte_c::Files;
 use eightbyte_report::File;
 use rustc_hash::FxHashMap;
 
+/// How far down a path its folders are searched, since each is a copy of most of the path.
+const DEEPEST_FOLDER: usize = 32;
+
 pub(crate) struct GivenFiles<'a> {
     by_path: FxHashMap<String, &'a str>,
 }
@@ -33,7 +36,8 @@ impl<'a> GivenFiles<'a> {
     pub(crate) fn folders(&self) -> Vec<String> {
         let paths = self.by_path.keys();
         let above = paths.flat_map(|path| {
-            path.match_indices('/').enumerate().map(|(depth, (at, _))| (depth + 1, &path[..at]))
+            let ends = path.match_indices('/').take(DEEPEST_FOLDER);
+            ends.enumerate().map(|(depth, (at, _))| (depth + 1, &path[..at]))
         });
         let root = (!self.by_path.is_empty()).then_some((0, "."));
         let folders: std::collections::BTreeSet<_> = above.chain(root).collect();

@@ -10,6 +10,7 @@ use super::fault::Fault;
 use super::scope::Binding;
 use super::specifier::{Origin, Specifiers};
 use super::{Parsed, Parser, Place};
+use crate::limits;
 use crate::names::Name;
 use crate::token::{Kind, Token, flag};
 use crate::vocabulary::{self, looks_like_type};
@@ -139,6 +140,11 @@ impl Parser<'_> {
             if self.eat(Kind::Ellipsis) {
                 list.variadic = true;
                 break;
+            }
+            if list.types.len() == limits::PARAMETERS {
+                let most = limits::PARAMETERS;
+                let message = format!("there are more than {most} parameters, which is the limit");
+                return Err(self.error(self.token, message));
             }
             self.parameter(list)?;
             if let Some(cxx) = self.grammar {

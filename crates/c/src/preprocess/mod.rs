@@ -97,6 +97,8 @@ struct Preprocessor<'a> {
     /// How many lists are being expanded within one another.
     depth: u32,
     work: usize,
+    /// The limit on the output, for the files that had been read when it was last reached.
+    most_tokens: usize,
     counter: u32,
     /// A limit was passed, and nothing more is read.
     stopped: bool,
@@ -136,6 +138,7 @@ pub fn run(
         owed: None,
         depth: 0,
         work: 0,
+        most_tokens: limits::SPARE_TOKENS,
         counter: 0,
         stopped: false,
     };
@@ -202,9 +205,18 @@ impl Preprocessor<'_> {
             if token.kind == Kind::End {
                 return;
             }
-            if self.out.tokens.len() == limits::TOKENS {
-                self.stop(token.span(), "the input comes to more than", limits::TOKENS, "tokens");
+            if self.out.tokens.len() >= self.most_tokens {
+                self.check_token_count(token.span());
             }
+        }
+    }
+
+    #[cold]
+    fn check_token_count(&mut self, span: Span) {
+        let bytes: usize = self.out.sources.iter().map(|source| source.text.len()).sum();
+        self.most_tokens = (limits::SPARE_TOKENS + 2 * bytes).min(limits::TOKENS);
+        if self.out.tokens.len() >= self.most_tokens {
+            self.stop(span, "the input comes to more than", self.most_tokens, "tokens");
         }
     }
 

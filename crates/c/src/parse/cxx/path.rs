@@ -3,6 +3,7 @@
 use eightbyte_abi::{Kind as Type, TypeId};
 
 use super::skip::Angles;
+use crate::limits;
 use crate::names::{Keyword, Name, listed};
 use crate::parse::Parser;
 use crate::parse::fault::Fault;
@@ -277,8 +278,19 @@ impl Parser<'_> {
                 | Kind::Ellipsis
                 | Kind::LBracket,
             ) => true,
+            (Kind::LParen, Kind::LParen) => self.is_new_name_in_parentheses(end),
             (kind, _) => kind != Kind::LParen,
         }
+    }
+
+    /// As in `int ((x))`. Past the limit on nesting it is taken for one, so that reading it says so.
+    fn is_new_name_in_parentheses(&mut self, open: usize) -> bool {
+        let mut within_limit = open..open + limits::NESTING as usize;
+        let Some(at) = within_limit.find(|&at| self.token_at(at).kind != Kind::LParen) else {
+            return true;
+        };
+        let kinds = [0, 1, 2].map(|ahead| self.token_at(at + ahead).kind);
+        kinds == [Kind::Identifier, Kind::RParen, Kind::RParen] && !self.names_value(at)
     }
 
     /// Whether an expression certainly starts with the word at `position`.
