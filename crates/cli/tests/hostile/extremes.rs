@@ -135,6 +135,14 @@ fn a_record_of_very_many_members_is_drawn_in_part() {
 }
 
 #[test]
+fn very_long_tags_are_cut_in_ir_and_stay_apart() {
+    let text = "struct Na { long x[3]; }; struct Nb { long x[4]; }; void f(struct Na, struct Nb);";
+    let run = Folder::with(&[("a.h", text.replace('N', &"N".repeat(5000)))]).run("lower a.h");
+    let out = run.out.replace(&"N".repeat(1024), "N");
+    assert!(out.contains("byval(%struct.N)") && out.contains("byval(%struct.N.0)"), "{out}");
+}
+
+#[test]
 fn huge_arrays_are_answered_or_refused() {
     let record = |member: &str| format!("struct S {{ {member}; }};\nstruct S f(struct S);");
     assert_answered("a.h", &record("float a[1 << 28]"));

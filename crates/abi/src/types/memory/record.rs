@@ -176,7 +176,9 @@ impl Types {
         let class = record.body.as_ref().and_then(|body| body.def.class.as_ref());
         let spelled_class = class.is_some_and(|class| class.spelled_class);
         let keyword = if spelled_class { "class" } else { record.kind.keyword() };
-        let mut name = format!("{keyword}.{}{suffix}", without_template_arguments(own));
+        let own = without_template_arguments(own);
+        // Every use spells the name again. Names that are cut to the same one get a number below.
+        let mut name = format!("{keyword}.{}{suffix}", &own[..own.floor_char_boundary(1024)]);
         let mut name_uses = self.caches.name_uses.borrow_mut();
         let uses = name_uses.entry(name.clone()).or_default();
         if *uses > 0 {
