@@ -258,11 +258,7 @@ impl Analysis {
                 let rival = rival_target(unit.types.target()).filter(|_| !has_twin);
                 let mut answers = c_input::answers(unit, indices, depth, plans, rival.as_ref());
                 for twin in &mut self.twins {
-                    for (answer, &index) in answers.iter_mut().zip(indices) {
-                        answer
-                            .iter_mut()
-                            .for_each(|answer| twin.dispute(unit, index, depth, answer));
-                    }
+                    twin.dispute(unit, indices, depth, &mut answers);
                 }
                 answers
             }

@@ -4,7 +4,7 @@ use eightbyte_abi::{
     Classifier, Compiler, Explanation, Kind, RecordBody, Signature, Target, Types,
 };
 use eightbyte_c::{Source, Unit};
-use eightbyte_report::{Answer, Value};
+use eightbyte_report::{Answer, Diagnostic, Value};
 use rustc_hash::FxHashMap;
 
 use crate::c_input;
@@ -147,13 +147,21 @@ impl Twin {
         Self { opinion, unit, positions }
     }
 
-    /// Gives the answer to a function of `own` this reading's as an alternative, if the two differ.
-    pub(crate) fn dispute(&mut self, own: &Unit, index: usize, depth: Depth, answer: &mut Answer) {
-        let Some(&index) = self.positions.get(&key(own, index)) else { return };
-        if let Some(Ok(other)) =
-            c_input::answers(&mut self.unit, &[index], depth, Plans::Without, None).pop()
-        {
-            self.opinion.add(answer, other);
+    /// Gives each answer to a function of `own` this reading's as an alternative, if the two differ.
+    pub(crate) fn dispute(
+        &mut self,
+        own: &Unit,
+        indices: &[usize],
+        depth: Depth,
+        answers: &mut [Result<Answer, Diagnostic>],
+    ) {
+        let pairs = answers.iter_mut().zip(indices).filter_map(|(answer, &index)| {
+            Some((answer.as_mut().ok()?, *self.positions.get(&key(own, index))?))
+        });
+        let (answers, indices): (Vec<_>, Vec<_>) = pairs.unzip();
+        let others = c_input::answers(&mut self.unit, &indices, depth, Plans::Without, None);
+        for (answer, other) in answers.into_iter().zip(others) {
+            other.into_iter().for_each(|other| self.opinion.add(answer, other));
         }
     }
 }
