@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use eightbyte_engine::{Analysis, Depth, Plans, StreamedReport, render};
-use eightbyte_report::{Function, Message, Report, Request};
+use eightbyte_report::{Function, Message, Report, Request, Severity};
 
 use crate::args::{Explain, ReportFormat};
 use crate::disk::Disk;
@@ -91,6 +91,10 @@ impl Run<'_> {
                         }
                     },
                 );
+                // "There are no functions" would be a claim about input that was not read.
+                if text.is_empty() && diagnostics.iter().any(|it| it.severity == Severity::Error) {
+                    return Ok(());
+                }
                 written.and_then(|()| out.write_all(text.finish().as_bytes()))
             })?;
             self.finish(analysis, &diagnostics);

@@ -70,6 +70,10 @@ impl Text {
         self.writer.out.drain(..)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.is_empty
+    }
+
     /// What has not been taken.
     pub fn finish(mut self) -> String {
         if self.is_empty {
