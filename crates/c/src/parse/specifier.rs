@@ -1,6 +1,7 @@
 //! Declaration specifiers (C23 6.7.1 to 6.7.6): storage class, base type and qualifiers.
 
-use eightbyte_abi::{Float, FloatFormat, Int, Kind as Type, Qualifiers, RecordKind, TypeId};
+use super::shape::Shape;
+use eightbyte_abi::{Arch, Float, FloatFormat, Int, Kind as Type, Qualifiers, RecordKind, TypeId};
 use eightbyte_report::Span;
 
 use super::attribute::{Attributes, Spelling};
@@ -153,6 +154,7 @@ impl Parser<'_> {
             let (first, token) = (self.position, self.token);
             let brackets = if collected.has_type() { Spelling::OnType } else { Spelling::Gnu };
             let step = match (token.kind, token.name.keyword()) {
+                _ if self.starts_altivec() => self.altivec(&mut collected),
                 _ if let Some(cxx) = self.grammar
                     && let Some(step) = (cxx.specifier)(self, &mut collected, place)? =>
                 {
@@ -174,6 +176,41 @@ impl Parser<'_> {
                 Step::Done => return self.combine(&mut collected, start),
             }
         }
+    }
+
+    /// On POWER, `vector` is a keyword just before a type, and `__vector` always.
+    fn starts_altivec(&mut self) -> bool {
+        if self.types.target().arch != Arch::PowerPc64 || !self.token.is_name() {
+            return false;
+        }
+        let next = self.peek(1);
+        let precedes_type =
+            next.keyword().is_some_and(is_type_keyword) || self.is_altivec_element(next);
+        self.text(self.token) == "__vector" || self.text(self.token) == "vector" && precedes_type
+    }
+
+    fn is_altivec_element(&self, token: Token) -> bool {
+        matches!(self.text(token), "bool" | "_Bool" | "__bool" | "pixel" | "__pixel")
+    }
+
+    fn altivec(&mut self, so_far: &mut Collected) -> Step {
+        self.bump();
+        so_far.attributes.shape = Some(Shape::Bytes(16));
+        let element = self.token;
+        if self.is_altivec_element(element) {
+            self.bump();
+            so_far.signed = Some(false);
+            so_far.shorts += u8::from(self.text(element).ends_with("pixel"));
+            if self.types.is_cxx {
+                let name = format!("vector {}", self.text(element));
+                so_far.attributes.refuse(self.refusal(
+                    element.span(),
+                    name,
+                    "its symbol is not modelled",
+                ));
+            }
+        }
+        Step::Type
     }
 
     fn keyword(&mut self, keyword: Keyword, so_far: &mut Collected, place: Place) -> Parsed<Step> {

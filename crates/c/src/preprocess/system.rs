@@ -4,7 +4,8 @@
 use crate::names::listed;
 
 /// The top-level headers of C, POSIX, glibc, musl and the compilers, without `.h`.
-const NAMES: &str = "a.out aio aliases alloca ar argp argz assert byteswap complex cpio cpuid \
+const NAMES: &str = "a.out aio aliases alloca altivec ar argp argz arm_acle arm_bf16 arm_fp16 \
+    arm_neon arm_sve arm_vector_types riscv_vector wasm_simd128 assert byteswap complex cpio cpuid \
     ctype dirent dlfcn elf endian envz err errno error execinfo fcntl features features-time64 \
     fenv float fmtmsg \
     fnmatch fpu_control fstab fts ftw gconv getopt glob gnu-versions grp gshadow iconv ieee754 \

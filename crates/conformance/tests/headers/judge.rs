@@ -76,8 +76,15 @@ pub fn ask_clang(source: &str, flags: &[&str], unit: &Unit) -> Answers {
     clang(&format!("{source}\n{probes}"), &[]);
     let ir = std::fs::read_to_string(scratch.path().join("input.ll")).expect("clang's IR");
     let signatures = Signatures::read(&ir);
-    let answer = |(function, symbol): (&&Function, &Option<String>)| {
-        let symbol = symbol.as_ref()?;
+    let answer = |(number, (function, symbol)): (usize, (&&Function, &Option<String>))| {
+        // A probe's own name may be decorated.
+        let probed = symbol
+            .as_ref()?
+            .starts_with("probe_")
+            .then(|| signatures.referent(&format!("use_{number}")));
+        let symbol = probed
+            .flatten()
+            .map_or(symbol.as_deref(), |name| Some(name.trim_start_matches("\\01")))?;
         let spelled =
             signatures.function(symbol).unwrap_or_else(|| panic!("clang has no symbol `{symbol}`"));
         Some((key(function), spelled))
@@ -86,7 +93,7 @@ pub fn ask_clang(source: &str, flags: &[&str], unit: &Unit) -> Answers {
         functions: dump.lines().filter_map(declared_function).collect(),
         all_records,
         records: layouts(&measured),
-        signatures: asked.iter().zip(&symbols).filter_map(answer).collect(),
+        signatures: asked.iter().zip(&symbols).enumerate().filter_map(answer).collect(),
     }
 }
 

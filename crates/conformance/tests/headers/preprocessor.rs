@@ -164,7 +164,8 @@ fn predefined_macros_have_clangs_values() {
         __FreeBSD__ __NetBSD__ __OpenBSD__ __ORBIS__ __PROSPERO__ __ELF__ __LP64__ _LP64 __ILP32__ __SSE3__ __SSSE3__ \
         __SSE4_1__ __SSE4_2__ __AVX__ __AVX2__ __AVX512F__ __FLOAT128__ __STRICT_ANSI__ __STDC_VERSION__ __WCHAR_UNSIGNED__ \
         __CHAR_UNSIGNED__ __GNUC__ __STDC__ _WIN32 _WIN64 WIN32 _MSC_VER __MINGW32__ __MINGW64__ __SSE2__ __SIZEOF_INT128__ \
-        __ARM_NEON __ARM_FP __ARM_PCS_VFP __SOFTFP__ __riscv_flen __riscv_abi_rve __VX__ __wasm_simd128__ __FLT16_MAX__";
+        __ARM_NEON __ARM_FP __ARM_PCS_VFP __SOFTFP__ __riscv_flen __riscv_abi_rve __VX__ __wasm_simd128__ __FLT16_MAX__ \
+        __VEC__ __ALTIVEC__ _M_IX86_FP __ARM_ARCH_7A__";
     let more = [
         "x86_64-linux-android24",
         "x86_64-apple-macosx10.15",

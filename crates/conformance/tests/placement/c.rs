@@ -26,6 +26,7 @@ pub fn try_batch(machine: &Machine, rng: Rng, count: usize) -> Vec<Outcome> {
         batch.prototypes.iter().zip(verdicts).filter(|(_, it)| *it == oracle::Verdict::Same);
     let kept: Vec<_> = sound
         .filter_map(|(prototype, _)| Some((prototype, answers.get(&prototype.name)?)))
+        .filter(|(_, answer)| !answer.values().any(|(_, value)| has_overlapping_parts(value)))
         .collect();
 
     let mut source = format!(
@@ -45,6 +46,16 @@ pub fn try_batch(machine: &Machine, rng: Rng, count: usize) -> Vec<Outcome> {
         let verdict = verdict.and_then(|()| members(machine, answer, trial));
         verdict.map_err(|fault| format!("{}{fault}", batch.excerpt(prototype)))
     })
+}
+
+/// A packed bit-field's integer reaches the float after it, which clang then looks for too far on.
+fn has_overlapping_parts(value: &Value) -> bool {
+    let first =
+        value.wire.trim_start_matches(['<', '{', ' ']).split(',').next().unwrap_or_default();
+    let bits = first.strip_prefix('i').and_then(|bits| bits.parse::<u64>().ok());
+    let is_float =
+        |piece: &report::Piece| piece.register.as_ref().is_some_and(|name| name.starts_with("fa"));
+    matches!((&value.pieces[..], bits), ([low, high], Some(bits)) if is_float(high) && low.offset + bits / 8 > high.offset)
 }
 
 /// The answers that fit the driver, by name. A call takes the place of its function.

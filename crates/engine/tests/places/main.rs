@@ -90,6 +90,13 @@ fn a_packed_bit_field_does_not_claim_the_float_after_it() {
 }
 
 #[test]
+fn altivec_types_are_vectors_on_power() {
+    let source = "#ifdef __VEC__\n#include <altivec.h>\nint vector;\n\
+        vector float f(__vector unsigned char a, vector bool int b, vector pixel c, vector int *p);\n#endif";
+    check("powerpc64le-linux-gnu", source, &["v2 <- v2; v3; v4; r9"]);
+}
+
+#[test]
 fn vector_widths() {
     let source = "__m512 f(__m256 a, __m512 b);";
     check("", source, &["xmm0, xmm1, xmm2, xmm3 <- stack+0; stack+64"]);

@@ -21,12 +21,16 @@ const X86: &str = "__NO_MATH_INLINES,__SEG_FS,__SEG_GS,\
     __seg_fs __attribute__((address_space(257))),__seg_gs __attribute__((address_space(256)))";
 const AARCH64: &str = "__aarch64__,__AARCH64EL__,__ARM_64BIT_STATE,__ARM_ARCH 8,__ARM_ARCH_ISA_A64,\
     __ARM_ARCH_PROFILE 'A',__ARM_PCS_AAPCS64,__ARM_FP16_ARGS,__ARM_FP16_FORMAT_IEEE,\
-    __ARM_FEATURE_CLZ,__ARM_FEATURE_FMA,__ARM_FEATURE_UNALIGNED";
+    __ARM_FEATURE_CLZ,__ARM_FEATURE_FMA,__ARM_FEATURE_UNALIGNED,__ARM_ACLE 202420,__ARM_FEATURE_DIV,\
+    __ARM_FEATURE_IDIV,__ARM_FEATURE_LDREX 0xF,__ARM_SIZEOF_MINIMAL_ENUM 4,__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16";
 const ARM: &str = "__arm__,__arm,__ARMEL__,__ARM_32BIT_STATE,__ARM_EABI__,__ARM_PCS,__VFP_FP__,\
     __ARM_FP16_ARGS,__ARM_FP16_FORMAT_IEEE";
+const ARMV7: &str = "__ARM_ARCH_7A__,__ARM_ARCH_ISA_ARM,__ARM_ARCH_ISA_THUMB 2,__ARM_ARCH_PROFILE 'A',\
+    __ARM_FEATURE_CLZ,__ARM_FEATURE_DSP,__ARM_FEATURE_LDREX 0xf,__ARM_FEATURE_SIMD32";
 const POWER: &str = "__powerpc__,__powerpc64__,__ppc__,__PPC__,__PPC64__,__POWERPC__,_ARCH_PPC,\
     _ARCH_PPC64,_ARCH_PWR8,_CALL_ELF 2,_CALL_LINUX,_LITTLE_ENDIAN,__ALTIVEC__,__VSX__,\
-    __POWER8_VECTOR__,__STRUCT_PARM_ALIGN__ 16";
+    __POWER8_VECTOR__,__STRUCT_PARM_ALIGN__ 16,__VEC__ 10206,__CRYPTO__,__NATURAL_ALIGNMENT__,\
+    _ARCH_PPCGR,_ARCH_PPCSQ,_ARCH_PWR4,_ARCH_PWR5,_ARCH_PWR5X,_ARCH_PWR6,_ARCH_PWR7";
 
 impl Definitions {
     pub(super) fn processor(&mut self, target: &Target, dialect: Dialect) {
@@ -35,7 +39,10 @@ impl Definitions {
             Arch::X86_64 | Arch::X86 => self.x86(target, dialect),
             Arch::AArch64 => {
                 self.list(AARCH64);
-                self.list_if(target.has_feature("neon"), "__ARM_NEON,__ARM_FP 0xE");
+                self.list_if(
+                    target.has_feature("neon"),
+                    "__ARM_NEON,__ARM_FP 0xE,__ARM_NEON_FP 0xE",
+                );
                 self.list_if(target.os == Os::Darwin, "__arm64,__arm64__,__ARM_NEON__");
             }
             Arch::Arm => self.arm(target),
@@ -123,7 +130,9 @@ impl Definitions {
         let is_hard = target.float_abi != FloatAbi::Soft;
         // Debian's clang takes a bare `arm` for Armv7 with hard floats, and for Armv5 without.
         let version = name.chars().find_map(|digit| digit.to_digit(10));
-        self.number("__ARM_ARCH", version.unwrap_or(if is_hard { 7 } else { 5 }).into());
+        let version = version.unwrap_or(if is_hard { 7 } else { 5 });
+        self.number("__ARM_ARCH", version.into());
+        self.list_if(version == 7, ARMV7);
         self.list_if(name.starts_with("thumb"), "__thumb__");
         self.list_if(is_hard, "__ARM_PCS_VFP");
         self.list(if target.has_feature("fpregs") { "__ARM_FP 0xc" } else { "__SOFTFP__" });

@@ -50,6 +50,9 @@ impl Definitions {
         self.list(if wide { "_WIN32,_WIN64" } else { "_WIN32" });
         if target.is_msvc() {
             self.list(MSVC);
+            if target.arch == Arch::X86 {
+                self.number("_M_IX86_FP", (target.simd() as u64).min(Simd::Sse2 as u64));
+            }
             return self.list(match target.arch {
                 Arch::X86_64 => "_M_AMD64 100,_M_X64 100",
                 Arch::X86 => "_M_IX86 600",
@@ -89,8 +92,9 @@ impl Definitions {
         self.list(if mobile {
             "TARGET_OS_OSX 0,TARGET_OS_IPHONE"
         } else {
-            "TARGET_OS_OSX,TARGET_OS_IPHONE 0"
+            "TARGET_OS_OSX,TARGET_OS_IPHONE 0,TARGET_OS_IOS 0"
         });
+        self.list_if(target.triple().contains("ios"), "TARGET_OS_IOS");
         let from_kernel = |[major, ..]: [u32; 3]| match major {
             ..20 => [10, major.saturating_sub(4), 0],
             20..25 => [major - 9, 0, 0],
