@@ -61,7 +61,7 @@ impl fmt::Display for Library {
 pub enum Evidence {
     #[default]
     None,
-    /// It has something that C++ reads otherwise: an empty struct, `f()` or a transparent union.
+    /// It has something that C++ reads otherwise: an empty struct or a transparent union.
     MayDiffer,
     /// It has an error, and what is wrong in C may be right in C++: a tag with no `struct`, or overloads.
     Hint,

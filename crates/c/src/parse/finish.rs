@@ -171,8 +171,7 @@ impl Parser<'_> {
         let Some(id) = id else { return };
         let signature = self.types.signature(id);
         let is_unlike = |&ty: &TypeId| self.holds_unlike_record(ty);
-        let may_differ = self.functions.prototypes[id.0 as usize].form == Form::Unprototyped
-            || signature.params.iter().chain([&signature.result]).any(is_unlike);
+        let may_differ = signature.params.iter().chain([&signature.result]).any(is_unlike);
         self.faults.note_evidence(Evidence::MayDiffer, may_differ);
     }
 

@@ -334,7 +334,7 @@ fn a_reading_as_c_tells_what_it_shows_of_cxx() {
             "struct S { int i;\n#ifdef __cplusplus\n~S();\n#endif\n}; void f(struct S);",
             Evidence::MayDiffer,
         ),
-        ("void f();", Evidence::MayDiffer),
+        ("void f();", Evidence::None),
         ("struct P { int x; }; void f(P);", Evidence::Hint),
         ("void f(int); void f(double);", Evidence::Hint),
         ("#include <vector>", Evidence::Syntax),

@@ -131,6 +131,8 @@ fn where_clang_is_at_fault_the_registers_stay_and_every_member_travels() {
     let short_pointer =
         "target triple = \"x86_64-linux\"\ndeclare void @f({ ptr addrspace(270), i32 })";
     assert_eq!(lowered(short_pointer), "declare void @f(i64)");
+    let packed_lanes = "typedef long double M __attribute__((matrix_type(3, 1))); void f(M);";
+    assert_eq!(lowered(packed_lanes), "declare void @f(<3 x x86_fp80>)");
     let beside_wide_bits = "union U { int *p; __int128 m : 7; }; void f(union U);";
     assert_eq!(lowered(beside_wide_bits), "declare void @f(ptr)");
     let upper_half = "struct S { __int128 : 107; __int128 m : 4; }; void f(struct S s, long n);";

@@ -45,8 +45,10 @@ impl Planner<'_> {
 /// The bytes up to the end of the last member. An IR type may leave out the rest.
 fn data_size(types: &Types, ty: TypeId) -> u64 {
     let Some(body) = types.body(ty) else {
-        let is_bit_int =
-            matches!(types.underlying_kind(ty), Kind::BitInt { .. } | Kind::Vector { .. });
+        let is_bit_int = matches!(
+            types.underlying_kind(ty),
+            Kind::BitInt { .. } | Kind::Vector { .. } | Kind::Matrix { .. }
+        );
         let layout = types.target().data_layout();
         return if is_bit_int { layout.store_size(&types.value_type(ty)) } else { types.size(ty) };
     };
