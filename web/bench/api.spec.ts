@@ -43,7 +43,9 @@ function time(setUp: string, source: string, rounds: number): [number, number] {
       times.push(performance.now() - start);
     }
     console.log(JSON.stringify([cold, times.sort((a, b) => a - b)[${rounds >> 1}]]));`;
-  return JSON.parse(succeed(["node", "--input-type=module", "--eval", script]));
+  // The peer prints its progress first.
+  const output = succeed(["node", "--input-type=module", "--eval", script]);
+  return JSON.parse(output.slice(output.lastIndexOf("[")));
 }
 
 test("the JavaScript API", () => {
