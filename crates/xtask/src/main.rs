@@ -81,6 +81,8 @@ fn test(is_full: &str) -> Outcome {
         |mut tests: Command| run(tests.envs(environment.clone()).env("EIGHTBYTE_FULL", is_full));
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo("clippy --locked --workspace --all-targets -- -D warnings"))?;
+    run(&mut cargo("fmt --manifest-path fuzz/Cargo.toml --check"))?;
+    run(&mut cargo("clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings"))?;
     run_tests(cargo("test --locked --workspace --profile conformance"))?;
     site::trunk(Build::Release, &["build"])?;
     dist::archives(Build::Release)?;
