@@ -146,6 +146,10 @@ impl<'a> Walker<'a> {
             _ if types.distinct(part.ty) == Some(Distinct::NullPointer) => {
                 Err(Rule::NoRegisterClass)
             }
+            // Only an enum with a lowered alignment can cross an eightbyte, and clang does not see it.
+            Kind::Int(_) if part.size_bits <= 64 => {
+                Ok(Classes::covering(Class::Integer, part.offset_bits, 1))
+            }
             Kind::Bool | Kind::Int(_) | Kind::Pointer { .. } | Kind::MemberPointer { .. } => {
                 covering(Class::Integer)
             }

@@ -27,8 +27,8 @@ pub(super) struct Lineage {
     pub nonzero_null: bool,
     /// It has a data member with a name, perhaps in an anonymous member.
     pub has_named_member: bool,
-    /// It, a base or a member has a virtual base.
-    pub holds_virtual_base: bool,
+    /// It, a base or a member is dynamic, or has on MSVC a `trivial_abi` that is half applied.
+    pub is_never_trivial: bool,
     /// Some subobject is a pointer to a member.
     pub holds_member_pointer: bool,
     pub primary_virtual_base: Option<RecordId>,
@@ -168,8 +168,10 @@ fn lineage(types: &Types, class: &Class, body: &RecordBody) -> Lineage {
         nonzero_null: bases().any(|base| base.lineage.nonzero_null)
             || fields.iter().any(|field| types.has_nonzero_null(field.ty)),
         has_named_member: fields.iter().any(|field| types.names_a_member(field)),
-        holds_virtual_base: class.bases.iter().any(|base| base.is_virtual)
-            || bases().chain(members).any(|part| part.lineage.holds_virtual_base),
+        is_never_trivial: class.dynamic
+            || class.half_trivial_abi && types.target().is_msvc()
+            || class.bases.iter().any(|base| base.is_virtual)
+            || bases().chain(members).any(|part| part.lineage.is_never_trivial),
         holds_member_pointer: bases().any(|base| base.lineage.holds_member_pointer)
             || fields.iter().any(|field| types.holds_member_pointer(field.ty)),
         ..Lineage::default()

@@ -26,6 +26,7 @@ pub fn try_batch(machine: &Machine, rng: Rng, count: usize) -> Vec<Outcome> {
         batch.prototypes.iter().zip(verdicts).filter(|(_, it)| *it == oracle::Verdict::Same);
     let kept: Vec<_> = sound
         .filter_map(|(prototype, _)| Some((prototype, answers.get(&prototype.name)?)))
+        .filter(|(_, answer)| !answer.values().any(|(_, value)| loses_part_of_an_enum(value)))
         .filter(|(_, answer)| !answer.values().any(|(_, value)| has_overlapping_parts(value)))
         .collect();
 
@@ -48,14 +49,22 @@ pub fn try_batch(machine: &Machine, rng: Rng, count: usize) -> Vec<Outcome> {
     })
 }
 
+/// With eightbytes, clang drops the upper part of an enum that crosses from one into the next.
+fn loses_part_of_an_enum(value: &Value) -> bool {
+    let crosses = |member: &report::Member| member.size_bits == 32 && member.offset_bits == 48;
+    value.eightbytes.is_some()
+        && value.mode == report::Mode::Direct
+        && value.members.iter().any(crosses)
+}
+
 /// A packed bit-field's integer reaches the float after it, which clang then looks for too far on.
 fn has_overlapping_parts(value: &Value) -> bool {
     let first =
         value.wire.trim_start_matches(['<', '{', ' ']).split(',').next().unwrap_or_default();
     let bits = first.strip_prefix('i').and_then(|bits| bits.parse::<u64>().ok());
-    let is_float =
-        |piece: &report::Piece| piece.register.as_ref().is_some_and(|name| name.starts_with("fa"));
-    matches!((&value.pieces[..], bits), ([low, high], Some(bits)) if is_float(high) && low.offset + bits / 8 > high.offset)
+    let has_float =
+        [", half", ", bfloat", ", float", ", double"].iter().any(|it| value.wire.contains(it));
+    matches!((&value.pieces[..], bits), ([low, high], Some(bits)) if has_float && low.offset + bits / 8 > high.offset)
 }
 
 /// The answers that fit the driver, by name. A call takes the place of its function.

@@ -73,7 +73,7 @@ impl Describer<'_> {
                 }
                 // A packed bit-field's integer can be wider than the room before the next part.
                 (Passing::CoerceAndExpand { parts, .. }, _) => {
-                    for piece in &mut value.pieces {
+                    for piece in value.pieces.iter_mut().filter(|piece| piece.register.is_some()) {
                         let next = parts.iter().map(|part| part.0).find(|&at| at > piece.offset);
                         piece.size =
                             next.map_or(piece.size, |at| piece.size.min(at - piece.offset));

@@ -135,6 +135,8 @@ fn where_clang_is_at_fault_the_registers_stay_and_every_member_travels() {
     assert_eq!(lowered(packed_lanes), "declare void @f(<3 x x86_fp80>)");
     let beside_wide_bits = "union U { int *p; __int128 m : 7; }; void f(union U);";
     assert_eq!(lowered(beside_wide_bits), "declare void @f(ptr)");
+    let crossing = "enum __attribute__((aligned(2))) E { A }; struct S { short s[3]; enum E e; }; void f(struct S, long);";
+    check("", crossing, &["nowhere <- rdi; rsi"]);
     let upper_half = "struct S { __int128 : 107; __int128 m : 4; }; void f(struct S s, long n);";
     check("", upper_half, &["nowhere <- rdi; rdx"]);
 }

@@ -67,6 +67,8 @@ pub struct Class {
     pub unlike_c: bool,
     /// It has a `trivial_abi` attribute that is in force, so the callee destroys it.
     pub trivial_abi: bool,
+    /// It has one that clang drops, after it has made some implicit member trivial for calls.
+    pub half_trivial_abi: bool,
     pub microsoft: MicrosoftFacts,
 }
 

@@ -5,12 +5,11 @@ use crate::{Convention, Kind, RecordBody, TypeId, Types};
 impl Types {
     /// Why clang has no sound way to pass this type under this convention, if it has none.
     pub fn unsound_in_calls(&self, ty: TypeId, convention: Convention) -> Option<&'static str> {
-        // Its classifiers take every direct base for a non-virtual one.
-        let is_copied =
-            |it: &RecordBody| it.lineage.holds_virtual_base && !it.non_trivial_for_calls;
+        // Whether it then copies the bytes depends on the order in which it declares implicit members.
+        let is_copied = |it: &RecordBody| it.lineage.is_never_trivial && !it.non_trivial_for_calls;
         if self.body(ty).is_some_and(is_copied) {
             return Some(
-                "clang half applies `trivial_abi` here, and loses track of a virtual base",
+                "clang half applies `trivial_abi` here, and may copy a class that must not be",
             );
         }
         let is_mixed = self.target.is_msvc() && convention == Convention::SysV64;

@@ -34,6 +34,8 @@ impl Parser<'_> {
         self.facts_mut(id).resolution.has_mutable = self.has_mutable(&subject);
         let mut members = [Outlook::AsWritten, Outlook::AllDefaulted]
             .map(|outlook| self.resolve(&subject, outlook));
+        let passed_without =
+            attributes.trivial_abi && self.passes(&members[0], Triviality::ForCalls, 0);
         let trivial_abi =
             attributes.trivial_abi && self.apply_trivial_abi(&subject, &mut members, brace);
         if self.passes(&members[0], Triviality::Uncertain, 0)
@@ -50,6 +52,8 @@ impl Parser<'_> {
         class.microsoft.vtordisp = vtordisp;
         class.non_trivial |= is_laid_out_early;
         (class.trivial_abi, class.non_trivial_for_calls) = (trivial_abi, !passes_if_small);
+        class.half_trivial_abi =
+            attributes.trivial_abi && !trivial_abi && passes_if_small && !passed_without;
         class.microsoft.empty_bases = attributes.empty_bases;
         body.class = Some(class.clone());
         self.define_record(body, attributes, brace, decl);
