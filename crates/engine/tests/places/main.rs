@@ -97,6 +97,20 @@ fn altivec_types_are_vectors_on_power() {
 }
 
 #[test]
+fn playstation_does_not_pack_a_bit_field_of_char() {
+    let source = "struct S { char a : 2, b : 8 __attribute__((packed)), c : 6; }; _Static_assert(sizeof(struct S) == 3, \"\");";
+    let fails = |target: &str| {
+        let request = Request {
+            source: source.to_owned(),
+            target: Some(target.to_owned()),
+            ..Request::default()
+        };
+        !Analysis::new(request).report(None, Depth::Brief).diagnostics.is_empty()
+    };
+    assert_eq!((fails("x86_64-sie-ps5"), fails("x86_64-linux-gnu")), (false, true));
+}
+
+#[test]
 fn vector_widths() {
     let source = "__m512 f(__m256 a, __m512 b);";
     check("", source, &["xmm0, xmm1, xmm2, xmm3 <- stack+0; stack+64"]);

@@ -109,7 +109,11 @@ impl<'a> Builder<'a> {
         // GCC looks into an array, and clang does not.
         let is_gcc = self.types.target().compiler == crate::Compiler::Gcc;
         let ty = if is_gcc { self.types.innermost_element(field.ty) } else { field.ty };
-        field.packed || self.def.packed && !self.types.body(ty).is_some_and(exempt)
+        // PlayStation keeps an old clang's habit of ignoring `packed` on a bit-field of one byte's type.
+        let is_ignored = self.types.target().is_playstation()
+            && field.bit_width.is_some()
+            && self.types.layout(field.ty).is_ok_and(|unit| unit.align == 1);
+        field.packed && !is_ignored || self.def.packed && !self.types.body(ty).is_some_and(exempt)
     }
 
     /// `ms_struct` aligns a basic type to its size, whatever the target or a typedef says.
