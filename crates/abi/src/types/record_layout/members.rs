@@ -109,11 +109,7 @@ impl<'a> Builder<'a> {
         // GCC looks into an array, and clang does not.
         let is_gcc = self.types.target().compiler == crate::Compiler::Gcc;
         let ty = if is_gcc { self.types.innermost_element(field.ty) } else { field.ty };
-        // PlayStation keeps an old clang's habit of ignoring `packed` on a bit-field of one byte's type.
-        let is_ignored = self.types.target().is_playstation()
-            && field.bit_width.is_some()
-            && self.types.layout(field.ty).is_ok_and(|unit| unit.align == 1);
-        field.packed && !is_ignored || self.def.packed && !self.types.body(ty).is_some_and(exempt)
+        field.packed || self.def.packed && !self.types.body(ty).is_some_and(exempt)
     }
 
     /// `ms_struct` aligns a basic type to its size, whatever the target or a typedef says.
@@ -133,10 +129,12 @@ impl<'a> Builder<'a> {
         let explicit = field.align.unwrap_or(0);
         let pragma = self.def.max_field_align;
         let unpacked = unit.align.max(explicit);
+        // PlayStation keeps an old clang's habit of ignoring `packed` on a bit-field of one byte's type.
+        let packed = field.packed && !(target.is_playstation() && unit.align == 1);
         // Neither kind of packing touches a zero-width bit-field, and the pragma beats `packed`.
         let align_bits = match (width, pragma) {
             (0, _) => unpacked * 8,
-            (_, None) if field.packed || self.def.packed => (explicit * 8).max(1),
+            (_, None) if packed || self.def.packed => (explicit * 8).max(1),
             _ => capped(unpacked, pragma) * 8,
         };
         let mut offset = self.start_bits();
