@@ -1,9 +1,8 @@
 //! Interned names.
 
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 /// A name in [`Names`]. Symbols count up from 0 in the order of interning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -13,28 +12,36 @@ pub struct Symbol(pub u32);
 pub struct Names {
     text: String,
     ranges: Vec<(u32, u32)>,
-    /// Each symbol with its hash, so that growing the table reads no text.
-    table: HashTable<(u32, Symbol)>,
+    /// Each symbol with its hash, at or after the slot that the hash's low bits give. A free slot
+    /// has the hash 0, and at least half of them are free.
+    slots: Vec<(u32, u32)>,
 }
 
+#[inline]
 fn hash(name: &str) -> u32 {
-    FxBuildHasher.hash_one(name.as_bytes()) as u32
-}
-
-/// The table takes its bucket from the low bits and its tag from the high ones.
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+    let mut hasher = FxHasher::default();
+    hasher.write(name.as_bytes());
+    hasher.finish() as u32 | 1 << 31
 }
 
 impl Names {
     #[inline]
     pub fn intern(&mut self, name: &str) -> Symbol {
+        if self.slots.len() <= 2 * self.ranges.len() {
+            self.reserve(self.ranges.len().max(16));
+        }
         let hash = hash(name);
-        self.find_hashed(name, hash).unwrap_or_else(|| self.insert(name, hash))
+        self.probe(name, hash).unwrap_or_else(|free| {
+            let (symbol, start) = (self.ranges.len() as u32, self.text.len() as u32);
+            self.text.push_str(name);
+            self.ranges.push((start, self.text.len() as u32));
+            self.slots[free] = (hash, symbol);
+            Symbol(symbol)
+        })
     }
 
     pub fn find(&self, name: &str) -> Option<Symbol> {
-        self.find_hashed(name, hash(name))
+        if self.slots.is_empty() { None } else { self.probe(name, hash(name)).ok() }
     }
 
     #[inline]
@@ -43,18 +50,44 @@ impl Names {
         &self.text[start as usize..end as usize]
     }
 
-    #[inline]
-    fn find_hashed(&self, name: &str, hash: u32) -> Option<Symbol> {
-        let same = |&(other, symbol): &(u32, Symbol)| other == hash && self.get(symbol) == name;
-        self.table.find(spread(hash), same).map(|entry| entry.1)
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.ranges.len()
     }
 
-    fn insert(&mut self, name: &str, hash: u32) -> Symbol {
-        let symbol = Symbol(self.ranges.len() as u32);
-        let start = self.text.len() as u32;
-        self.text.push_str(name);
-        self.ranges.push((start, self.text.len() as u32));
-        self.table.insert_unique(spread(hash), (hash, symbol), |entry| spread(entry.0));
-        symbol
+    /// Makes room for this many more.
+    #[cold]
+    pub fn reserve(&mut self, more: usize) {
+        let size = (2 * (self.ranges.len() + more)).next_power_of_two();
+        if size <= self.slots.len() {
+            return;
+        }
+        self.ranges.reserve(more);
+        self.text.reserve(16 * more);
+        let mut slots = vec![(0, 0); size];
+        for &entry in self.slots.iter().filter(|entry| entry.0 != 0) {
+            let mut at = entry.0 as usize & (size - 1);
+            while slots[at].0 != 0 {
+                at = (at + 1) & (size - 1);
+            }
+            slots[at] = entry;
+        }
+        self.slots = slots;
+    }
+
+    /// The name's symbol, or else the free slot for it.
+    #[inline]
+    fn probe(&self, name: &str, hash: u32) -> Result<Symbol, usize> {
+        let mut at = hash as usize;
+        loop {
+            at &= self.slots.len() - 1;
+            match self.slots[at] {
+                (0, _) => return Err(at),
+                (other, symbol) if other == hash && self.get(Symbol(symbol)) == name => {
+                    return Ok(Symbol(symbol));
+                }
+                _ => at += 1,
+            }
+        }
     }
 }

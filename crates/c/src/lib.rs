@@ -34,6 +34,7 @@ pub use cxx::{Cause, CxxFunction, Evidence, Library, Obstacle, Role, Subobject};
 use eightbyte_abi::Target;
 pub use options::{Dialect, Edition, Files, MacroOption, NoFiles, Options, Standard};
 pub use platform::Platform;
+use preprocess::Language;
 pub use unit::{EnumDecl, Function, Kind, Param, RecordDecl, Source, Unit, Variable};
 
 /// Reads `text`, the contents of the file `name`, as clang would for `target`.
@@ -45,9 +46,20 @@ pub fn read(name: &str, text: &str, target: &Target, options: &Options, files: &
 
 /// Like [`read`], without copying the text.
 pub fn read_source(main: Source, target: &Target, options: &Options, files: &dyn Files) -> Unit {
-    let standard = if options.standard.is_cxx() { Standard::default() } else { options.standard };
-    let options = &Options { standard, ..options.clone() };
-    parse::run(preprocess::run(main, target, options, files, None), target, options)
+    let options = &options.for_c();
+    parse::run(preprocess::run(main, target, options, files, Language::C), target, options)
+}
+
+/// Like [`read_source`], but gives the text back as soon as it shows [`Evidence::Syntax`] of C++.
+pub fn read_if_c(
+    main: Source,
+    target: &Target,
+    options: &Options,
+    files: &dyn Files,
+) -> Result<Unit, Source> {
+    let options = &options.for_c();
+    let input = preprocess::run(main, target, options, files, Language::CUnlessCxx);
+    parse::run_if_c(input, target, options)
 }
 
 /// Reads C++, as `gnu++17` unless the options name another of its standards.
@@ -67,7 +79,7 @@ pub fn read_cxx(main: Source, target: &Target, options: &Options, files: &dyn Fi
     let options = &Options { standard, ..options.clone() };
     let library = Library::in_use(&main, target, options);
     let extension = builtin::cxx::extension(target, standard, library);
-    let input = preprocess::run(main, target, options, files, Some(&extension));
+    let input = preprocess::run(main, target, options, files, Language::Cxx(&extension));
     parse::cxx::run(input, target, options, library)
 }
 

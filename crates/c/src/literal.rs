@@ -36,15 +36,19 @@ fn strip_radix(text: &str, letter: u8) -> Option<&str> {
 }
 
 pub fn integer(text: &str) -> Option<Integer> {
-    // Most are short decimals, which need no 128-bit arithmetic.
-    if !text.starts_with(['0', '+'])
-        && let Ok(value) = text.parse::<u64>()
-    {
+    // Most are short and have no suffix, so they need no 128-bit arithmetic.
+    let plain = match text.as_bytes() {
+        [b'0', b'x', b'0'..=b'f', ..] => u64::from_str_radix(&text[2..], 16).ok(),
+        [b'0'] | [b'1'..=b'9', ..] => text.parse().ok(),
+        _ => None,
+    };
+    if let Some(value) = plain {
+        let decimal = !text.starts_with('0');
         return Some(Integer {
             value: value.into(),
             length: Length::Int,
             unsigned: false,
-            decimal: true,
+            decimal,
         });
     }
     let prefixed = [(b'x', 16), (b'b', 2), (b'o', 8)]

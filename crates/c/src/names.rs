@@ -28,6 +28,12 @@ impl Name {
         self.index().wrapping_sub(SPELLINGS.len()) < SOFT_WORDS.len()
     }
 
+    /// Whether it is neither a keyword nor a soft word.
+    #[inline]
+    pub fn is_ordinary(self) -> bool {
+        self.index() >= SPELLINGS.len() + SOFT_WORDS.len()
+    }
+
     pub fn keyword(self) -> Option<Keyword> {
         KEYWORDS.get(self.index()).copied()
     }
@@ -149,10 +155,11 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn new(standard: Standard) -> Self {
+    pub fn new(standard: Standard, source_bytes: usize) -> Self {
         // The other language's words keep their mark, and so their place, but no token can spell them.
         let mark = if standard.is_cxx() { '+' } else { '-' };
         let mut symbols = eightbyte_abi::Names::default();
+        symbols.reserve((source_bytes / 64).clamp(1024, 1 << 16));
         for spelling in SPELLINGS.iter().chain(&SOFT_WORDS) {
             symbols.intern(spelling.trim_end_matches(mark));
         }
@@ -192,6 +199,7 @@ impl Names {
 }
 
 /// The entry for `name` in a table that grows as names are added.
+#[inline]
 pub fn slot<T: Default + Clone>(table: &mut Vec<T>, name: Name) -> &mut T {
     if table.len() <= name.index() {
         table.resize(name.index() + 256, T::default());
@@ -201,5 +209,7 @@ pub fn slot<T: Default + Clone>(table: &mut Vec<T>, name: Name) -> &mut T {
 
 /// Whether `word` is in a list of words that spaces separate.
 pub fn listed(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
+    // Searching is quicker than splitting, and rules out most words.
+    list.contains(word)
+        && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
 }

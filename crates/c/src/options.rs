@@ -8,6 +8,11 @@ use crate::Library;
 pub trait Files {
     /// The text of the file at `path`, if there is one.
     fn read(&self, path: &str) -> Option<String>;
+
+    /// Whether there is a file at `path`.
+    fn exists(&self, path: &str) -> bool {
+        self.read(path).is_some()
+    }
 }
 
 /// No files at all: only the built-in headers can be included.
@@ -39,6 +44,13 @@ pub struct Options {
     pub library: Option<Library>,
     /// Calls to explain, each written `NAME(TYPES)`.
     pub calls: Vec<String>,
+}
+
+impl Options {
+    pub(crate) fn for_c(&self) -> Self {
+        let standard = if self.standard.is_cxx() { Standard::default() } else { self.standard };
+        Self { standard, ..self.clone() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

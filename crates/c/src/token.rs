@@ -145,6 +145,7 @@ impl Token {
     }
 
     /// The token as it is written.
+    #[inline]
     pub fn spelling(self, symbols: &eightbyte_abi::Names) -> &str {
         match self.kind {
             Kind::Identifier | Kind::Number | Kind::Character | Kind::String | Kind::Other => {

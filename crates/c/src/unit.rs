@@ -176,10 +176,12 @@ pub(crate) struct MemberSpans {
 }
 
 impl MemberSpans {
-    pub fn insert(&mut self, record: RecordId, spans: impl Iterator<Item = Span>) {
+    pub fn insert(&mut self, record: RecordId, spans: &[Span]) {
         let (index, start) = (record.0 as usize, self.spans.len() as u32);
-        self.spans.extend(spans);
-        self.ranges.resize(self.ranges.len().max(index + 1), None);
+        self.spans.extend_from_slice(spans);
+        if self.ranges.len() <= index {
+            self.ranges.resize(index + 64, None);
+        }
         self.ranges[index] = Some((start, self.spans.len() as u32));
     }
 

@@ -173,9 +173,8 @@ fn mentions(word: &str, parts: &str) -> bool {
 
 /// Whether it is named as macros usually are.
 pub fn looks_like_macro(word: &str) -> bool {
-    let capitals =
-        word.bytes().filter(u8::is_ascii_uppercase).count() + usize::from(word.len() > 2) > 1
-            && !word.bytes().any(|byte| byte.is_ascii_lowercase());
+    let capitals = !word.bytes().any(|byte| byte.is_ascii_lowercase())
+        && word.bytes().filter(u8::is_ascii_uppercase).count() + usize::from(word.len() > 2) > 1;
     let annotation = word.starts_with('_') && word.ends_with('_');
     capitals || annotation || (word.starts_with("__") && !word.ends_with("_t"))
 }
@@ -243,10 +242,10 @@ pub fn suggests_layout(word: &str) -> bool {
 
 /// Whether it is named so like a packing macro that it is surely no tag or member: `NET_PACKED`.
 pub fn is_packing_word(word: &str) -> bool {
-    let is_counted = word.trim_end_matches('_').ends_with(|c: char| c.is_ascii_digit());
-    (word.contains("PACK") || word.contains("ALIGN"))
-        && looks_like_macro(word)
-        && (ends_in(word, "PACKED PACKING ALIGNED") || is_counted && ends_in(word, "PACK ALIGN"))
+    let is_counted = || word.trim_end_matches('_').ends_with(|c: char| c.is_ascii_digit());
+    looks_like_macro(word)
+        && (word.contains("PACK") || word.contains("ALIGN"))
+        && (ends_in(word, "PACKED PACKING ALIGNED") || is_counted() && ends_in(word, "PACK ALIGN"))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

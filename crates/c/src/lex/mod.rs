@@ -3,14 +3,14 @@
 //! The text is never copied to splice its lines, so that places stay true. Lines may end in LF,
 //! CRLF or CR, and the spaces that web pages put into pasted code count as spaces.
 
-mod recent;
+mod run;
 mod scan;
 
 use std::borrow::Cow;
 
 use eightbyte_abi::Names;
 
-pub use self::recent::Recent;
+pub use self::run::Recent;
 pub use self::scan::universal_name;
 use self::scan::*;
 use crate::names::Name;
@@ -35,12 +35,6 @@ impl Lexer {
     pub fn next(&mut self, text: &str, names: &mut Names) -> Token {
         self.skip_blank_lines(text);
         self.token(text, names)
-    }
-
-    /// Steps back before the token that was just read.
-    pub fn unread(&mut self, token: Token) {
-        (self.position, self.flags) =
-            (token.start as usize, token.flags & (flag::SPACE | flag::LINE_START));
     }
 
     /// The next token of this line, or [`Kind::End`].
@@ -72,6 +66,10 @@ impl Lexer {
     pub fn directive_name<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
         self.skip_blanks(text);
         let start = self.position;
+        self.position = ascii_word_end(text.as_bytes(), start);
+        if !matches!(text.as_bytes().get(self.position), Some(b'\\' | 0x80..)) {
+            return text[start..self.position].into();
+        }
         self.position = identifier_end(text, start);
         spliced(&text[start..self.position])
     }
@@ -81,6 +79,12 @@ impl Lexer {
         let bytes = text.as_bytes();
         let mut at = self.position;
         loop {
+            let is_dull = |four: &[u8; 4]| {
+                !four.iter().fold(false, |any, &byte| any | SHAPES_LINE[byte as usize])
+            };
+            while bytes[at..].first_chunk().is_some_and(is_dull) {
+                at += 4;
+            }
             while at < bytes.len() && !SHAPES_LINE[bytes[at] as usize] {
                 at += 1;
             }
@@ -139,10 +143,8 @@ impl Lexer {
     #[inline(always)]
     fn skip_blanks(&mut self, text: &str) {
         let bytes = text.as_bytes();
-        while bytes.get(self.position) == Some(&b' ') {
-            let others = eight_bytes(bytes, self.position)
-                .map_or(1 << 8, |word| word ^ (ONES * u64::from(b' ')));
-            self.position += others.trailing_zeros() as usize / 8;
+        if bytes.get(self.position) == Some(&b' ') {
+            self.position = spaces_end(bytes, self.position + 1);
             self.flags |= flag::SPACE;
         }
         if matches!(

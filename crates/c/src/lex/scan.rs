@@ -129,11 +129,20 @@ pub fn is_digit_separator(bytes: &[u8], at: usize) -> bool {
         && bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric)
 }
 
-pub const ONES: u64 = u64::MAX / 0xff;
+const ONES: u64 = u64::MAX / 0xff;
 
 #[inline(always)]
-pub fn eight_bytes(bytes: &[u8], at: usize) -> Option<u64> {
+fn eight_bytes(bytes: &[u8], at: usize) -> Option<u64> {
     Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?))
+}
+
+#[inline(always)]
+pub fn spaces_end(bytes: &[u8], mut at: usize) -> usize {
+    while bytes.get(at) == Some(&b' ') {
+        let others = eight_bytes(bytes, at).map_or(1 << 8, |word| word ^ (ONES * u64::from(b' ')));
+        at += others.trailing_zeros() as usize / 8;
+    }
+    at
 }
 
 /// The top bit of each of eight bytes that is not an ASCII letter, digit or underscore.
@@ -153,6 +162,9 @@ pub fn ascii_word_end(bytes: &[u8], mut at: usize) -> usize {
     while let Some(others) = eight_bytes(bytes, at).map(non_word_bytes) {
         at += others.trailing_zeros() as usize / 8;
         if others != 0 {
+            if bytes[at] != b'$' {
+                return at;
+            }
             break;
         }
     }
@@ -257,28 +269,36 @@ pub fn other_token(text: &str, start: usize) -> (Kind, usize) {
     }
 }
 
-/// The punctuator that this byte is, whatever follows it.
+/// The punctuator that `first` is by itself, if it is sure to be one with `second` after it.
 #[inline(always)]
-pub fn single_punctuator(byte: u8) -> Option<Kind> {
-    static KINDS: [Option<Kind>; 256] = {
+pub fn lone_punctuator(first: u8, second: u8) -> Option<Kind> {
+    /// Each with whether it can begin a longer one.
+    static KINDS: [(Option<Kind>, bool); 256] = {
         use Kind::*;
-        let kinds =
-            [LParen, RParen, LBracket, RBracket, LBrace, RBrace, Comma, Semicolon, Question, Tilde];
-        let (mut table, mut index) = ([None; 256], 0);
+        let kinds = [
+            LParen, RParen, LBracket, RBracket, LBrace, RBrace, Comma, Semicolon, Question, Tilde,
+            Star, Equal, Amp, Pipe, Plus, Minus, Less, Greater, Colon, Bang,
+        ];
+        let (mut table, mut index) = ([(None, false); 256], 0);
         while index < kinds.len() {
-            table[b"()[]{},;?~"[index] as usize] = Some(kinds[index]);
+            table[b"()[]{},;?~*=&|+-<>:!"[index] as usize] = (Some(kinds[index]), index >= 10);
             index += 1;
         }
         table
     };
-    KINDS[byte as usize]
+    static GOES_ON: [bool; 256] = byte_set(b"=&|+-<>:%\\");
+    let (kind, may_go_on) = KINDS[first as usize];
+    kind.filter(|_| !(may_go_on & GOES_ON[second as usize]))
 }
 
 #[inline]
 pub fn punctuator(bytes: &[u8], start: usize) -> Option<(Kind, usize)> {
-    match single_punctuator(bytes[start]) {
-        Some(kind) => Some((kind, start + 1)),
-        None => operator(bytes, start),
+    match (bytes[start], bytes.get(start + 1).copied().unwrap_or(0)) {
+        (first, second) if let Some(kind) = lone_punctuator(first, second) => {
+            Some((kind, start + 1))
+        }
+        (b'#', b' ' | b'a'..=b'z') => Some((Kind::Hash, start + 1)),
+        _ => operator(bytes, start),
     }
 }
 

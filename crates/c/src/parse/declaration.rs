@@ -6,7 +6,7 @@ use eightbyte_report::{Diagnostic, Severity, Span};
 use super::attribute::Attributes;
 use super::convention::Calling;
 use super::declarator::Declarator;
-use super::fault::Fault;
+use super::fault::{Fault, Faults};
 use super::function::{Declaration, Form, Properties, Prototype, Subject};
 use super::scope::Binding;
 use super::specifier::{Origin, Specifiers, Storage};
@@ -23,9 +23,9 @@ pub enum Ending {
 }
 
 impl Parser<'_> {
-    pub(super) fn translation_unit(&mut self) {
+    pub(super) fn translation_unit(&mut self, gives_up: fn(&Faults) -> bool) {
         let mut linkage_blocks = 0_usize;
-        while !self.at(Kind::End) {
+        while !self.at(Kind::End) && !gives_up(&self.faults) {
             // Declarations that may come or go before this one do not change it.
             self.token.flags &= !flag::OTHER_DECLARATIONS;
             (self.doubt, self.functions.declaring) = (Doubt::default(), None);
@@ -154,10 +154,8 @@ impl Parser<'_> {
 
     /// The span of the tokens from `start` to the last one read, in whatever order macros left them.
     pub(super) fn hull(&self, start: usize, name: Token) -> Span {
-        let tokens = self.tokens[start..self.position]
-            .iter()
-            .take(1024)
-            .chain([&self.tokens[self.position - 1]]);
+        let tokens = self.tokens[start..self.position.min(start + 1024)].iter();
+        let tokens = tokens.chain([&self.tokens[self.position - 1]]);
         tokens.filter(|token| token.file == name.file).fold(name.span(), |span, token| Span {
             start: span.start.min(token.start),
             end: span.end.max(token.end),

@@ -123,7 +123,7 @@ impl Parser<'_> {
 
     fn enum_reference(&mut self, tag: Option<Token>, fixed: Option<TypeId>) -> Parsed<TypeId> {
         let Some(tag) = tag else { return Err(self.expected("a tag or `{`")) };
-        match self.scope.tags.get(&tag.name) {
+        match self.scope.tag(tag.name) {
             Some(known) if matches!(self.types.plain_kind(known.ty), Type::Record(_)) => {
                 return Err(self.wrong_tag(tag));
             }
@@ -140,7 +140,7 @@ impl Parser<'_> {
                 self.types.intern(Type::Unknown(name))
             }
         };
-        self.scope.tags.insert(tag.name, Tag { ty, state: TagState::Declared });
+        self.scope.declare_tag(tag.name, ty);
         Ok(ty)
     }
 
@@ -176,7 +176,7 @@ impl Parser<'_> {
     }
 
     fn define_enum(&mut self, tag: Token, ty: TypeId) -> TypeId {
-        let known = self.scope.tags.get(&tag.name).copied().filter(|_| self.scope.prototypes == 0);
+        let known = self.scope.tag(tag.name).filter(|_| self.scope.prototypes == 0);
         match known {
             Some(Tag { ty: earlier, state: TagState::Defined }) if !self.scope.in_builtin => {
                 return self.redefinition(earlier, ty, tag);
@@ -237,13 +237,12 @@ impl Parser<'_> {
     /// C++ has many expressions that are not read. One of them costs only its own value.
     fn enumerator_initializer(&mut self) -> Parsed<Value> {
         let Some(cxx) = self.grammar else { return self.constant_expression() };
-        let (start, tentative) =
-            (self.position, std::mem::replace(&mut self.faults.tentative, true));
-        let value = self.constant_expression().and_then(|value| match self.token.kind {
-            Kind::Comma | Kind::RBrace => Ok(value),
-            _ => Err(self.expected("`,`")),
-        });
-        self.faults.tentative = tentative;
+        let start = self.position;
+        let value =
+            self.tentatively(|parser| match (parser.constant_expression()?, parser.token.kind) {
+                (value, Kind::Comma | Kind::RBrace) => Ok(value),
+                _ => Err(parser.expected("`,`")),
+            });
         Ok(value.unwrap_or_else(|fault| {
             self.seek((cxx.expression_end)(self, start));
             self.unknown_value(fault)

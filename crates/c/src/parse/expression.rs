@@ -8,8 +8,7 @@ use super::value::{Constant, Value};
 use super::{Parsed, Parser};
 use crate::literal::{self, Encoding, FloatSuffix};
 use crate::names::Keyword;
-
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, flag};
 
 impl Parser<'_> {
     /// An integer constant expression. The inner error is a value that cannot be known.
@@ -21,6 +20,14 @@ impl Parser<'_> {
 
     /// A conditional expression, whose value is unknown if any of its tokens is in doubt.
     pub(super) fn constant_expression(&mut self) -> Parsed<Value> {
+        // Most are one number.
+        let ends = matches!(
+            self.peek(1).kind,
+            Kind::Comma | Kind::RBrace | Kind::RBracket | Kind::Semicolon
+        );
+        if ends && self.at(Kind::Number) && !self.token.has(flag::DOUBT) {
+            return self.number();
+        }
         let outer = self.doubt.word.take();
         let value = self.nested(Self::conditional);
         let cause = std::mem::replace(&mut self.doubt.word, outer);
@@ -349,6 +356,9 @@ impl Parser<'_> {
     fn integer_literal(&mut self, literal: literal::Integer) -> Option<Value> {
         let n = i128::try_from(literal.value).ok()?;
         let first = match literal.length {
+            literal::Length::Int if n <= i32::MAX.into() && !literal.unsigned => {
+                return Some(self.int_value(n));
+            }
             literal::Length::Int => Int::Int,
             literal::Length::Long => Int::Long,
             literal::Length::LongLong => Int::LongLong,

@@ -20,7 +20,8 @@ impl Parser<'_> {
         let entries = std::mem::take(&mut self.functions.entries);
         let mut listed =
             Vec::with_capacity(entries.iter().filter(|entry| !entry.is_record()).count());
-        listed.extend(entries.iter().filter_map(|entry| self.listed_function(entry)));
+        let functions = entries.iter().filter(|entry| !entry.is_record());
+        listed.extend(functions.filter_map(|entry| self.listed_function(entry)));
         self.functions.entries = entries;
         if let Some(cxx) = self.grammar {
             (cxx.describe)(&mut self, &mut listed);

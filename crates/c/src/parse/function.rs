@@ -7,6 +7,7 @@ use super::convention::Calling;
 use super::cxx::Tail;
 use super::declarator::Declarator;
 use super::fault::Fault;
+use super::plain::Plain;
 use super::scope::Binding;
 use super::specifier::{Origin, Specifiers};
 use super::{Parsed, Parser, Place};
@@ -85,6 +86,8 @@ pub struct Functions {
     pub entries: Vec<Entry>,
     /// The name of the file-scope declarator being read, and whether a parenthesis follows it.
     pub declaring: Option<(Token, bool)>,
+    /// Emptied lists of parameters, kept for their memory.
+    spare: Vec<(Vec<TypeId>, Vec<Param>)>,
 }
 
 impl Functions {
@@ -93,8 +96,16 @@ impl Functions {
             prototypes: Vec::with_capacity(functions),
             entries: Vec::with_capacity(functions + records),
             declaring: None,
+            spare: Vec::new(),
         }
     }
+}
+
+/// Leaves a copy of just the right size, and gives the list emptied.
+fn take_exactly<T: Copy>(list: &mut Vec<T>) -> Vec<T> {
+    let copy = list.to_vec();
+    list.clear();
+    std::mem::replace(list, copy)
 }
 
 impl Parser<'_> {
@@ -103,10 +114,12 @@ impl Parser<'_> {
         let outer = std::mem::take(&mut self.doubt);
         let mark = self.scope.enter_prototype();
         let mut parameters = Parameters::default();
-        let count = self.count_parameters();
-        parameters.types.reserve_exact(count);
-        parameters.prototype.params.reserve_exact(count);
+        (parameters.types, parameters.prototype.params) =
+            self.functions.spare.pop().unwrap_or_default();
         let mut result = self.parameter_list(&mut parameters, place);
+        let lists =
+            (take_exactly(&mut parameters.types), take_exactly(&mut parameters.prototype.params));
+        self.functions.spare.push(lists);
         if let (Ok(()), Some(cxx)) = (result, self.grammar) {
             result = (cxx.function_tail)(self, &mut parameters);
         }
@@ -115,15 +128,6 @@ impl Parser<'_> {
         let doubt = self.fault_of_cause(doubt.text.or(doubt.word));
         parameters.prototype.fault = parameters.prototype.fault.or(doubt);
         result.map(|()| parameters)
-    }
-
-    /// A guess at the length of the list that starts here, so that its storage need not grow.
-    fn count_parameters(&self) -> usize {
-        let ahead = self.tokens[self.position..]
-            .iter()
-            .take(256)
-            .take_while(|token| !matches!(token.kind, Kind::RParen | Kind::End));
-        1 + ahead.filter(|token| token.kind == Kind::Comma).count()
     }
 
     fn parameter_list(&mut self, list: &mut Parameters, place: Place) -> Parsed<()> {
@@ -165,12 +169,30 @@ impl Parser<'_> {
         if let ([only], [Param { name: None, .. }]) = (&list.types[..], &list.prototype.params[..])
             && self.types.plain(*only) == self.types.void()
         {
-            (list.types, list.prototype.params) = (Vec::new(), Vec::new());
+            list.types.clear();
+            list.prototype.params.clear();
         }
         Ok(())
     }
 
     fn parameter(&mut self, list: &mut Parameters) -> Parsed<()> {
+        let (name, ty, span) = match self.plain(Place::Parameter) {
+            Some(Plain { ty, name, span, end }) if !self.may_be_integer_word(name, ty) => {
+                self.seek(end);
+                (name.map(|name| name.name), self.decayed(ty), span)
+            }
+            _ => self.any_parameter(list)?,
+        };
+        if let Some(name) = name {
+            self.scope.bind(name, Binding::Object(ty));
+        }
+        list.types.push(ty);
+        list.prototype.params.push(Param { name: name.map(Name::symbol), span });
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn any_parameter(&mut self, list: &mut Parameters) -> Parsed<(Option<Name>, TypeId, Span)> {
         let (first, start) = (self.token, self.position);
         if self.is_cxx() && self.text(first) == "this" {
             self.bump();
@@ -182,27 +204,27 @@ impl Parser<'_> {
             return Err(self.expected("a parameter's type"));
         }
         let (name, ty) = self.parameter_declarator(&specifiers)?;
-        if let Some(name) = name {
-            self.scope.bind(name, Binding::Object(ty));
-        }
         if specifiers.inferred && self.is_cxx() {
             let has_trailing_type =
                 self.tokens[start..self.position].iter().any(|token| token.kind == Kind::Arrow);
             list.prototype.tail.is_generic |= !has_trailing_type;
         }
-        list.types.push(ty);
-        list.prototype.params.push(Param { name: name.map(Name::symbol), span: self.since(first) });
-        Ok(())
+        Ok((name, ty, self.since(first)))
+    }
+
+    /// `unsigned INT64` is a type, for all that C would take the second word for a name.
+    #[inline]
+    fn may_be_integer_word(&self, name: Option<Token>, ty: TypeId) -> bool {
+        name.is_some_and(|name| {
+            self.integer_type(ty).is_some() && vocabulary::suggests_integer(self.text(name))
+        })
     }
 
     fn parameter_declarator(&mut self, specifiers: &Specifiers) -> Parsed<(Option<Name>, TypeId)> {
         let declarator = self.declarator(specifiers, Place::Parameter)?;
         let ty = self.decayed(declarator.ty);
         let macros = self.macros_as_empty(specifiers.macros);
-        // `unsigned INT64` is a type, for all that C would take the second word for a name.
-        let name = declarator.name.filter(|&name| {
-            self.integer_type(ty).is_some() && vocabulary::suggests_integer(self.text(name))
-        });
+        let name = declarator.name.filter(|&name| self.may_be_integer_word(Some(name), ty));
         let stray = declarator.stray.or(name).and_then(|word| self.stray_in_parameter(word, ty));
         let ty = self.spoil(ty, declarator.attributes.fault.or(macros).or(stray));
         Ok((declarator.name.map(|name| name.name), ty))
@@ -397,24 +419,28 @@ impl Parser<'_> {
         }
     }
 
-    /// Lists a typedef or a member if it is a function, a pointer to one or an array of those.
+    /// The function type that `ty` is or points to, perhaps as an array's element.
+    #[inline]
+    pub(super) fn callback_type(&self, ty: TypeId) -> Option<TypeId> {
+        if matches!(self.types.plain_kind(ty), Type::Int(_) | Type::Float(_) | Type::Record(_)) {
+            return None;
+        }
+        let mut ty = self.types.innermost_element(ty);
+        if let Type::Atomic(value) = self.types.plain_kind(ty) {
+            ty = value;
+        }
+        let ty = self.pointee(ty).unwrap_or(ty);
+        self.function_id(ty).map(|_| ty)
+    }
+
+    /// Lists a typedef or a member if it has a [`Self::callback_type`].
     pub(super) fn list_callback(
         &mut self,
         subject: Subject,
         declarator: &Declarator,
         start: usize,
     ) {
-        let (mut ty, Some(name)) = (self.types.innermost_element(declarator.ty), declarator.name)
-        else {
-            return;
-        };
-        if let Type::Atomic(value) = self.types.plain_kind(ty) {
-            ty = value;
-        }
-        if let Type::Pointer { pointee, .. } = self.types.plain_kind(ty) {
-            ty = pointee;
-        }
-        if self.function_id(ty).is_some() {
+        if let (Some(ty), Some(name)) = (self.callback_type(declarator.ty), declarator.name) {
             let span = self.hull(start, name);
             let (system, fault) = (name.has(flag::SYSTEM), declarator.attributes.fault);
             let name =

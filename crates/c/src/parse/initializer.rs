@@ -37,15 +37,13 @@ impl Parser<'_> {
             self.skip_initializer()?;
             let end = self.position;
             self.seek(start);
-            let tentative = std::mem::replace(&mut self.faults.tentative, true);
-            value = match self.initialized(specifiers, value.ty, end) {
+            value = match self.tentatively(|parser| parser.initialized(specifiers, value.ty, end)) {
                 Ok(initialized) => initialized,
                 Err(fault) if specifiers.origin == Origin::Absent || specifiers.inferred => {
                     self.unknown_value(fault)
                 }
                 Err(fault) => Value { constant: Constant::Unknown(fault), ..value },
             };
-            self.faults.tentative = tentative;
             self.seek(end);
         } else if self.types.is_flexible_array(value.ty)
             && self.scope.own_binding(name.name) != Binding::None

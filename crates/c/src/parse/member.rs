@@ -7,6 +7,7 @@ use super::attribute::Attributes;
 use super::declarator::Declarator;
 use super::fault::Fault;
 use super::function::Subject;
+use super::plain::Plain;
 use super::specifier::{Origin, Specifiers, Storage};
 use super::{Parsed, Parser, Place};
 use crate::names::Name;
@@ -20,6 +21,8 @@ pub struct Body {
     pub id: RecordId,
     pub fields: Vec<Field>,
     pub spans: Vec<Span>,
+    /// The last field is a flexible array.
+    pub ends_flexibly: bool,
     pub fault: Option<Fault>,
     /// Its place in the list of functions, in case none passes it.
     pub entry: Option<usize>,
@@ -40,7 +43,13 @@ impl Parser<'_> {
         self.bump();
         while !self.at(Kind::RBrace) {
             let start = self.position;
-            if let Err(fault) = self.member_declaration(body) {
+            if let Some(Plain { ty, name, span, end }) = self.plain(Place::Member)
+                && self.callback_type(ty).is_none()
+            {
+                self.seek(end);
+                self.add_field(body, Field::new(name.map(|name| name.name.symbol()), ty), span);
+                self.bump();
+            } else if let Err(fault) = self.member_declaration(body) {
                 body.spoil(Some(fault));
                 self.skip_member(start, fault)?;
             }
@@ -68,6 +77,7 @@ impl Parser<'_> {
         Err(fault)
     }
 
+    #[inline(never)]
     fn member_declaration(&mut self, body: &mut Body) -> Parsed<()> {
         if self.eat(Kind::Semicolon) || self.static_assertion()? {
             return Ok(());
@@ -227,16 +237,17 @@ impl Parser<'_> {
         Err(self.error(at, problem))
     }
 
+    #[inline]
     fn add_field(&mut self, body: &mut Body, mut field: Field, span: Span) {
-        let is_struct = self.types.record(body.id).kind == RecordKind::Struct;
-        if is_struct && body.fields.last().is_some_and(|last| self.types.is_flexible_array(last.ty))
-        {
+        if body.ends_flexibly && self.types.record(body.id).kind == RecordKind::Struct {
             let before = body.spans[body.spans.len() - 1];
             let message = Diagnostic::error(before, "a flexible array member must come last");
             body.spoil(Some(self.raise(self.previous(), message)));
         }
+        body.ends_flexibly = false;
         let checked = match self.types.plain_kind(field.ty) {
             Type::Array { element, length: Length::Unspecified } => {
+                body.ends_flexibly = true;
                 self.by_value(element, span).map(|_| field.ty)
             }
             _ => self.by_value(field.ty, span),

@@ -21,6 +21,7 @@ mod initializer;
 mod intrinsic;
 mod member;
 mod not_c;
+mod plain;
 mod record;
 mod recovery;
 mod scope;
@@ -30,10 +31,11 @@ mod stray;
 mod tree;
 mod value;
 
-use eightbyte_abi::{Target, Types};
+use eightbyte_abi::{Target, TypeId, Types};
 use eightbyte_report::Span;
+use rustc_hash::FxHashMap;
 
-use self::fault::Fault;
+use self::fault::{Fault, Faults};
 use crate::cxx::Summary;
 use crate::names::Keyword;
 use crate::preprocess::{Cause, Doubts, Pragmas, Preprocessed};
@@ -50,6 +52,13 @@ enum Place {
     Member,
     Parameter,
     TypeName,
+}
+
+/// A place in the tokens, which may be the middle of a `>>`.
+#[derive(Clone, Copy)]
+struct Mark {
+    position: usize,
+    token: Token,
 }
 
 /// The doubt on the tokens read since it was last taken.
@@ -73,11 +82,13 @@ struct Parser<'a> {
     doubt: Doubt,
     depth: u32,
     scope: scope::Scope,
-    faults: fault::Faults,
+    faults: Faults,
     functions: function::Functions,
     records: record::Records,
     /// The parts of the declarators being read.
     chunks: Vec<declarator::Chunk>,
+    /// What lists of keywords such as `unsigned long` have been found to name.
+    keyword_types: FxHashMap<u64, TypeId>,
     /// Present when the language is C++.
     grammar: Option<&'a cxx::Grammar<'a>>,
     cxx: cxx::State,
@@ -87,8 +98,25 @@ struct Parser<'a> {
 pub fn run(mut input: Preprocessed, target: &Target, options: &Options) -> Unit {
     let calls = std::mem::take(&mut input.calls);
     let mut parser = Parser::new(input, target, options);
-    parser.translation_unit();
+    parser.translation_unit(|_| false);
     parser.finish(&calls)
+}
+
+/// Gives the main source back at the first sign that it is C++.
+pub fn run_if_c(
+    mut input: Preprocessed,
+    target: &Target,
+    options: &Options,
+) -> Result<Unit, Source> {
+    let calls = std::mem::take(&mut input.calls);
+    let mut parser = Parser::new(input, target, options);
+    parser.translation_unit(Faults::show_cxx);
+    if parser.faults.show_cxx() {
+        return Err(parser.sources.swap_remove(0));
+    }
+    // A call may show it still.
+    let mut unit = parser.finish(&calls);
+    if unit.cxx_evidence == Evidence::Syntax { Err(unit.sources.swap_remove(0)) } else { Ok(unit) }
 }
 
 impl<'a> Parser<'a> {
@@ -99,7 +127,7 @@ impl<'a> Parser<'a> {
         // Growing would copy; room that is never used costs little.
         let (records, functions) = (braces.min(1 << 16), others.min(1 << 16));
         types.reserve(2 * (records + functions), records, functions);
-        let mut faults = fault::Faults::default();
+        let mut faults = Faults::default();
         faults.note_evidence(Evidence::Syntax, input.lacks_cxx_header);
         Self {
             options,
@@ -118,6 +146,7 @@ impl<'a> Parser<'a> {
             faults,
             records: record::Records::default(),
             chunks: Vec::new(),
+            keyword_types: FxHashMap::default(),
             grammar: None,
             cxx: cxx::State::default(),
             summary: Summary::default(),
@@ -268,6 +297,31 @@ impl<'a> Parser<'a> {
     fn too_deep(&mut self) -> Fault {
         let message = format!("this nests more than {} deep, which is the limit", limits::NESTING);
         self.error(self.token, message)
+    }
+
+    fn mark(&self) -> Mark {
+        Mark { position: self.position, token: self.token }
+    }
+
+    fn go_to(&mut self, mark: Mark) {
+        (self.position, self.token) = (mark.position, mark.token);
+    }
+
+    /// Reads what may turn out not to be needed, or not to be there, so reports no error.
+    fn tentatively<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.faults.tentative, true);
+        let result = parse(self);
+        self.faults.tentative = outer;
+        result
+    }
+
+    /// Tries a reading from `position`, then comes back.
+    fn look_ahead<T>(&mut self, position: usize, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.mark();
+        self.seek(position);
+        let result = self.tentatively(parse);
+        self.go_to(mark);
+        result
     }
 
     /// Parses tokens from elsewhere, then comes back.

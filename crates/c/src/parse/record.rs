@@ -9,7 +9,7 @@ use super::fault::Fault;
 use super::function::{Entry, Subject};
 use super::intrinsic::Directory;
 use super::member::Body;
-use super::scope::{Tag, TagState};
+use super::scope::TagState;
 use super::specifier::{Collected, Origin};
 use super::{Parsed, Parser, Place};
 
@@ -89,7 +89,7 @@ impl Parser<'_> {
             entries.push(Entry { subject, name, ty: None, span, system: false, fault: None });
         }
         let (fields, spans) = self.records.spare.pop().unwrap_or_default();
-        Body { id, fields, spans, fault, entry, class: None }
+        Body { id, fields, spans, ends_flexibly: false, fault, entry, class: None }
     }
 
     /// The attributes and the tag after `struct`, `union` or `enum`.
@@ -147,6 +147,7 @@ impl Parser<'_> {
     ) -> Parsed<()> {
         loop {
             let belongs = self.at(Kind::Identifier)
+                && self.is_attribute(self.position)
                 && !matches!(self.text(self.token), "__declspec" | "_Alignas" | "alignas")
                 && self.attribute(own)?;
             if !belongs {
@@ -175,7 +176,7 @@ impl Parser<'_> {
             self.faults.of_type.insert(self.types.record(id).ty, fault);
             return Err(fault);
         }
-        let known = self.scope.tags.get(&tag.name).copied();
+        let known = self.scope.tag(tag.name);
         let id = match known.map(|known| self.types.plain_kind(known.ty)) {
             Some(Type::Record(id)) if self.types.record(id).kind == kind => id,
             Some(_) => return Err(self.wrong_tag(tag)),
@@ -183,7 +184,7 @@ impl Parser<'_> {
         };
         let ty = self.types.record(id).ty;
         if known.is_none() {
-            self.scope.tags.insert(tag.name, Tag { ty, state: TagState::Declared });
+            self.scope.declare_tag(tag.name, ty);
         }
         Ok(ty)
     }
@@ -200,7 +201,7 @@ impl Parser<'_> {
         tag: Option<Token>,
     ) -> (RecordId, Option<TypeId>) {
         let Some(tag) = tag else { return (self.types.declare_record(kind, None), None) };
-        let known = self.scope.tags.get(&tag.name).copied().filter(|_| self.scope.prototypes == 0);
+        let known = self.scope.tag(tag.name).filter(|_| self.scope.prototypes == 0);
         let open = known.filter(|known| known.state == TagState::Declared);
         let id = match open.map(|open| self.types.plain_kind(open.ty)) {
             Some(Type::Record(id)) if self.types.record(id).kind == kind => id,
@@ -259,10 +260,11 @@ impl Parser<'_> {
                 "it changes how a record is laid out",
             )));
         }
-        let Body { id, fields: mut read, spans: mut places, mut fault, entry, class } = body;
+        let Body { id, fields: mut read, spans: mut places, mut fault, entry, class, .. } = body;
         let fields = read.to_vec();
         read.clear();
-        self.records.member_spans.insert(id, places.drain(..));
+        self.records.member_spans.insert(id, &places);
+        places.clear();
         self.records.spare.push((read, places));
         if let Some(entry) = entry {
             self.functions.entries[entry].span = decl.span;
@@ -309,11 +311,13 @@ impl Parser<'_> {
                     && self.qualifiers_of(self.types.innermost_element(field.ty)).is_const
         };
         let text = self.sources[span.file as usize].text.get(span.range()).unwrap_or("");
+        let may_hold_one = self.types.target().is_msvc() || !self.records.unlike_in_cxx.is_empty();
         fields.iter().all(|field| field.is_unnamed_bit_field() || self.types.size(field.ty) == 0)
-            || fields.iter().any(is_unlike)
+            || may_hold_one && fields.iter().any(is_unlike)
             || memchr::memchr(b'#', text.as_bytes()).is_some() && text.contains("__cplusplus")
     }
 
+    #[inline]
     pub(super) fn holds_unlike_record(&self, ty: TypeId) -> bool {
         !self.records.unlike_in_cxx.is_empty()
             && self

@@ -11,24 +11,44 @@ use super::scope::Binding;
 use crate::names::Keyword;
 use crate::token::{Kind, Token, flag};
 
-/// Gives [`flag::UNCLOSED`] to the brackets that have no partner, and counts the pairs of braces and
-/// of parentheses.
+/// Gives [`flag::UNCLOSED`] to the brackets that have no partner, and counts `{` and `(`.
 pub fn mark_unclosed(tokens: &mut [Token]) -> (usize, usize) {
-    let (mut braces, mut others, mut counts) = (Vec::new(), Vec::new(), (0, 0));
+    // Each number has braces in its high half, and other brackets in its low one.
+    const BRACE: i64 = 1 << 32;
+    static STEPS: [(i64, i64); 256] = {
+        let mut steps = [(0, 0); 256];
+        (steps[Kind::LBrace as usize], steps[Kind::RBrace as usize]) =
+            ((BRACE, BRACE), (-BRACE, 0));
+        (steps[Kind::LParen as usize], steps[Kind::RParen as usize]) = ((1, 1), (-1, 0));
+        (steps[Kind::LBracket as usize], steps[Kind::RBracket as usize]) = ((1, 0), (-1, 0));
+        steps
+    };
+    let (mut depths, mut signs, mut counts) = (0, 0, 0);
+    for token in &*tokens {
+        let (step, count) = STEPS[token.kind as usize];
+        depths += step;
+        (signs, counts) = (signs | depths, counts + count);
+    }
+    if depths != 0 || signs < 0 || (signs as i32) < 0 {
+        mark_unpaired(tokens);
+    }
+    ((counts / BRACE) as usize, (counts % BRACE) as usize)
+}
+
+fn mark_unpaired(tokens: &mut [Token]) {
+    let (mut braces, mut others) = (Vec::new(), Vec::new());
     for (position, token) in tokens.iter().enumerate() {
         match token.kind {
             Kind::LBrace => braces.push(position),
-            Kind::RBrace => counts.0 += usize::from(braces.pop().is_some()),
+            Kind::RBrace => _ = braces.pop(),
             Kind::LParen | Kind::LBracket => others.push(position),
-            Kind::RParen => counts.1 += usize::from(others.pop().is_some()),
-            Kind::RBracket => _ = others.pop(),
+            Kind::RParen | Kind::RBracket => _ = others.pop(),
             _ => {}
         }
     }
     for position in braces.into_iter().chain(others) {
         tokens[position].flags |= flag::UNCLOSED;
     }
-    counts
 }
 
 impl Parser<'_> {

@@ -63,7 +63,7 @@ pub struct Scope {
     pub variables: Vec<Variable>,
     /// What variables ask for. Unlike a typedef's alignment, it is no part of their type.
     pub object_alignments: FxHashMap<Name, u64>,
-    pub tags: FxHashMap<Name, Tag>,
+    tags: Vec<Option<Tag>>,
     /// Attributes that a tag was given before its definition.
     pub early_attributes: FxHashMap<Name, Attributes>,
     /// What each enum that was used before its definition has turned out to be.
@@ -87,7 +87,7 @@ impl Scope {
             constants: Vec::new(),
             variables: Vec::new(),
             object_alignments: FxHashMap::default(),
-            tags: FxHashMap::default(),
+            tags: Vec::new(),
             early_attributes: FxHashMap::default(),
             late_enums: FxHashMap::default(),
             prototypes: 0,
@@ -125,6 +125,7 @@ impl Scope {
         }
     }
 
+    #[inline]
     pub fn bind(&mut self, name: Name, binding: Binding) {
         if self.prototypes == 0 && self.tree.is_in_use() {
             return self.tree.bind(self.tree.current, name, binding);
@@ -145,11 +146,19 @@ impl Scope {
         self.bind(name, binding);
     }
 
+    pub fn tag(&self, name: Name) -> Option<Tag> {
+        *self.tags.get(name.index())?
+    }
+
     /// A tag that is only mentioned in a parameter list outlives it, which forgives a fragment
     /// that defines the type further down.
+    pub fn declare_tag(&mut self, name: Name, ty: TypeId) {
+        *slot(&mut self.tags, name) = Some(Tag { ty, state: TagState::Declared });
+    }
+
     pub fn define_tag(&mut self, name: Name, ty: TypeId) {
         let state = if self.in_builtin { TagState::BuiltIn } else { TagState::Defined };
-        let old = self.tags.insert(name, Tag { ty, state });
+        let old = slot(&mut self.tags, name).replace(Tag { ty, state });
         if self.prototypes > 0 {
             self.shadowed.push(Shadowed::Tag(name, old));
         }
@@ -165,8 +174,7 @@ impl Scope {
         for shadowed in self.shadowed.drain(mark..).rev() {
             match shadowed {
                 Shadowed::Binding(name, old) => self.bindings[name.index()] = old,
-                Shadowed::Tag(name, Some(old)) => _ = self.tags.insert(name, old),
-                Shadowed::Tag(name, None) => _ = self.tags.remove(&name),
+                Shadowed::Tag(name, old) => self.tags[name.index()] = old,
             }
         }
     }
@@ -305,7 +313,7 @@ impl Parser<'_> {
 
     fn is_open_tag(&self, id: RecordId) -> bool {
         let record = self.types.record(id);
-        let known = record.tag.and_then(|tag| self.scope.tags.get(&Name(tag.0)));
+        let known = record.tag.and_then(|tag| self.scope.tag(Name(tag.0)));
         known.is_some_and(|known| known.ty == record.ty && known.state == TagState::Declared)
     }
 
@@ -320,7 +328,7 @@ impl Parser<'_> {
 
     /// `struct`, `union` or `enum`, if `name` is a tag.
     pub(super) fn tag_keyword(&self, name: Symbol) -> Option<&'static str> {
-        Some(match self.types.plain_kind(self.scope.tags.get(&Name(name.0))?.ty) {
+        Some(match self.types.plain_kind(self.scope.tag(Name(name.0))?.ty) {
             Type::Record(id) => self.types.record(id).kind.keyword(),
             _ => "enum",
         })

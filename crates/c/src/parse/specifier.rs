@@ -118,6 +118,17 @@ pub fn is_type_keyword(keyword: Keyword) -> bool {
         || matches!(keyword, Class | Typename | Decltype)
 }
 
+/// False if the keyword is not `const`, `volatile` or `restrict`.
+pub fn add_qualifier(keyword: Keyword, qualifiers: &mut Qualifiers) -> bool {
+    match keyword {
+        Keyword::Const => qualifiers.is_const = true,
+        Keyword::Volatile => qualifiers.is_volatile = true,
+        Keyword::Restrict => qualifiers.is_restrict = true,
+        _ => return false,
+    }
+    true
+}
+
 /// Whether it can begin a declaration without being a type.
 pub fn is_modifier_keyword(keyword: Keyword) -> bool {
     use Keyword::*;
@@ -240,9 +251,7 @@ impl Parser<'_> {
     /// Reads a type qualifier, if one stands here.
     pub(super) fn qualifier(&mut self, qualifiers: &mut Qualifiers, atomic: &mut bool) -> bool {
         match self.token.keyword() {
-            Some(Keyword::Const) => qualifiers.is_const = true,
-            Some(Keyword::Volatile) => qualifiers.is_volatile = true,
-            Some(Keyword::Restrict) => qualifiers.is_restrict = true,
+            Some(keyword) if add_qualifier(keyword, qualifiers) => {}
             Some(Keyword::Atomic) => *atomic = true,
             _ => return false,
         }

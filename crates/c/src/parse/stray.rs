@@ -188,6 +188,13 @@ impl Parser<'_> {
         {
             return Ok(());
         }
+        // Most often it is the tag.
+        if self.previous().keyword().is_some()
+            && self.peek(1).kind == Kind::LBrace
+            && !vocabulary::is_packing_word(self.text(self.token))
+        {
+            return Ok(());
+        }
         let (word, text) = (self.word_at(self.position), self.text(self.token));
         let (next, after) = (self.token_at(word.end), self.token_at(word.end + 1).kind);
         let is_stray = match next.kind {
@@ -238,10 +245,10 @@ impl Parser<'_> {
             return None;
         }
         let (text, next) = (self.text(self.token), self.token_at(word.end));
-        let suggests_macro = looks_like_macro(text) || vocabulary::suggests_layout(text);
+        let suggests_macro = || looks_like_macro(text) || vocabulary::suggests_layout(text);
         let is_stray = match next.kind {
             _ if word.has_arguments() => {
-                suggests_macro
+                suggests_macro()
                     || self.peek(2).kind != Kind::RParen && !self.starts_type(self.peek(2))
             }
             Kind::Star => true,
@@ -252,9 +259,9 @@ impl Parser<'_> {
             Kind::Identifier if vocabulary::suggests_layout(self.text(next)) => {
                 vocabulary::is_packing_word(text)
             }
-            Kind::Identifier => suggests_macro || !self.is_macro_like(word.end),
+            Kind::Identifier => suggests_macro() || !self.is_macro_like(word.end),
             Kind::Semicolon | Kind::End if storage != Storage::None => false,
-            Kind::Semicolon | Kind::End if place == Place::File => suggests_macro,
+            Kind::Semicolon | Kind::End if place == Place::File => suggests_macro(),
             Kind::Semicolon => vocabulary::is_packing_word(text),
             _ => false,
         };

@@ -102,6 +102,7 @@ impl Preprocessor<'_> {
     }
 
     /// A macro's body, read now if it has not been. A faulty definition counts as absent.
+    #[inline]
     pub(super) fn body(&mut self, index: usize) -> Body {
         if let Body::Unread { file, position } = self.macros.list[index].body {
             self.macros.list[index].body = match self.read_definition(file, position) {

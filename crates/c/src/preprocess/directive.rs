@@ -90,9 +90,13 @@ impl Preprocessor<'_> {
 
     fn open_conditional(&mut self, at: Token, test: Test) {
         let guard = self.opens_file(at).then(|| self.negated_macro(test)).flatten();
-        let is_guard = self.out.doubts.possible(self.out.hosted) && self.is_include_guard(at, test);
+        let (before, may_doubt) = (self.frame.lexer, self.out.doubts.possible(self.out.hosted));
         let mut truth = self.test(at, test);
-        truth.doubt = truth.doubt.filter(|_| !is_guard);
+        if may_doubt && truth.doubt.is_some() {
+            let after = std::mem::replace(&mut self.frame.lexer, before);
+            truth.doubt.take_if(|_| self.is_include_guard(at, test));
+            self.frame.lexer = after;
+        }
         self.conditionals.push(Conditional {
             span: at.span(),
             taken: truth.holds,

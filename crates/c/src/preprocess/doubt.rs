@@ -205,6 +205,7 @@ impl Preprocessor<'_> {
     }
 
     /// `name`, marked if macro number `index` could have stood for something else.
+    #[inline]
     pub(super) fn with_doubt(&mut self, mut name: Token, index: usize) -> Token {
         let doubt = self.macros.list[index].doubt.filter(|_| !self.out.doubts.spares(name.flags));
         let Some(MacroDoubt { cause, bearing, is_placeholder }) = doubt else { return name };

@@ -32,14 +32,18 @@ impl Preprocessor<'_> {
     pub(super) fn expanded(&mut self) -> Token {
         loop {
             let token = self.unexpanded();
-            if token.kind != Kind::Identifier || token.has(flag::NO_EXPAND) {
-                return token;
-            }
-            let Some(index) = self.out.names.macro_of(token.name) else { return token };
-            if let Some(token) = self.replace(token, index) {
+            if let Some(token) = self.unless_replaced(token) {
                 return token;
             }
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn unless_replaced(&mut self, token: Token) -> Option<Token> {
+        if token.kind != Kind::Identifier || token.has(flag::NO_EXPAND) {
+            return Some(token);
+        }
+        self.out.names.macro_of(token.name).map_or(Some(token), |index| self.replace(token, index))
     }
 
     /// Puts the macro's replacement on the stack, or gives the token that stands instead.
@@ -54,6 +58,11 @@ impl Preprocessor<'_> {
             Body::Special(special) => return self.special(special, name),
             Body::Absent | Body::Unread { .. } => return Some(self.with_doubt(name, index)),
         };
+        let is_certain = self.macros.list[index].doubt.is_none() && !name.has(flag::DOUBT);
+        if definition.shape == Shape::Object && definition.replacement().is_empty() && is_certain {
+            self.spend(name, 1);
+            return None;
+        }
         let (shape, tokens) = (definition.shape, Vec::new());
         let mut invocation =
             Invocation { site: name, shape, tokens, arguments: Vec::new(), omits_variadic: false };
@@ -94,6 +103,7 @@ impl Preprocessor<'_> {
     }
 
     /// Counts work against the limits. False once reading has stopped.
+    #[inline]
     fn spend(&mut self, site: Token, amount: usize) -> bool {
         self.work += amount;
         if self.work > limits::EXPANSION_WORK {
@@ -188,7 +198,13 @@ impl Preprocessor<'_> {
     ) {
         let (first, mut at) = (out.len(), list.start);
         while at < list.end && !self.stopped {
-            let pasting = self.macros.replacements[at].kind == Kind::HashHash;
+            let token = self.macros.replacements[at];
+            if !matches!(token.kind, Kind::Parameter | Kind::Hash | Kind::HashHash) {
+                out.push(invocation.place(token));
+                at += 1;
+                continue;
+            }
+            let pasting = token.kind == Kind::HashHash;
             at += usize::from(pasting);
             if at == list.end {
                 break;

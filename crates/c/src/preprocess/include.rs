@@ -91,8 +91,7 @@ impl<'a> Includes<'a> {
     fn is_system(&mut self, folder: usize, name: &str) -> bool {
         let (files, Folder { path, holds }) = (self.files, &mut self.folders[folder]);
         system::is_system_name(name, || {
-            *holds
-                .get_or_insert_with(|| Holds::probe(|name| files.read(&join(path, name)).is_some()))
+            *holds.get_or_insert_with(|| Holds::probe(|name| files.exists(&join(path, name))))
         })
     }
 }
@@ -116,6 +115,13 @@ fn shorten(path: &str) -> String {
 }
 
 fn rebuild(path: &str, cancel: fn(&str, &str) -> bool) -> String {
+    if !path.contains("./")
+        && !path.contains("//")
+        && !path.contains('\\')
+        && !path.ends_with(['/', '.'])
+    {
+        return path.into();
+    }
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
         match parts.last() {
@@ -222,6 +228,7 @@ impl Preprocessor<'_> {
         self.doubt_gap(span, header);
         let warning = Diagnostic::warning(span, format!("cannot find {header}; reading goes on"));
         self.report(warning.with_help("give its folder with -I, or add the file"));
+        self.stopped |= self.yields_to_cxx && self.out.lacks_cxx_header;
     }
 
     fn find(&mut self, header: &str, search: Search) -> Option<Found> {
@@ -275,7 +282,7 @@ impl Preprocessor<'_> {
             (self.includes.files, &self.out.sources[self.frame.lexer.file as usize].name);
         let beside = includer.rfind(['/', '\\']).map_or("", |slash| &includer[..=slash]);
         let folders = self.includes.folders.iter().map(|folder| folder.path.as_str());
-        let has = |folder, name| files.read(&join(folder, name)).is_some();
+        let has = |folder, name| files.exists(&join(folder, name));
         let is_projects = |folder| {
             has(folder, name)
                 && !["streambuf", "stdarg.h", "stdlib.h"].into_iter().any(|name| has(folder, name))

@@ -46,6 +46,14 @@ pub struct Preprocessed {
     pub lacks_cxx_header: bool,
 }
 
+#[derive(Clone, Copy)]
+pub enum Language<'a> {
+    C,
+    /// C, but what comes after the first sign of C++ is not wanted.
+    CUnlessCxx,
+    Cxx(&'a Extension),
+}
+
 /// What C++ adds.
 pub struct Extension {
     /// More predefined macros.
@@ -80,6 +88,8 @@ struct Preprocessor<'a> {
     target: &'a Target,
     options: &'a Options,
     extension: Option<&'a Extension>,
+    /// Reading stops at a header of C++.
+    yields_to_cxx: bool,
     out: Preprocessed,
     frame: Frame,
     recent: Recent,
@@ -109,16 +119,17 @@ pub fn run(
     target: &Target,
     options: &Options,
     files: &dyn Files,
-    extension: Option<&Extension>,
+    language: Language,
 ) -> Preprocessed {
     let mut preprocessor = Preprocessor {
         target,
         options,
-        extension,
+        extension: if let Language::Cxx(extension) = language { Some(extension) } else { None },
+        yields_to_cxx: matches!(language, Language::CUnlessCxx),
         out: Preprocessed {
-            tokens: Vec::with_capacity((main.text.len() / 8).clamp(1 << 16, limits::TOKENS)),
+            tokens: Vec::with_capacity((main.text.len() / 3).clamp(1 << 15, limits::TOKENS)),
             calls: Vec::new(),
-            names: Names::new(options.standard),
+            names: Names::new(options.standard, main.text.len()),
             sources: Vec::new(),
             log: Log::default(),
             doubts: Doubts::default(),
@@ -186,10 +197,7 @@ impl Preprocessor<'_> {
     fn read_file(&mut self, file: u16, system: u8) {
         self.frame = Frame::new(file, system, 0);
         loop {
-            if self.pending.is_empty() && self.owed.is_none() && !self.stopped {
-                self.copy_plain_tokens();
-            }
-            let mut token = self.expanded();
+            let mut token = self.output_token();
             match token.kind {
                 Kind::LBrace => token.name = self.out.pragmas.current(),
                 Kind::Gap => {
@@ -220,44 +228,51 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Most tokens need nothing done to them. This copies a run of those straight to the output,
-    /// and stops before the first other one.
-    fn copy_plain_tokens(&mut self) {
+    /// Copies the tokens that need nothing done to them straight to the output, and gives the next one.
+    #[inline(never)]
+    fn copy_run(&mut self) -> Token {
         let Preprocessed { tokens, names, sources, pragmas, .. } = &mut self.out;
-        let (mut lexer, system) = (self.frame.lexer, self.frame.system);
-        let text = sources[lexer.file as usize].text.as_str();
-        while tokens.len() < limits::TOKENS - 1 {
-            let mut token = lexer.next_quickly(text, &mut names.symbols, &mut self.recent);
-            token.flags |= system;
-            match token.kind {
-                Kind::Identifier if names.macro_of(token.name).is_some() => {
-                    self.pending.push(token)
+        let Frame { lexer, system, .. } = &mut self.frame;
+        let (text, room) =
+            (&sources[lexer.file as usize].text, limits::TOKENS.saturating_sub(tokens.len() + 1));
+        lexer.run(text, (names, &mut self.recent), (*system, pragmas.current()), tokens, room)
+    }
+
+    /// The next token of the output, once those before it that are plain have been added.
+    fn output_token(&mut self) -> Token {
+        loop {
+            let token = match self.pending_token() {
+                Some(token) => token,
+                None if self.owed.is_some() || self.stopped => self.file_token(),
+                None => {
+                    let token = self.copy_run();
+                    if self.carry_out(token) {
+                        continue;
+                    }
+                    token
                 }
-                Kind::Hash | Kind::OpenComment | Kind::End => lexer.unread(token),
-                Kind::LBrace => {
-                    tokens.push(Token { name: pragmas.current(), ..token });
-                    continue;
-                }
-                _ => {
-                    tokens.push(token);
-                    continue;
-                }
+            };
+            if let Some(token) = self.unless_replaced(token) {
+                return token;
             }
-            break;
         }
-        self.frame.lexer = lexer;
     }
 
     /// The next token, before macro replacement.
     #[inline(always)]
     fn unexpanded(&mut self) -> Token {
-        while let Some(token) = self.pending.pop() {
+        self.pending_token().unwrap_or_else(|| self.file_token())
+    }
+
+    #[inline(always)]
+    fn pending_token(&mut self) -> Option<Token> {
+        loop {
+            let token = self.pending.pop()?;
             if token.kind != Kind::EndOfMacro {
-                return token;
+                return Some(token);
             }
             self.macros.list[token.name.index()].active = false;
         }
-        self.file_token()
     }
 
     /// The next token of the files, once directives are carried out.
@@ -267,17 +282,25 @@ impl Preprocessor<'_> {
             let text = &self.out.sources[self.frame.lexer.file as usize].text;
             let mut token = self.frame.lexer.next(text, &mut self.out.names.symbols);
             token.flags |= self.frame.system;
-            match token.kind {
-                Kind::Hash if token.has(flag::LINE_START) => {
-                    self.directive(token);
-                    self.track_doubtful_region();
-                }
-                Kind::OpenComment => self.report_open_comment(token),
-                Kind::End if self.leave_file() => {}
-                _ => return token,
+            if !self.carry_out(token) {
+                return token;
             }
         }
         self.end_token()
+    }
+
+    /// Acts on a file's token if it is no part of the text, and tells whether it was such.
+    #[inline]
+    fn carry_out(&mut self, token: Token) -> bool {
+        match token.kind {
+            Kind::Hash if token.has(flag::LINE_START) => {
+                self.directive(token);
+                self.track_doubtful_region();
+            }
+            Kind::OpenComment => self.report_open_comment(token),
+            kind => return kind == Kind::End && self.leave_file(),
+        }
+        true
     }
 
     /// The next token of a directive's line.

@@ -38,10 +38,9 @@ use super::scope::Binding;
 use super::specifier::{Collected, Step};
 use super::tree::{GLOBAL, Node, ScopeId, Sort};
 use super::value::Value;
-use super::{Parsed, Parser, Place};
+use super::{Mark, Parsed, Parser, Place};
 use crate::names::Name;
 use crate::preprocess::Preprocessed;
-use crate::token::Token;
 use crate::{Function, Library, Options, Unit};
 
 /// Where C++ goes beyond C.
@@ -72,13 +71,6 @@ pub(super) struct Grammar<'a> {
     pub settle: fn(&mut Parser<'a>, TypeId),
     /// Gives the listed functions their qualified names, their symbols and `this`.
     pub describe: fn(&mut Parser<'a>, &mut [Function]),
-}
-
-/// A place in the tokens, which may be the middle of a `>>`.
-#[derive(Clone, Copy)]
-struct Mark {
-    position: usize,
-    token: Token,
 }
 
 /// What the reader of C++ keeps. For C it stays empty.
@@ -180,31 +172,6 @@ impl Parser<'_> {
             tree[self.cxx.std].nominated.push(model);
         }
         tree.bind(GLOBAL, name, Binding::Namespace(self.cxx.std));
-    }
-
-    fn mark(&self) -> Mark {
-        Mark { position: self.position, token: self.token }
-    }
-
-    fn go_to(&mut self, mark: Mark) {
-        (self.position, self.token) = (mark.position, mark.token);
-    }
-
-    /// Reads what may turn out not to be needed, or not to be there, so reports no error.
-    fn tentatively<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.faults.tentative, true);
-        let result = parse(self);
-        self.faults.tentative = outer;
-        result
-    }
-
-    /// Tries a reading from `position`, then comes back.
-    fn look_ahead<T>(&mut self, position: usize, parse: impl FnOnce(&mut Self) -> T) -> T {
-        let mark = self.mark();
-        self.seek(position);
-        let result = self.tentatively(parse);
-        self.go_to(mark);
-        result
     }
 
     fn at_word(&self, word: &str) -> bool {
