@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Layout, Wire, WireStruct};
+use crate::{FloatFormat, Layout, Wire, WireStruct};
 
 /// Pairs of a key (a width in bits, or an address space) and its value, sorted by key.
 type Table<T> = Vec<(u64, T)>;
@@ -18,7 +18,26 @@ pub struct DataLayout {
     vectors: Table<u64>,
     pointers: Table<Layout>,
     aggregate_align: u64,
+    /// Those of [`USUAL`].
+    usual: [Layout; USUAL.len()],
 }
+
+/// The types that are asked about most, and are worked out once.
+const USUAL: [Wire; 7] = [
+    Wire::Int(8),
+    Wire::Int(16),
+    Wire::Int(32),
+    Wire::Int(64),
+    Wire::FLOAT,
+    Wire::DOUBLE,
+    Wire::POINTER,
+];
+
+/// The most specifications in one string.
+const MAX_SPECIFICATIONS: usize = 1024;
+
+/// Sizes stop growing here, so an absurd type stays absurdly large.
+const SATURATED: u64 = 1 << 60;
 
 fn set<T>(table: &mut Table<T>, key: u64, value: T) {
     match table.binary_search_by_key(&key, |entry| entry.0) {
@@ -28,7 +47,7 @@ fn set<T>(table: &mut Table<T>, key: u64, value: T) {
 }
 
 fn get<T: Copy>(table: &Table<T>, key: u64) -> Option<T> {
-    table.iter().find(|entry| entry.0 == key).map(|entry| entry.1)
+    table.binary_search_by_key(&key, |entry| entry.0).ok().map(|index| table[index].1)
 }
 
 impl DataLayout {
@@ -44,10 +63,15 @@ impl DataLayout {
             vectors: Vec::new(),
             pointers: vec![(0, Layout { size: 8, align: 8 })],
             aggregate_align: 1,
+            usual: [Layout { size: 0, align: 1 }; USUAL.len()],
         };
+        if text.split('-').nth(MAX_SPECIFICATIONS).is_some() {
+            return Err(format!("the data layout has more than {MAX_SPECIFICATIONS} parts"));
+        }
         for spec in text.split('-').filter(|spec| !spec.is_empty()) {
             layout.apply(spec).ok_or_else(|| format!("the data layout's `{spec}` is malformed"))?;
         }
+        layout.usual = USUAL.each_ref().map(|wire| layout.work_out(wire));
         Ok(layout)
     }
 
@@ -108,17 +132,29 @@ impl DataLayout {
 
     /// The bytes that an `alloca` or an array element takes: 16 for `x86_fp80`.
     pub fn size(&self, wire: &Wire) -> u64 {
-        match wire {
-            Wire::Array(..) => self.store_size(wire),
-            _ => self.store_size(wire).next_multiple_of(self.align(wire)),
-        }
+        self.layout(wire).size
     }
 
     pub fn align(&self, wire: &Wire) -> u64 {
+        self.layout(wire).align
+    }
+
+    #[inline]
+    pub fn layout(&self, wire: &Wire) -> Layout {
+        match *wire {
+            Wire::Int(bits @ (8 | 16 | 32 | 64)) => self.usual[bits.ilog2() as usize - 3],
+            Wire::Float(FloatFormat::Single) => self.usual[4],
+            Wire::Float(FloatFormat::Double) => self.usual[5],
+            Wire::Pointer { address_space: 0 } => self.usual[6],
+            _ => self.work_out(wire),
+        }
+    }
+
+    fn work_out(&self, wire: &Wire) -> Layout {
         let listed_or_natural = |table: &Table<u64>| {
             get(table, self.bits(wire)).unwrap_or_else(|| self.store_size(wire).next_power_of_two())
         };
-        match wire {
+        let align = match wire {
             Wire::Int(bits) => {
                 let wider = self.ints.iter().find(|entry| entry.0 >= u64::from(*bits));
                 wider.or(self.ints.last()).map_or(1, |entry| entry.1)
@@ -126,29 +162,34 @@ impl DataLayout {
             Wire::Float(_) => listed_or_natural(&self.floats),
             Wire::Vector(..) => listed_or_natural(&self.vectors),
             Wire::Pointer { address_space } => self.pointer(*address_space).align,
-            Wire::Array(_, element) => self.align(element),
-            Wire::Struct(body) => body.layout.align,
-        }
+            Wire::Array(count, element) => {
+                let Layout { size, align } = self.layout(element);
+                return Layout { size: size.saturating_mul(*count).min(SATURATED), align };
+            }
+            Wire::Struct(body) => return body.layout,
+        };
+        Layout { size: aligned(self.store_size(wire), align), align }
     }
 
-    pub fn layout(&self, wire: &Wire) -> Layout {
-        Layout { size: self.size(wire), align: self.align(wire) }
-    }
-
-    /// Lays out a struct. Sizes saturate, so an absurd type stays absurdly large.
+    /// Lays out a struct.
     pub fn structure(&self, name: Option<String>, fields: Vec<Wire>, packed: bool) -> Wire {
-        const SATURATED: u64 = 1 << 60;
         let mut align = if packed { 1 } else { self.aggregate_align };
         let mut size = 0u64;
         let mut offsets = Vec::with_capacity(fields.len());
         for field in &fields {
-            let field_align = if packed { 1 } else { self.align(field) };
-            let offset = size.next_multiple_of(field_align);
+            let own = self.layout(field);
+            let field_align = if packed { 1 } else { own.align };
+            let offset = aligned(size, field_align);
             offsets.push(offset);
-            size = offset.saturating_add(self.size(field)).min(SATURATED);
+            size = offset.saturating_add(own.size).min(SATURATED);
             align = align.max(field_align);
         }
-        let layout = Layout { size: size.next_multiple_of(align), align };
+        let layout = Layout { size: aligned(size, align), align };
         Wire::Struct(Arc::new(WireStruct { name, packed, fields, offsets, layout }))
     }
+}
+
+/// Rounds up to an alignment, which is a power of two and so needs no division.
+pub(crate) fn aligned(size: u64, align: u64) -> u64 {
+    (size + (align - 1)) & !(align - 1)
 }

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::members::{EmptyClassMember, Members};
+use crate::members::{CLANG, EmptyClassMember, MSVC, Members};
 use crate::{Kind, Length, Reason, Reasons, RecordBody, RecordKind, Rule, TypeId, Types, Wire};
 
 pub(crate) struct Definition {
@@ -46,7 +46,7 @@ impl Obstacles {
             ),
             no_length: Rule::new(
                 "it is not a homogeneous aggregate, since it has an array of no length",
-                "clang's own rule",
+                CLANG,
             ),
         }
     }
@@ -55,7 +55,7 @@ impl Obstacles {
 const MICROSOFT_CLASS: Rule = Rule::new(
     "it is not a homogeneous aggregate on Windows, since `{type}` is an empty class, or has a \
      virtual function or a non-trivial constructor, assignment or destructor",
-    "Overview of ARM64 ABI conventions, Return values",
+    MSVC,
 );
 
 #[derive(Clone, Copy, Debug)]

@@ -59,4 +59,4 @@ pub use target::{
     Arch, Compiler, Env, FloatAbi, Os, Simd, TARGETS, Target, TargetError, nearest_triples,
 };
 pub use types::*;
-pub use wire::{FloatFormat, Wire, WireStruct};
+pub use wire::{FloatFormat, Pointers, Wire, WireStruct};

@@ -7,6 +7,7 @@ use crate::{Field, Kind, Length, Reasons, RecordBody, Rule, TypeId, Types};
 
 /// The source of a rule that no document has.
 pub(crate) const CLANG: &str = "clang's own rule";
+pub(crate) const MSVC: &str = "MSVC's rule, as clang follows it";
 
 pub(crate) const NON_TRIVIAL: Rule = Rule::new(
     "a class that is non-trivial for the purposes of calls is built in place and never copied \

@@ -146,6 +146,21 @@ pub struct Attributes {
     pub align_stack: Option<u32>,
 }
 
+impl Attributes {
+    /// Appends each as IR spells it, after a space.
+    pub fn spell(self, out: &mut String) {
+        if self.in_reg {
+            out.push_str(" inreg");
+        }
+        if self.no_ext {
+            out.push_str(" noext");
+        }
+        if let Some(align) = self.align_stack {
+            out.extend([" alignstack(", itoa::Buffer::new().format(u64::from(align)), ")"]);
+        }
+    }
+}
+
 /// How one value is carried.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ValuePlan {

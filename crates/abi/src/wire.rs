@@ -1,6 +1,6 @@
 //! LLVM's first-class types: what a value looks like to the back end.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -40,6 +40,13 @@ impl FloatFormat {
             Self::DoubleDouble => "ppc_fp128",
         }
     }
+}
+
+/// How pointers are spelled: `ptr`, or `i8*` as before LLVM 15.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pointers {
+    Opaque,
+    Typed,
 }
 
 /// A sized IR type. It displays as IR with opaque pointers.
@@ -83,6 +90,47 @@ impl Wire {
     pub fn is_aggregate(&self) -> bool {
         matches!(self, Self::Array(..) | Self::Struct(_))
     }
+
+    /// Appends it as IR.
+    pub fn spell(&self, out: &mut String, pointers: Pointers) {
+        let number = |out: &mut String, number: u64| *out += itoa::Buffer::new().format(number);
+        let mut sequence = |[open, close]: [char; 2], count: u64, element: &Self| {
+            out.push(open);
+            number(out, count);
+            out.push_str(" x ");
+            element.spell(out, pointers);
+            out.push(close);
+        };
+        match self {
+            Self::Vector(count, element) => sequence(['<', '>'], (*count).into(), element),
+            Self::Array(count, element) => sequence(['[', ']'], *count, element),
+            // A fixed text is quicker to copy.
+            Self::Int(8) => out.push_str("i8"),
+            Self::Int(32) => out.push_str("i32"),
+            Self::Int(64) => out.push_str("i64"),
+            &Self::Int(bits) => {
+                out.push('i');
+                number(out, bits.into());
+            }
+            Self::Float(format) => out.push_str(format.keyword()),
+            Self::Pointer { address_space: 0 } if pointers == Pointers::Opaque => *out += "ptr",
+            &Self::Pointer { address_space } => {
+                let [stem, star] =
+                    if pointers == Pointers::Typed { ["i8", "*"] } else { ["ptr", ""] };
+                out.push_str(stem);
+                if address_space != 0 {
+                    out.push_str(" addrspace(");
+                    number(out, address_space.into());
+                    out.push(')');
+                }
+                out.push_str(star);
+            }
+            Self::Struct(body) => match &body.name {
+                Some(name) => out.extend(["%", name]),
+                None => body.spell_fields(out, pointers),
+            },
+        }
+    }
 }
 
 impl WireStruct {
@@ -110,18 +158,25 @@ impl WireStruct {
             && self.fields.iter().zip(&other.fields).all(same_field)
     }
 
-    /// The fields in braces: what follows `type` in a named struct's definition.
-    pub fn body(&self) -> impl Display {
-        fmt::from_fn(|f| {
-            f.write_str(if self.packed { "<{" } else { "{" })?;
-            for (index, field) in self.fields.iter().enumerate() {
-                write!(f, "{} {field}", if index == 0 { "" } else { "," })?;
-            }
-            if !self.fields.is_empty() {
-                f.write_char(' ')?;
-            }
-            f.write_str(if self.packed { "}>" } else { "}" })
-        })
+    /// Appends the fields in braces: what follows `type` in a named struct's definition.
+    pub fn spell_fields(&self, out: &mut String, pointers: Pointers) {
+        if self.packed {
+            out.push('<');
+        }
+        out.push('{');
+        for field in &self.fields {
+            out.push(' ');
+            field.spell(out, pointers);
+            out.push(',');
+        }
+        if !self.fields.is_empty() {
+            out.pop();
+            out.push(' ');
+        }
+        out.push('}');
+        if self.packed {
+            out.push('>');
+        }
     }
 }
 
@@ -134,17 +189,8 @@ impl PartialEq for WireStruct {
 
 impl Display for Wire {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Int(bits) => write!(f, "i{bits}"),
-            Self::Float(format) => f.write_str(format.keyword()),
-            Self::Pointer { address_space: 0 } => f.write_str("ptr"),
-            Self::Pointer { address_space } => write!(f, "ptr addrspace({address_space})"),
-            Self::Vector(count, element) => write!(f, "<{count} x {element}>"),
-            Self::Array(count, element) => write!(f, "[{count} x {element}]"),
-            Self::Struct(body) => match &body.name {
-                Some(name) => write!(f, "%{name}"),
-                None => body.body().fmt(f),
-            },
-        }
+        let mut text = String::new();
+        self.spell(&mut text, Pointers::Opaque);
+        f.write_str(&text)
     }
 }

@@ -43,7 +43,10 @@ impl Model {
         fields: Vec<Field>,
     ) -> Result<RecordId, LayoutError> {
         let id = self.0.declare_record(RecordKind::Struct, None);
-        self.0.define_record(id, RecordDef { fields, class, ..RecordDef::default() })?;
+        self.0.define_record(
+            id,
+            RecordDef { fields, class: class.map(Box::new), ..RecordDef::default() },
+        )?;
         Ok(id)
     }
 

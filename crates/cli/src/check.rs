@@ -36,7 +36,7 @@ pub fn read(path: &Path) -> Result<CheckInput, String> {
             eightbyte_inspect::inspect(&bytes).map_err(|cause| format!("{name}: {cause}"))?;
         return Ok(CheckInput { name, text: String::new(), wasm: Some(module) });
     }
-    let disk::Text { name, text, .. } = disk::decode(name, &bytes)?;
+    let disk::Text { name, text, .. } = disk::decode(name, bytes)?;
     Ok(CheckInput { name, text, wasm: None })
 }
 

@@ -1,6 +1,7 @@
 //! Reads and writes files.
 
-use std::io::{ErrorKind, Read, Write};
+use std::borrow::Cow;
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use eightbyte_engine::{Files, MAX_SOURCE, bitcode_error, is_bitcode, replaced_in_ir};
@@ -35,7 +36,7 @@ impl From<Text> for File {
 /// The text of the file at `path`, or of standard input for `-`.
 pub fn read(path: &Path) -> Result<Text, String> {
     let (name, bytes) = read_bytes(path)?;
-    decode(name, &bytes)
+    decode(name, bytes)
 }
 
 /// The name and bytes of the file at `path`, or of standard input for `-`.
@@ -62,29 +63,43 @@ pub fn read_bytes(path: &Path) -> Result<(String, Vec<u8>), String> {
     Ok((name, bytes))
 }
 
-pub fn decode(name: String, bytes: &[u8]) -> Result<Text, String> {
-    if is_bitcode(bytes) {
+pub fn decode(name: String, bytes: Vec<u8>) -> Result<Text, String> {
+    if is_bitcode(&bytes) {
         return Err(format!("{name}: {}", bitcode_error().message));
     }
-    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
-    Ok(Text { name, text: text.into_owned(), is_lossy })
+    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
+    let text = match text {
+        // The bytes are the text, and need no copy.
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).unwrap_or_default()
+        }
+        text => text.into_owned(),
+    };
+    Ok(Text { name, text, is_lossy })
 }
 
 /// Replaces the file whole or not at all. A link is followed, and a device or a pipe is written to.
-pub fn write(path: &Path, text: &str) -> Result<(), String> {
+pub fn write(
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), String> {
+    let fill = |file: &std::fs::File| {
+        let mut out = io::BufWriter::with_capacity(1 << 16, file);
+        contents(&mut out).and_then(|()| out.flush())
+    };
     let replace = || {
         let old = std::fs::metadata(path).ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return std::fs::write(path, text);
+            return fill(&std::fs::File::create(path)?);
         }
         let path = if old.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
         // Made as `File::create` makes it, so that a new file gets the usual permissions.
-        let mut new = tempfile::Builder::new()
+        let new = tempfile::Builder::new()
             .make_in(path.parent().unwrap_or(&path), |path| std::fs::File::create_new(path))?;
         if let Some(old) = old {
             new.as_file().set_permissions(old.permissions())?;
         }
-        new.write_all(text.as_bytes())?;
+        fill(new.as_file())?;
         new.persist(path).map(drop).map_err(|failure| failure.error)
     };
     match replace() {
@@ -100,7 +115,10 @@ pub struct Disk;
 impl Files for Disk {
     fn read(&self, path: &str) -> Option<String> {
         // A pipe or a device would never end.
-        let path = Some(Path::new(path)).filter(|path| path.is_file())?;
-        read(path).ok().map(|file| file.text)
+        let found = std::fs::metadata(path).ok().filter(std::fs::Metadata::is_file)?;
+        let size = Some(found.len()).filter(|&size| size <= MAX_SOURCE as u64)?;
+        let mut bytes = Vec::with_capacity(size as usize);
+        std::fs::File::open(path).ok()?.take(size).read_to_end(&mut bytes).ok()?;
+        decode(String::new(), bytes).ok().map(|file| file.text)
     }
 }

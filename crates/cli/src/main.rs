@@ -64,12 +64,25 @@ fn print(
     }
 }
 
-/// To the file that `-o` names, else to standard output.
-fn output(path: Option<&Path>, text: &str) -> Result<(), String> {
+/// To the file that `-o` names, else to standard output. After an error, further text is dropped.
+fn stream(path: Option<&Path>, write: impl FnOnce(&mut dyn FnMut(&str))) -> Result<(), String> {
+    let write = |out: &mut dyn Write| {
+        let mut outcome = Ok(());
+        write(&mut |text| {
+            if outcome.is_ok() {
+                outcome = out.write_all(text.as_bytes());
+            }
+        });
+        outcome
+    };
     match path.filter(|path| path.as_os_str() != "-") {
-        Some(path) => disk::write(path, text),
-        None => print(|out| out.write_all(text.as_bytes())),
+        Some(path) => disk::write(path, write),
+        None => print(|out| write(out)),
     }
+}
+
+fn output(path: Option<&Path>, text: &str) -> Result<(), String> {
+    stream(path, |sink| sink(text))
 }
 
 fn is_coloured() -> bool {
@@ -91,7 +104,7 @@ fn lower(args: Lower) -> Result<Outcome, String> {
     let damage = file.damage();
     let request = Request { source: file.text, name: Some(file.name), ..args.input.request()? };
     let plan = args.plan.as_deref().map(disk::read).transpose()?.map(File::from);
-    let analysis = Analysis::with_files(
+    let analysis = Analysis::for_lowering_with(
         Request { target: args.target, stubs: args.stubs, llvm: args.llvm, plan, ..request },
         &Disk,
     );

@@ -40,6 +40,13 @@ pub(crate) struct Heading<'a> {
     pub span: Span,
 }
 
+/// Whether a text is read again where the other compiler or the other language may differ.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Opinions {
+    Own,
+    All,
+}
+
 pub struct Analysis {
     pub(crate) input: Input,
     /// The request, with its texts moved out.
@@ -50,12 +57,32 @@ pub struct Analysis {
     /// The input's functions that a report lists.
     pub(crate) listed: Vec<usize>,
     /// Other readings of C text, which may give other answers.
-    twins: Vec<Twin>,
+    pub(crate) twins: Vec<Twin>,
+    opinions: Opinions,
 }
 
 impl Analysis {
     /// Reads a request whose includes are among its own `files`.
-    pub fn new(mut request: Request) -> Self {
+    pub fn new(request: Request) -> Self {
+        Self::with_given_files(request, Opinions::All)
+    }
+
+    /// Reads a request. Whatever is wrong with it becomes a diagnostic.
+    pub fn with_files(request: Request, files: &dyn Files) -> Self {
+        Self::open(request, files, Opinions::All)
+    }
+
+    /// Like [`Self::new`], for [`Self::lower`] alone: a report would lack some second answers.
+    pub fn for_lowering(request: Request) -> Self {
+        Self::with_given_files(request, Opinions::Own)
+    }
+
+    /// Like [`Self::for_lowering`], with includes from `files`.
+    pub fn for_lowering_with(request: Request, files: &dyn Files) -> Self {
+        Self::open(request, files, Opinions::Own)
+    }
+
+    fn with_given_files(mut request: Request, opinions: Opinions) -> Self {
         let mut given = std::mem::take(&mut request.files);
         // Another file may include the main one.
         if let (Some(name), false) = (request.name.clone(), given.is_empty()) {
@@ -63,11 +90,10 @@ impl Analysis {
         }
         let files = GivenFiles::new(&given);
         request.options.extend(files.folders().into_iter().map(|folder| format!("-I{folder}")));
-        Self::with_files(request, &files)
+        Self::open(request, &files, opinions)
     }
 
-    /// Reads a request. Whatever is wrong with it becomes a diagnostic.
-    pub fn with_files(mut request: Request, files: &dyn Files) -> Self {
+    fn open(mut request: Request, files: &dyn Files, opinions: Opinions) -> Self {
         let language = settings::language(&request);
         if language == Language::Llvm {
             copied::make_spaces_plain(&mut request.source, Syntax::Ir);
@@ -95,6 +121,7 @@ impl Analysis {
             diagnostics: Vec::new(),
             listed: Vec::new(),
             twins: Vec::new(),
+            opinions,
         };
         if let Err(error) = analysis.read(source, files) {
             analysis.diagnostics.push(error);
@@ -191,7 +218,9 @@ impl Analysis {
         let source = eightbyte_c::Source { name: self.name().to_owned(), text };
         let reader = Reader { settings, files };
         let mut read = reader.read(source, settings::stated_language(&self.request));
-        self.twins = reader.twins(&mut read);
+        if self.opinions == Opinions::All {
+            self.twins = reader.twins(&mut read);
+        }
         let Read { mut unit, language, .. } = read;
         self.assumptions.language = language;
         self.assumptions.library = unit.library.map(|library| library.to_string().into());

@@ -30,11 +30,11 @@ fn param_names(unit: &Unit, function: &Function) -> Vec<Option<String>> {
         .collect()
 }
 
-pub(crate) fn prototype(unit: &Unit, function: &Function) -> Option<Prototype> {
+pub(crate) fn prototype(function: &Function) -> Option<Prototype> {
     Some(Prototype {
         signature: function.signature.clone().ok()?,
         symbol: function.ir_symbol(),
-        param_names: param_names(unit, function),
+        param_names: function.params.iter().map(|param| param.name).collect(),
         target: function.target.clone(),
     })
 }

@@ -15,7 +15,9 @@ pub(crate) struct Reader<'a> {
 pub(crate) struct Read {
     pub unit: Unit,
     pub language: Language,
-    /// The same text as C++, if it is that too and may then mean something else.
+    /// The text is C++ too, and may then mean something else.
+    pub may_differ: bool,
+    /// That reading, if it has been made already.
     pub as_cxx: Option<Unit>,
 }
 
@@ -29,14 +31,16 @@ impl Reader<'_> {
         let target = &self.settings.target;
         let first = language.unwrap_or(Language::C);
         let unit = self.read_as(source, first, target);
-        if language.is_some() || unit.cxx_evidence == Evidence::None || cfg!(feature = "lean") {
-            return Read { unit, language: first, as_cxx: None };
+        let is_guess = language.is_none() && !cfg!(feature = "lean");
+        if !is_guess || unit.cxx_evidence <= Evidence::MayDiffer {
+            let may_differ = is_guess && unit.cxx_evidence == Evidence::MayDiffer;
+            return Read { unit, language: first, may_differ, as_cxx: None };
         }
         let as_cxx = self.read_as(unit.sources[0].clone(), Language::Cxx, target);
         if unit.cxx_evidence == Evidence::Syntax || error_count(&as_cxx) < error_count(&unit) {
-            return Read { unit: as_cxx, language: Language::Cxx, as_cxx: None };
+            return Read { unit: as_cxx, language: Language::Cxx, may_differ: false, as_cxx: None };
         }
-        Read { unit, language: first, as_cxx: Some(as_cxx) }
+        Read { unit, language: first, may_differ: true, as_cxx: Some(as_cxx) }
     }
 
     fn read_as(&self, source: Source, language: Language, target: &Target) -> Unit {
@@ -49,15 +53,15 @@ impl Reader<'_> {
 
     /// The other readings that may give other answers.
     pub(crate) fn twins(&self, read: &mut Read) -> Vec<Twin> {
-        let Read { unit, language, as_cxx } = read;
+        let Read { unit, language, may_differ, as_cxx } = read;
         let rival = rival_target(&self.settings.target).filter(|_| reads_otherwise(unit));
         let by_rival = rival.map(|rival| {
             let other = self.read_as(unit.sources[0].clone(), *language, &rival);
             Twin::new(Opinion::Compiler(rival.compiler), other)
         });
-        by_rival
-            .into_iter()
-            .chain(as_cxx.take().map(|unit| Twin::new(Opinion::Cxx, unit)))
-            .collect()
+        let read_cxx =
+            || self.read_as(unit.sources[0].clone(), Language::Cxx, &self.settings.target);
+        let as_cxx = may_differ.then(|| as_cxx.take().unwrap_or_else(read_cxx));
+        by_rival.into_iter().chain(as_cxx.map(|unit| Twin::new(Opinion::Cxx, unit))).collect()
     }
 }

@@ -51,7 +51,7 @@ impl Analysis {
                     .filter(|function| matches!(function.kind, Kind::External | Kind::Internal))
             };
             let prototypes =
-                declared().filter_map(|function| c_input::prototype(&unit, function)).collect();
+                declared().filter_map(|function| c_input::prototype(function)).collect();
             let used: FxHashSet<_> =
                 functions.iter().map(|function| function.name.as_str()).collect();
             // Falling back on the IR's own types for these would be a guess.

@@ -24,10 +24,17 @@ pub struct Lowering {
 /// A module, if one could be written, and what came up on the way.
 pub(crate) type Attempt = (Option<Lowering>, Vec<Diagnostic>);
 
+/// Which modules of a header are wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sides {
+    After,
+    BeforeAndAfter,
+}
+
 impl Analysis {
     /// The module that follows the C convention, if there is no error, and all diagnostics.
     pub fn lower(&self) -> (Option<Lowering>, Vec<Diagnostic>) {
-        let (lowering, further) = self.attempt_lowering();
+        let (lowering, further) = self.attempt(Sides::After);
         let diagnostics = self.diagnostics_with(further);
         let failed = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         (lowering.filter(|_| !failed), diagnostics)
@@ -35,8 +42,12 @@ impl Analysis {
 
     /// For C with errors, this still declares the functions that they do not affect.
     pub(crate) fn attempt_lowering(&self) -> Attempt {
+        self.attempt(Sides::BeforeAndAfter)
+    }
+
+    fn attempt(&self, sides: Sides) -> Attempt {
         match &self.input {
-            Input::C(unit) => self.declare(unit),
+            Input::C(unit) => self.declare(unit, sides),
             Input::Ir(_)
                 if self
                     .diagnostics
@@ -79,9 +90,8 @@ impl Analysis {
         choices.into_iter().find(|choice| !choice.is_empty()).unwrap_or_default()
     }
 
-    fn declare(&self, unit: &Unit) -> Attempt {
-        let prototype =
-            |index: usize| Some((index, c_input::prototype(unit, &unit.functions[index])?));
+    fn declare(&self, unit: &Unit, sides: Sides) -> Attempt {
+        let prototype = |index: usize| Some((index, c_input::prototype(&unit.functions[index])?));
         let (indices, prototypes): (Vec<_>, Vec<_>) =
             self.declared(unit).into_iter().filter_map(prototype).unzip();
         let unmangled = |&index: &usize| unit.functions[index].cxx.as_ref()?.unmangled.as_ref();
@@ -89,7 +99,8 @@ impl Analysis {
         let (header, request) =
             (Header { types: &unit.types, prototypes: &prototypes }, &self.request);
         let declared = self.given_plans().map_err(|error| vec![error]).and_then(|plans| {
-            let wishes = Wishes { stubs: request.stubs, llvm: request.llvm, plans, remarks };
+            let naive = sides == Sides::BeforeAndAfter;
+            let wishes = Wishes { stubs: request.stubs, llvm: request.llvm, plans, remarks, naive };
             ir::declare_with(&header, unit.types.target(), wishes)
         });
         match declared {

@@ -1,5 +1,7 @@
 //! Which LLVM a module is written for, as far as that decides how new text is spelled.
 
+use eightbyte_abi::Pointers;
+
 use crate::syntax::{Attribute, Tree};
 
 /// The version that placement models, and that is assumed when the text does not tell.
@@ -37,9 +39,24 @@ impl Dialect {
         Self { version, has_typed_pointers }
     }
 
-    /// `writable` and `dead_on_unwind`
-    pub fn has_writable(self) -> bool {
-        self.version >= 18
+    /// For a module that is written from nothing.
+    pub fn of_version(requested: Option<u32>) -> Self {
+        let version = requested.unwrap_or(LATEST_LLVM);
+        Self { version, has_typed_pointers: version < 15 }
+    }
+
+    pub fn pointers(self) -> Pointers {
+        if self.has_typed_pointers { Pointers::Typed } else { Pointers::Opaque }
+    }
+
+    /// An sret pointer's attributes up to its type. LLVM 18 brought `writable` and `dead_on_unwind`.
+    pub fn sret_opening(self, is_definition: bool) -> &'static str {
+        match (self.version >= 18, is_definition) {
+            (true, true) => " dead_on_unwind noalias writable sret(",
+            (true, false) => " dead_on_unwind writable sret(",
+            (false, true) => " noalias sret(",
+            (false, false) => " sret(",
+        }
     }
 
     pub fn has_noext(self) -> bool {

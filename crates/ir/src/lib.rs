@@ -33,7 +33,6 @@ mod rewrite;
 mod scope;
 mod setup;
 mod shapes;
-mod stubs;
 mod syntax;
 mod translate;
 

@@ -28,7 +28,7 @@ fn with_header<T>(work: impl FnOnce(&Header) -> T) -> T {
     let union = record(&mut types, RecordKind::Union, "U", &[double, long], RecordDef::default());
     let over_aligned = RecordDef { align: Some(32), ..RecordDef::default() };
     let aligned = record(&mut types, RecordKind::Struct, "A", &[long], over_aligned);
-    let class = Some(Class { non_trivial_for_calls: true, ..Class::default() });
+    let class = Some(Box::new(Class { non_trivial_for_calls: true, ..Class::default() }));
     let owner = record(
         &mut types,
         RecordKind::Struct,
@@ -36,13 +36,10 @@ fn with_header<T>(work: impl FnOnce(&Header) -> T) -> T {
         &[long],
         RecordDef { class, ..RecordDef::default() },
     );
+    let names = ["result", "b"].map(|name| Some(types.names.intern(name)));
     let prototype = |symbol: &str, result, params: &[TypeId]| Prototype {
         symbol: symbol.to_owned(),
-        param_names: params
-            .iter()
-            .zip(["result", "b"])
-            .map(|(_, name)| Some(name.to_owned()))
-            .collect(),
+        param_names: names[..params.len()].to_vec(),
         signature: Signature::new(result, params.to_vec()),
         target: None,
     };
@@ -153,13 +150,31 @@ fn declarations() {
             "declare signext i16 @narrow(i8 zeroext %result, i1 zeroext %b)",
             "declare i64 @mixed(i64 %result.0)",
             "declare { x86_fp80, x86_fp80 } @complex()",
-            "declare void @aligned(ptr dead_on_unwind writable sret(%struct.A) align 32 %result.1, \
+            "declare void @aligned(ptr dead_on_unwind writable sret(%struct.A) align 32 %result_, \
              ptr byval(%struct.A) align 32 %result)",
             "declare void @\"own er\"(ptr %result)",
             "declare void @owned(ptr dead_on_unwind writable sret(%struct.O) align 8)",
             "!eightbyte.lowered = !{}",
         ]
     );
+}
+
+#[test]
+fn no_two_parameters_share_a_name() {
+    let mut types = Types::new(Target::default());
+    let long = "x".repeat(2000);
+    let names = ["a", "a", "arg1", &long].map(|name| Some(types.names.intern(name)));
+    let signature = Signature::new(types.void(), vec![types.int(Int::Int); 4]);
+    let prototypes =
+        &[Prototype { symbol: "f".into(), param_names: names.into(), signature, target: None }];
+    for stubs in [false, true] {
+        let declared = declare(&Header { types: &types, prototypes }, types.target(), stubs, None);
+        let text = declared.expect("no error").lowered.text;
+        assert!(
+            text.contains("declare void @f(i32 %a, i32 %arg1_, i32 %arg1, i32 %arg3)"),
+            "{text}"
+        );
+    }
 }
 
 #[test]

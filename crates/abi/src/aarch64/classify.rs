@@ -6,7 +6,7 @@ use super::{APPLE, Variant, WINDOWS_VARIADIC};
 use crate::arm::neon;
 use crate::convention::{Call, Classify, Planned};
 use crate::homogeneous::{Definition, Homogeneity, Homogeneous, Obstacles};
-use crate::members::NON_TRIVIAL;
+use crate::members::{CLANG, NON_TRIVIAL};
 use crate::{
     Callee, Env, Explanation, Kind, Passing, Reasons, Rule, TypeId, Types, Unclassifiable,
     ValuePlan, Wire,
@@ -59,7 +59,7 @@ const LARGE_RESULT: Rule = Rule::new(
     "a result of {0 byte}, which is over 16, is written to memory that the caller provides",
     RESULTS,
 );
-const EMPTY: Rule = Rule::new("it has no members to pass", "clang's own rule");
+const EMPTY: Rule = Rule::new("it has no members to pass", CLANG);
 const EMPTY_CLASS: Rule = Rule::new(
     "an empty class is passed as if it had one byte",
     "C++ ABI for the Arm 64-bit Architecture, POD Data Types",

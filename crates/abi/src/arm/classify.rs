@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{VFP_ARGUMENTS, Variant, neon};
 use crate::convention::{Call, Classify, Planned};
 use crate::homogeneous::{Definition, Homogeneity, Homogeneous, Obstacles};
-use crate::members::NON_TRIVIAL;
+use crate::members::{CLANG, NON_TRIVIAL};
 use crate::{
     Explanation, Float, Kind, Passing, Reasons, Rule, TypeId, Types, Unclassifiable, ValuePlan,
     Wire,
@@ -60,7 +60,7 @@ const LARGE_COMPOSITE_RESULT: Rule = Rule::new(
      extra first argument",
     "AAPCS32, Result Return, and Parameter Passing, A.4",
 );
-const EMPTY: Rule = Rule::new("it has no members to pass", "clang's own rule");
+const EMPTY: Rule = Rule::new("it has no members to pass", CLANG);
 const EMPTY_CLASS: Rule = Rule::new(
     "an empty class is passed as if it had one byte",
     "C++ ABI for the Arm Architecture, POD Data Types",

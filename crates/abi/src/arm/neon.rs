@@ -1,9 +1,8 @@
 //! Vectors, which Arm and AArch64 both keep in registers of 8 or 16 bytes.
 
 use crate::legalize::{self, Lanes, Part, Unit, VectorFate};
+use crate::members::CLANG;
 use crate::{Holding, Location, Passing, Piece, Reason, Reasons, Rule, TypeId, Types, Wire};
-
-const CLANG: &str = "clang's own rule";
 
 pub(crate) const SMALL_VECTOR: Rule = Rule::new(
     "the standard has no vectors of {0 byte}, and clang passes this one as an integer",

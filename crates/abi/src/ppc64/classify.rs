@@ -4,13 +4,12 @@
 use super::{PARAMETERS, RESULTS, SAVE_AREA};
 use crate::convention::{Call, Classify, Planned};
 use crate::homogeneous::{Definition, Homogeneity, Obstacles};
-use crate::members::NON_TRIVIAL;
+use crate::members::{CLANG, NON_TRIVIAL};
 use crate::{
     Explanation, Float, FloatFormat, Kind, Passing, Reasons, Rule, TypeId, Types, Unclassifiable,
     ValuePlan, Wire,
 };
 
-const CLANG: &str = "clang's own rule";
 /// Clang leaves a larger aggregate in memory for LLVM to load, which gives it the same places.
 const LARGEST_AS_DOUBLEWORDS: u64 = 64;
 

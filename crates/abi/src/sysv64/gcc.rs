@@ -75,6 +75,9 @@ impl Walker<'_> {
         if !self.has_members(part.ty) {
             return self.scalar_words(part).inspect_err(|&rule| self.give_up(rule, part));
         }
+        if !self.is_worth_keeping(part.ty) {
+            return self.aggregate_words(part);
+        }
         let key = self.key(part);
         if let (Some(&found), false) = (self.known_words.get(&key), self.is_recording()) {
             return found;

@@ -25,6 +25,7 @@ impl Types {
     ///
     /// # Errors
     /// The type is incomplete or past a limit.
+    #[inline]
     pub fn layout(&self, ty: TypeId) -> Result<Layout, LayoutError> {
         let entry = self.entry(ty);
         let plain = self.entry(entry.plain);
@@ -145,6 +146,7 @@ impl Types {
         padded(Layout { size, align })
     }
 
+    #[inline(never)]
     fn lay_out_member_pointer(&self, class: RecordId, pointee: TypeId) -> Layout {
         let data_layout = self.target.data_layout();
         let (first, others) = self.member_pointer_parts(class, pointee);

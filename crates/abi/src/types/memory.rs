@@ -8,14 +8,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Float, Kind, Length, RecordId, TypeId, Types};
-use crate::{Arch, Wire, WireStruct};
+use crate::{Arch, Names, Wire, WireStruct};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Caches {
-    /// How many structs have asked for each IR name.
-    name_uses: RefCell<FxHashMap<String, u32>>,
+    /// The IR names that structs have asked for, and how often each has been asked for again.
+    name_uses: RefCell<(Names, Vec<u32>)>,
     /// The type of each class as a base, where that is not its whole type.
-    as_base: RefCell<FxHashMap<RecordId, Wire>>,
+    pub(super) as_base: RefCell<FxHashMap<RecordId, Wire>>,
     /// The types made by `from_wire`, by the address of the struct, which the entry keeps alive.
     pub(super) from_wire: FxHashMap<usize, (Arc<WireStruct>, TypeId)>,
 }

@@ -122,6 +122,24 @@ impl Types {
         self.signatures.reserve(functions);
     }
 
+    /// Forgets the types that `work` makes, which must leave the earlier ones as they are.
+    pub fn with_scratch<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (types, records, signatures) =
+            (self.entries.len(), self.records.len(), self.signatures.len());
+        let outcome = work(self);
+        for entry in self.entries.drain(types..) {
+            self.ids.remove(&entry.kind);
+        }
+        for record in records..self.records.len() {
+            self.caches.as_base.get_mut().remove(&RecordId(record as u32));
+        }
+        self.caches.from_wire.retain(|_, (_, ty)| (ty.0 as usize) < types);
+        self.records.truncate(records);
+        self.signatures.truncate(signatures);
+        outcome
+    }
+
+    #[inline]
     pub fn target(&self) -> &Target {
         &self.target
     }
@@ -243,6 +261,7 @@ impl Types {
         self.entries.iter().map(|entry| entry.kind)
     }
 
+    #[inline]
     pub fn plain_kind(&self, ty: TypeId) -> Kind {
         self.kind(self.plain(ty))
     }
@@ -259,7 +278,8 @@ impl Types {
         &self.entries[ty.0 as usize]
     }
 
-    fn depth(&self, ty: TypeId) -> u32 {
+    /// How many levels of members or elements it has.
+    pub(crate) fn depth(&self, ty: TypeId) -> u32 {
         self.entry(self.plain(ty)).depth
     }
 

@@ -60,7 +60,7 @@ pub struct RecordDef {
     /// A valid `transparent_union`: as an argument it travels as its first member.
     pub transparent: bool,
     /// Present for a record that is compiled as C++.
-    pub class: Option<Class>,
+    pub class: Option<Box<Class>>,
 }
 
 /// What a compiler adds to a class for its virtual functions and virtual bases.
@@ -110,7 +110,8 @@ pub struct RecordBody {
     pub non_trivial_for_calls: bool,
     /// It has nothing but zero-width bit-fields, and bases and members that are like it.
     pub hollow: bool,
-    pub(super) lineage: record_layout::Lineage,
+    /// Absent where it has nothing to tell, as for most C records.
+    pub(super) lineage: Option<Box<record_layout::Lineage>>,
 }
 
 impl RecordDef {
@@ -282,7 +283,7 @@ impl Types {
 
     /// The class of a `[[no_unique_address]]` member, which other subobjects may overlap.
     pub(super) fn overlapping(&self, field: &Field) -> Option<&RecordBody> {
-        self.body(field.ty).filter(|_| field.no_unique_address)
+        field.no_unique_address.then(|| self.body(field.ty))?
     }
 
     /// Whether bit-fields share storage only with those whose type has the same size.

@@ -9,6 +9,8 @@ mod members;
 mod microsoft;
 mod primary;
 
+use std::sync::LazyLock;
+
 use super::{
     Class, Field, Kind, Layout, LayoutError, Length, MAX_SIZE, RecordBody, RecordDef, RecordId,
     RecordKind, TypeId, Types,
@@ -35,6 +37,13 @@ pub(super) struct Lineage {
     /// The virtual bases that are some subobject's primary base, and so lie inside it.
     pub claims: Vec<primary::Claim>,
     microsoft: microsoft::Lineage,
+}
+
+impl RecordBody {
+    pub(super) fn lineage(&self) -> &Lineage {
+        static NONE: LazyLock<Lineage> = LazyLock::new(Lineage::default);
+        self.lineage.as_deref().unwrap_or_else(|| &NONE)
+    }
 }
 
 pub(super) fn lay_out(
@@ -108,7 +117,7 @@ pub(super) fn describe(
         non_pod: false,
         non_trivial_for_calls: false,
         hollow: def.fields.iter().all(|field| types.is_hollow(field)),
-        lineage: Lineage::default(),
+        lineage: None,
         def,
     };
     if let Some(class) = body.def.class.take() {
@@ -142,7 +151,7 @@ fn describe_class(types: &Types, class: &Class, body: &mut RecordBody) {
     body.empty_class = !body.dynamic
         && bases().all(|base| base.empty_class)
         && fields.iter().all(|field| has_zero_size(types, field));
-    body.lineage = lineage(types, class, body);
+    body.lineage = Some(Box::new(lineage(types, class, body)));
 }
 
 /// The part of the lineage that does not depend on where things go.
@@ -152,27 +161,27 @@ fn lineage(types: &Types, class: &Class, body: &RecordBody) -> Lineage {
     let members = fields.iter().filter_map(|field| types.body(types.innermost_element(field.ty)));
     let largest_empty = |part: &RecordBody| match part.empty_class {
         true => part.layout.size,
-        false => part.lineage.largest_empty,
+        false => part.lineage().largest_empty,
     };
     let data = || fields.iter().filter(|field| !field.is_unnamed_bit_field());
-    let holders = bases().filter(|base| base.lineage.has_data).count() + data().take(1).count();
+    let holders = bases().filter(|base| base.lineage().has_data).count() + data().take(1).count();
     let first = data().next().map(|field| types.plain(types.innermost_element(field.ty)));
     Lineage {
         largest_empty: bases().chain(members.clone()).map(largest_empty).max().unwrap_or(0),
         non_standard_layout: class.non_standard_layout
             || body.dynamic
             || holders > 1
-            || bases().chain(members.clone()).any(|part| part.lineage.non_standard_layout)
+            || bases().chain(members.clone()).any(|part| part.lineage().non_standard_layout)
             || class.bases.iter().any(|base| Some(types.record(base.class).ty) == first),
         has_data: holders > 0,
-        nonzero_null: bases().any(|base| base.lineage.nonzero_null)
+        nonzero_null: bases().any(|base| base.lineage().nonzero_null)
             || fields.iter().any(|field| types.has_nonzero_null(field.ty)),
         has_named_member: fields.iter().any(|field| types.names_a_member(field)),
         is_never_trivial: class.dynamic
             || class.half_trivial_abi && types.target().is_msvc()
             || class.bases.iter().any(|base| base.is_virtual)
-            || bases().chain(members).any(|part| part.lineage.is_never_trivial),
-        holds_member_pointer: bases().any(|base| base.lineage.holds_member_pointer)
+            || bases().chain(members).any(|part| part.lineage().is_never_trivial),
+        holds_member_pointer: bases().any(|base| base.lineage().holds_member_pointer)
             || fields.iter().any(|field| types.holds_member_pointer(field.ty)),
         ..Lineage::default()
     }

@@ -2,7 +2,7 @@
 
 use super::PARAMETERS;
 use crate::convention::{Call, Classify, Planned};
-use crate::members::{CLANG, FLEXIBLE, LEFT_TO_LLVM, NON_TRIVIAL};
+use crate::members::{CLANG, FLEXIBLE, LEFT_TO_LLVM, MSVC, NON_TRIVIAL};
 use crate::{
     Callee, Explanation, Float, FloatFormat, Int, Kind, Passing, Reason, Reasons, Rule, Target,
     TypeId, Types, Unclassifiable, Wire,
@@ -45,7 +45,7 @@ const WIDE_SCALAR_RESULT: Rule =
 const COPIED_BY_CODE: Rule = Rule::new(
     "a class with no trivial copy constructor, or a large one with a destructor, is passed by \
      reference",
-    "MSVC's rule, as clang follows it",
+    MSVC,
 );
 const NOT_PLAIN: Rule = Rule::new(
     "only a class with no base, virtual function, hidden or reference member, and no \

@@ -1,21 +1,24 @@
 //! The rules of 32-bit x86, in the words of System V's document or of Microsoft's.
 
-use crate::members::CLANG;
+use crate::members::{CLANG, MSVC};
 use crate::{Rule, Target};
 
 const PSABI: &str = "System V i386 psABI, Function Calling Sequence";
 const MICROSOFT: &str = "Microsoft, Argument Passing and Naming Conventions";
-const MSVC: &str = "MSVC's rule, as clang follows it";
 const FASTCALL: &str = "Microsoft, __fastcall";
 const THISCALL: &str = "Microsoft, __thiscall";
 const REGPARM: &str = "GCC manual, x86 Function Attributes";
 
-/// A rule that both documents have.
+/// A rule that System V and Windows both have.
 pub(super) struct Shared([Rule; 2]);
 
 impl Shared {
     const fn new(text: &'static str) -> Self {
-        Self([Rule::new(text, PSABI), Rule::new(text, MICROSOFT)])
+        Self::citing([PSABI, MICROSOFT], text)
+    }
+
+    const fn citing([system_v, windows]: [&'static str; 2], text: &'static str) -> Self {
+        Self([Rule::new(text, system_v), Rule::new(text, windows)])
     }
 
     pub(super) fn on(&'static self, target: &Target) -> &'static Rule {
@@ -26,13 +29,17 @@ impl Shared {
 pub(super) const SCALAR_RESULT: Shared =
     Shared::new("an integer or a pointer is returned in eax, with the high half of 8 bytes in edx");
 pub(super) const FLOAT_RESULT: Shared =
-    Shared::new("a floating-point result is left on top of the x87 stack");
+    Shared::citing([PSABI, MSVC], "a floating-point result is left on top of the x87 stack");
 pub(super) const RECORD_IN_MEMORY: Rule =
     Rule::new("a struct or union is returned in memory, however small it is", PSABI);
-pub(super) const LARGE_RESULT: Shared =
-    Shared::new("its size is {0 byte}, and any size but 1, 2, 4 or 8 is returned in memory");
-pub(super) const SMALL_RESULT: Shared =
-    Shared::new("an aggregate of {0 byte} is returned as an integer of that size");
+pub(super) const LARGE_RESULT: Shared = Shared::citing(
+    [CLANG, MSVC],
+    "its size is {0 byte}, and any size but 1, 2, 4 or 8 is returned in memory",
+);
+pub(super) const SMALL_RESULT: Shared = Shared::citing(
+    [CLANG, MSVC],
+    "an aggregate of {0 byte} is returned as an integer of that size",
+);
 pub(super) const ODD_MEMBER: Rule = Rule::new(
     "a small struct is returned in registers only if each member could be, and `{type}` could not",
     CLANG,

@@ -283,7 +283,7 @@ impl Parser<'_> {
                 align,
                 max_field_align,
                 ms_struct,
-                class,
+                class: class.map(Box::new),
                 ..RecordDef::default()
             };
             fault = self

@@ -119,7 +119,7 @@ impl Revision {
         let parts: Vec<_> = relative.iter().map(OsStr::to_string_lossy).collect();
         let object = self.object(&parts.join("/"));
         match object.map_err(|error| format!("cannot read {} from git: {error}", path.display()))? {
-            Object::Blob(bytes) => Ok(Some(disk::decode(path.display().to_string(), &bytes)?.text)),
+            Object::Blob(bytes) => Ok(Some(disk::decode(path.display().to_string(), bytes)?.text)),
             Object::Outside(target) => Ok(Disk.read(&self.root.join(target).to_string_lossy())),
             Object::Missing => self.in_submodule(&relative),
         }

@@ -41,6 +41,13 @@ impl Program {
         eightbyte_c::read_cxx(source, &self.generator.target, &Options::default(), &NoFiles)
     }
 
+    /// Our reading of this many random prototypes.
+    pub fn read_prototypes(&mut self, count: usize) -> Unit {
+        let line = |number| self.generator.prototype(number).declaration().replace(MARK, "");
+        let lines: Vec<_> = (0..count).map(line).collect();
+        self.read(&(self.declarations() + &lines.join("\n")))
+    }
+
     /// The types that an object can have.
     fn object_types(&self) -> Vec<String> {
         let objects = self

@@ -2,6 +2,7 @@
 
 mod corpus;
 mod cxx;
+mod declarations;
 mod fixtures;
 mod igc;
 mod machine;

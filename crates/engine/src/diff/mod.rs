@@ -232,7 +232,7 @@ fn add_ir(listed: &mut [Listed], version: Version, analysis: &Analysis) {
 fn ir_lines(analysis: &Analysis, indices: &[usize]) -> Option<Vec<String>> {
     match &analysis.input {
         Input::C(unit) if !indices.is_empty() => {
-            let prototype = |&index: &usize| c_input::prototype(unit, &unit.functions[index]);
+            let prototype = |&index: &usize| c_input::prototype(&unit.functions[index]);
             let prototypes: &Vec<_> = &indices.iter().filter_map(prototype).collect();
             let header = Header { types: &unit.types, prototypes };
             let text =

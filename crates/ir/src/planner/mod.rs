@@ -6,8 +6,8 @@ mod fit;
 use std::borrow::Cow;
 
 use eightbyte_abi::{
-    Callee, Classifier, Convention, FloatAbi, Names, Passing, Plan, Role, Signature, Target,
-    TypeId, Types, ValuePlan,
+    Callee, Classifier, Convention, FloatAbi, Names, Passing, Plan, Role, Signature, Symbol,
+    Target, TypeId, Types, ValuePlan,
 };
 use eightbyte_report::Diagnostic;
 
@@ -22,7 +22,8 @@ use crate::syntax::{Flag, Type};
 #[derive(Clone, Debug)]
 pub struct Prototype {
     pub symbol: String,
-    pub param_names: Vec<Option<String>>,
+    /// Among the names of the header's types.
+    pub param_names: Vec<Option<Symbol>>,
     pub signature: Signature,
     /// Present if the function has features of its own.
     pub target: Option<Target>,

@@ -31,6 +31,7 @@ use self::builder::Intrinsic;
 use self::editor::{Editor, Output};
 pub(crate) use self::editor::{Purpose, sorted};
 use self::effects::NewGroups;
+pub(crate) use self::preamble::abi_flag;
 use self::strategy::Site;
 use crate::calls::Callee;
 use crate::dialect::Dialect;

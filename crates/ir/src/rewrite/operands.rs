@@ -102,7 +102,7 @@ impl Job<'_> {
     fn push_padding(&mut self, attributes: Attributes, side: Side, value: ValueRef) {
         let start = self.editor.buffer.len();
         self.editor.push("i32");
-        self.push_new(attributes);
+        attributes.spell(&mut self.editor.buffer);
         let stem = self.scope.intern("padding");
         let name = match side {
             Side::Definition(_) => Text::Local(self.scope.fresh(stem, "", None)),
@@ -131,7 +131,7 @@ impl Job<'_> {
         }
         if has_new {
             self.editor.insert(end);
-            self.push_new(new);
+            new.spell(&mut self.editor.buffer);
         }
         if let Some(extension) = extension {
             let purpose = list.side.purpose(SlotKind::Extension, ValueRef::Param(param as u32));
@@ -176,32 +176,21 @@ impl Job<'_> {
                 self.push(text![" ", Text::Source(attribute.span)]);
             }
         }
-        self.push_new(new);
+        new.spell(&mut self.editor.buffer);
         if let Some(extension) = passing.extension() {
             self.push(text![" ", extension.attribute()]);
         }
         passing.moved().into_iter().for_each(|moved| self.push_role(moved, side));
     }
 
-    fn push_new(&mut self, new: Attributes) {
-        self.editor.push(if new.in_reg { " inreg" } else { "" });
-        self.editor.push(if new.no_ext { " noext" } else { "" });
-        if let Some(align) = new.align_stack {
-            self.push(text![" alignstack(", u64::from(align), ")"]);
-        }
-    }
-
     fn push_role(&mut self, moved: &Moved, side: Side) {
         let Some(pointer) = moved.pointer() else { return };
         let is_definition = matches!(side, Side::Definition(_));
-        let role = match (moved.kind, pointer.spelling, self.dialect.has_writable()) {
-            (SlotKind::Sret, Spelling::OnlyNoAlias, _) => " noalias sret(",
-            (SlotKind::Sret, _, true) if is_definition => " dead_on_unwind noalias writable sret(",
-            (SlotKind::Sret, _, true) => " dead_on_unwind writable sret(",
-            (SlotKind::Sret, _, false) if is_definition => " noalias sret(",
-            (SlotKind::Sret, _, false) => " sret(",
-            (SlotKind::Byval, ..) => " byval(",
-            (_, Spelling::Byref, _) => " byref(",
+        let role = match (moved.kind, pointer.spelling) {
+            (SlotKind::Sret, Spelling::OnlyNoAlias) => " noalias sret(",
+            (SlotKind::Sret, _) => self.dialect.sret_opening(is_definition),
+            (SlotKind::Byval, _) => " byval(",
+            (_, Spelling::Byref) => " byref(",
             _ => return,
         };
         self.push(text![role, pointer.pointee, ") align ", moved.align]);

@@ -8,6 +8,14 @@ use crate::syntax::{Tree, span};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// The module flag that names an ABI, as metadata node `node`. LLVM joins lists of the same name.
+pub(crate) fn abi_flag(name: &str, node: u64, newline: &str) -> String {
+    format!(
+        "!llvm.module.flags = !{{!{node}}}{newline}\
+         !{node} = !{{i32 1, !\"target-abi\", !\"{name}\"}}{newline}"
+    )
+}
+
 impl Job<'_> {
     /// Writes the data layout and the triple that were assumed. Without them LLVM would lay out
     /// the slots differently.
@@ -66,11 +74,7 @@ impl Job<'_> {
         let (node, newline) =
             (self.tree.defined_nodes.max(self.tree.seen.nodes), self.editor.newline);
         if let (Some(name), None) = (self.module.target().abi_name, self.module.setup.abi_flag) {
-            // LLVM joins named lists that have the same name.
-            metadata.push_str(&format!(
-                "!llvm.module.flags = !{{!{node}}}{newline}\
-                 !{node} = !{{i32 1, !\"target-abi\", !\"{name}\"}}{newline}"
-            ));
+            metadata.push_str(&abi_flag(name, node.into(), newline));
         }
     }
 

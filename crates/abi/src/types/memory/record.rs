@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::bytes;
+use crate::data_layout::aligned;
 use crate::types::access_unit::access_units;
 use crate::{
     Field, Hidden, Inheritance, Kind, Length, Record, RecordBody, RecordId, RecordKind, TypeId,
@@ -53,38 +54,50 @@ impl Types {
             let size = if extent == Extent::AsBase { body.data_size } else { body.layout.size };
             return self.union_member(body, size).map(|wire| (0, wire)).into_iter().collect();
         }
-        let virtual_bases =
-            if extent == Extent::Complete { self.stored_virtual_bases(body) } else { Vec::new() };
+        let virtual_bases = match extent {
+            Extent::Complete if !body.virtual_bases.is_empty() => self.stored_virtual_bases(body),
+            _ => Vec::new(),
+        };
         // A virtual base may start in the tail padding of the rest.
         let starts = virtual_bases.iter().map(|&(_, offset)| offset);
-        let mut members = access_units(self, body, starts.fold(body.as_base.size, u64::min));
-        let stored = body.fields().filter(|(f, _)| f.bit_width.is_none() && !self.is_hollow(f));
-        members.extend(stored.map(|(field, bits)| (bits / 8, self.field_type(field))));
-        members.extend(body.hidden.iter().filter_map(|&(hidden, offset)| match hidden {
-            Hidden::VtorDisp => (extent == Extent::Complete).then_some((offset, Wire::Int(32))),
-            _ => Some((offset, Wire::POINTER)),
-        }));
-        let has_storage = |base: &RecordBody| !base.hollow && base.as_base.size > 0;
-        let direct = body.bases().filter(|&(base, _)| has_storage(self.base_body(base)));
-        let primary = body.lineage.primary_virtual_base.map(|base| (base, 0));
-        let bases = primary.into_iter().chain(direct).chain(virtual_bases);
-        members.extend(bases.map(|(base, offset)| (offset, self.base_type(base))));
-        // A zero-length array comes before the member whose offset it shares.
-        let layout = self.target.data_layout();
-        members.sort_by_key(|(offset, wire)| (*offset, layout.size(wire) > 0));
+        let mut members = match body.def.fields.iter().any(|field| field.bit_width.is_some()) {
+            true => access_units(self, body, starts.fold(body.as_base.size, u64::min)),
+            false => Vec::with_capacity(body.def.fields.len()),
+        };
+        for (field, bits) in body.fields() {
+            if field.bit_width.is_none() && !self.is_hollow(field) {
+                members.push((bits / 8, self.field_type(field)));
+            }
+        }
+        if body.def.class.is_some() {
+            members.extend(body.hidden.iter().filter_map(|&(hidden, offset)| match hidden {
+                Hidden::VtorDisp => (extent == Extent::Complete).then_some((offset, Wire::Int(32))),
+                _ => Some((offset, Wire::POINTER)),
+            }));
+            let has_storage = |base: &RecordBody| !base.hollow && base.as_base.size > 0;
+            let direct = body.bases().filter(|&(base, _)| has_storage(self.base_body(base)));
+            let primary = body.lineage().primary_virtual_base.map(|base| (base, 0));
+            let bases = primary.into_iter().chain(direct).chain(virtual_bases);
+            members.extend(bases.map(|(base, offset)| (offset, self.base_type(base))));
+        }
+        if !members.is_sorted_by(|one, next| one.0 < next.0) {
+            // A zero-length array comes before the member whose offset it shares.
+            let layout = self.target.data_layout();
+            members.sort_by_key(|(offset, wire)| (*offset, layout.size(wire) > 0));
+        }
         members
     }
 
     /// The virtual bases that are not empty and lie inside no other subobject.
     fn stored_virtual_bases(&self, body: &RecordBody) -> Vec<(RecordId, u64)> {
-        let claimed: FxHashSet<_> = body.lineage.claims.iter().map(|claim| claim.class).collect();
+        let claimed: FxHashSet<_> = body.lineage().claims.iter().map(|claim| claim.class).collect();
         let stored = |base| !self.base_body(base).hollow && !claimed.contains(&base);
         body.virtual_bases.iter().copied().filter(|&(base, _)| stored(base)).collect()
     }
 
     fn field_type(&self, field: &Field) -> Wire {
-        match self.plain_kind(field.ty) {
-            Kind::Record(id) if field.no_unique_address => self.base_type(id),
+        match field.no_unique_address.then(|| self.plain_kind(field.ty)) {
+            Some(Kind::Record(id)) => self.base_type(id),
             _ => self.memory_type(field.ty).clone(),
         }
     }
@@ -112,7 +125,7 @@ impl Types {
     }
 
     pub(in crate::types) fn names_a_member(&self, field: &Field) -> bool {
-        field.name.is_some() || self.body(field.ty).is_some_and(|it| it.lineage.has_named_member)
+        field.name.is_some() || self.body(field.ty).is_some_and(|it| it.lineage().has_named_member)
     }
 
     /// A null pointer to a data member is -1, since 0 is the first member's offset.
@@ -127,23 +140,26 @@ impl Types {
                     && polymorphic
                     && self.inheritance(class) < Inheritance::Virtual)
             }
-            _ => self.body(ty).is_some_and(|body| body.lineage.nonzero_null),
+            _ => self.body(ty).is_some_and(|body| body.lineage().nonzero_null),
         }
     }
 
     /// Whether LLVM would otherwise move a member, or pad the complete type or the base type.
     fn needs_packing(&self, record: &Record, body: &RecordBody, members: &Members) -> bool {
         let layout = self.target.data_layout();
-        let fits = |size: u64, end: u64| {
-            let within = members.iter().filter(|(offset, _)| *offset < end);
-            size.is_multiple_of(within.map(|(_, wire)| layout.align(wire)).max().unwrap_or(1))
-        };
-        if record.kind == RecordKind::Union {
-            return !fits(body.data_size, u64::MAX) || !fits(body.layout.size, u64::MAX);
+        let (mut align, mut base_align, mut moves) = (1, 1, false);
+        for (offset, wire) in members {
+            let own = layout.align(wire);
+            align = own.max(align);
+            base_align = if *offset < body.as_base.size { own.max(base_align) } else { base_align };
+            moves |= aligned(*offset, own) != *offset;
         }
-        !fits(body.layout.size, u64::MAX)
-            || !fits(body.as_base.size, body.as_base.size)
-            || members.iter().any(|(offset, wire)| !offset.is_multiple_of(layout.align(wire)))
+        let pads = |size: u64, align: u64| aligned(size, align) != size;
+        pads(body.layout.size, align)
+            || match record.kind {
+                RecordKind::Union => pads(body.data_size, align),
+                RecordKind::Struct => moves || pads(body.as_base.size, base_align),
+            }
     }
 
     /// A struct with each member at its offset.
@@ -153,7 +169,7 @@ impl Types {
         let mut fields = Vec::with_capacity(members.len());
         let mut end = 0u64;
         let pad = |fields: &mut Vec<Wire>, end: u64, offset: u64, align: u64| {
-            if offset > end.next_multiple_of(if packed { 1 } else { align }) {
+            if offset > aligned(end, if packed { 1 } else { align }) {
                 fields.push(bytes(offset - end));
             }
         };
@@ -162,8 +178,9 @@ impl Types {
             if offset < end {
                 continue;
             }
-            pad(&mut fields, end, offset, layout.align(&wire));
-            end = offset + layout.size(&wire);
+            let own = layout.layout(&wire);
+            pad(&mut fields, end, offset, own.align);
+            end = offset + own.size;
             fields.push(wire);
         }
         // Clang counts on LLVM's own tail padding only up to the alignment of an integer.
@@ -178,14 +195,16 @@ impl Types {
         let keyword = if spelled_class { "class" } else { record.kind.keyword() };
         let own = without_template_arguments(own);
         // Every use spells the name again. Names that are cut to the same one get a number below.
-        let mut name = format!("{keyword}.{}{suffix}", &own[..own.floor_char_boundary(1024)]);
-        let mut name_uses = self.caches.name_uses.borrow_mut();
-        let uses = name_uses.entry(name.clone()).or_default();
-        if *uses > 0 {
-            name = format!("{name}.{}", *uses - 1);
+        let mut name = [keyword, ".", &own[..own.floor_char_boundary(1024)], suffix].concat();
+        let (names, uses) = &mut *self.caches.name_uses.borrow_mut();
+        match uses.get_mut(names.intern(&name).0 as usize) {
+            Some(repeats) => {
+                name.extend([".", itoa::Buffer::new().format(u64::from(*repeats))]);
+                *repeats += 1;
+            }
+            None => uses.push(0),
         }
-        *uses += 1;
-        let bare = |byte: u8| byte.is_ascii_alphanumeric() || b"._$".contains(&byte);
+        let bare = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'$');
         if name.bytes().all(bare) {
             name
         } else {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::data_layout::aligned;
 use crate::{Kind, LayoutError, RecordBody, RecordId, TypeId, Types};
 
 /// How many subobjects one class's layout may visit, and how many more for each base and member.
@@ -38,7 +39,7 @@ impl<'a> Empties<'a> {
     pub fn new(types: &'a Types, body: &RecordBody) -> Self {
         Self {
             types,
-            largest: body.lineage.largest_empty,
+            largest: body.lineage().largest_empty,
             taken: FxHashSet::default(),
             first_free: FxHashMap::default(),
             end: 0,
@@ -61,7 +62,7 @@ impl<'a> Empties<'a> {
 
     /// The first offset from `offset` on, in steps of `align`, where the part can lie.
     pub fn first_fit(&mut self, part: Part, offset: u64, align: u64) -> Result<u64, LayoutError> {
-        let mut offset = offset.next_multiple_of(align);
+        let mut offset = aligned(offset, align);
         while let Some(next) = self.clash(part, offset)? {
             offset = next.next_multiple_of(align);
         }
@@ -146,5 +147,5 @@ impl<'a> Empties<'a> {
 }
 
 fn has_empties(body: &RecordBody) -> bool {
-    body.empty_class || body.lineage.largest_empty > 0
+    body.empty_class || body.lineage().largest_empty > 0
 }

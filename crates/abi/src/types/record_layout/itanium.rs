@@ -50,9 +50,11 @@ pub(super) fn lay_out(
     body.hidden.extend(has_own_table.then_some((Hidden::VirtualTable, 0)));
     let placed = |&class: &_| (class, offsets[&Base { class, is_virtual: true }]);
     body.virtual_bases = hierarchy.virtual_bases.iter().map(placed).collect();
-    body.lineage.primary_virtual_base =
-        hierarchy.primary.filter(|base| base.is_virtual).map(|base| base.class);
-    body.lineage.claims = hierarchy.into_claims(&offsets);
+    if let Some(lineage) = &mut body.lineage {
+        lineage.primary_virtual_base =
+            hierarchy.primary.filter(|base| base.is_virtual).map(|base| base.class);
+        lineage.claims = hierarchy.into_claims(&offsets);
+    }
     Ok(())
 }
 
@@ -60,7 +62,7 @@ pub(super) fn lay_out(
 fn keeps_tail_padding(types: &Types, body: &RecordBody) -> bool {
     match &body.def.class {
         Some(class) if types.target().goes_by_cxx11_pod() => {
-            !class.non_trivial && !body.lineage.non_standard_layout
+            !class.non_trivial && !body.lineage().non_standard_layout
         }
         _ => !body.non_pod,
     }

@@ -108,8 +108,8 @@ impl<'a> Builder<'a> {
         };
         // GCC looks into an array, and clang does not.
         let is_gcc = self.types.target().compiler == crate::Compiler::Gcc;
-        let ty = if is_gcc { self.types.innermost_element(field.ty) } else { field.ty };
-        field.packed || self.def.packed && !self.types.body(ty).is_some_and(exempt)
+        let ty = || if is_gcc { self.types.innermost_element(field.ty) } else { field.ty };
+        field.packed || self.def.packed && !self.types.body(ty()).is_some_and(exempt)
     }
 
     /// `ms_struct` aligns a basic type to its size, whatever the target or a typedef says.

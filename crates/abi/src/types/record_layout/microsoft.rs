@@ -76,7 +76,8 @@ pub(super) fn lay_out(
         false => (layout.size, layout),
     };
     (body.bit_offsets, body.base_offsets) = (bit_offsets, base_offsets);
-    (body.virtual_bases, body.hidden, body.lineage.microsoft) = (virtual_bases, hidden, lineage);
+    (body.virtual_bases, body.hidden) = (virtual_bases, hidden);
+    body.lineage.get_or_insert_default().microsoft = lineage;
     Ok(())
 }
 
@@ -112,7 +113,7 @@ impl<'a> Builder<'a> {
         for with_vfptr in [true, false] {
             for index in 0..self.base_offsets.len() {
                 let base = self.types.base_body(self.base_offsets[index].0);
-                let lineage = &base.lineage.microsoft;
+                let lineage = &base.lineage().microsoft;
                 if lineage.has_vfptr != with_vfptr {
                     continue;
                 }
@@ -136,14 +137,14 @@ impl<'a> Builder<'a> {
     /// Whether a base that came straight after the last would put two empty objects together.
     fn touches(&self, base: &RecordBody) -> bool {
         self.lineage.ends_with_empty
-            && base.lineage.microsoft.starts_with_empty
+            && base.lineage().microsoft.starts_with_empty
             && !self.empty_bases
     }
 
     /// Takes in what a base demands, and returns the alignment of its offset.
     fn admit_base(&mut self, base: &RecordBody) -> u64 {
         let align = capped(base.layout.align, self.pack);
-        self.lineage.ends_with_empty = base.lineage.microsoft.ends_with_empty;
+        self.lineage.ends_with_empty = base.lineage().microsoft.ends_with_empty;
         self.align = self.align.max(align);
         self.required_align = self.required_align.max(base.required_align);
         align.max(base.required_align)

@@ -32,13 +32,16 @@ pub(super) struct Hierarchy {
 impl Hierarchy {
     pub fn new(types: &Types, body: &RecordBody) -> Self {
         let mut hierarchy = Self::default();
+        if body.def.bases().is_empty() {
+            return hierarchy;
+        }
         let (mut listed, mut claimed) = (FxHashSet::default(), FxHashSet::default());
         for &base in body.def.bases() {
             let body = types.base_body(base.class);
             let own = base.is_virtual.then_some(base.class);
             let all = own.into_iter().chain(body.virtual_bases.iter().map(|&(class, _)| class));
             hierarchy.virtual_bases.extend(all.filter(|&class| listed.insert(class)));
-            let claims = body.lineage.claims.iter().filter(|claim| claimed.insert(claim.class));
+            let claims = body.lineage().claims.iter().filter(|claim| claimed.insert(claim.class));
             let through = |claim: &Claim| Claim { holder: claim.holder.or(Some(base)), ..*claim };
             hierarchy.claims.extend(claims.map(through));
         }

@@ -26,7 +26,7 @@ impl Builder<'_> {
             required = required.max(member_layout(types, field.ty)?.align);
         }
         if let Some(record) = types.body(types.innermost_element(field.ty)) {
-            self.lineage.ends_with_empty = record.lineage.microsoft.ends_with_empty;
+            self.lineage.ends_with_empty = record.lineage().microsoft.ends_with_empty;
             required = required.max(record.required_align);
         }
         if field.bit_width.is_none() {

@@ -82,7 +82,7 @@ impl Builder<'_> {
 /// one of its functions.
 fn vtordisps(types: &Types, class: &Class, virtual_bases: &[RecordId]) -> FxHashSet<RecordId> {
     let facts = &class.microsoft;
-    let lineage = |id| &types.base_body(id).lineage.microsoft;
+    let lineage = |id| &types.base_body(id).lineage().microsoft;
     let all = virtual_bases.iter().copied();
     if facts.vtordisp == VtorDisp::Always {
         return all.filter(|&id| lineage(id).has_vfptr).collect();

@@ -7,10 +7,11 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::rc::Rc;
 
+use super::write_features;
 use crate::syntax::quoted;
 
 /// A C type in IR.
-pub(crate) struct Form {
+pub(super) struct Form {
     /// The value's type, the type that it has in memory, and that of a pointer to it.
     pub ty: String,
     pub stored: String,
@@ -24,7 +25,7 @@ pub(crate) struct Form {
 }
 
 /// A parameter or the result.
-pub(crate) struct Slot<'a> {
+pub(super) struct Slot<'a> {
     pub name: Cow<'a, str>,
     pub form: Rc<Form>,
     /// It is a parameter whose address stands for it.
@@ -59,7 +60,7 @@ impl Slot<'_> {
 }
 
 /// The values of one prototype.
-pub(crate) struct Slots<'a> {
+pub(super) struct Slots<'a> {
     pub result: Option<Slot<'a>>,
     pub params: Vec<Slot<'a>>,
     pub is_variadic: bool,
@@ -68,7 +69,7 @@ pub(crate) struct Slots<'a> {
 
 /// What a list has of each operand.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum List {
+pub(super) enum List {
     Types,
     Parameters,
     Arguments,
@@ -102,12 +103,6 @@ impl<'a> Slots<'a> {
         out.push(')');
     }
 
-    pub fn write_attributes(&self, out: &mut String) {
-        if let Some(list) = &self.features {
-            let _ = write!(out, " \"target-features\"=\"{list}\"");
-        }
-    }
-
     /// What follows `define` or `declare`, but for the attributes.
     pub fn write_head(&self, out: &mut String, symbol: &str, list: List) {
         out.extend([self.result_type(), " @", symbol]);
@@ -125,7 +120,7 @@ impl<'a> Slots<'a> {
 
     pub fn write_caller(&self, out: &mut String, symbol: &str, function: &str) {
         let _ = write!(out, "\ndefine void @{symbol}({})", self.addresses(""));
-        self.write_attributes(out);
+        write_features(out, self.features.as_deref());
         out.push_str(" {\n");
         self.passed().for_each(|param| param.load(out, ""));
         let assignment =
@@ -145,7 +140,7 @@ impl<'a> Slots<'a> {
     pub fn write_callee(&self, out: &mut String, symbol: &str, body: &str) {
         out.push_str("\ndefine ");
         self.write_head(out, symbol, List::Parameters);
-        self.write_attributes(out);
+        write_features(out, self.features.as_deref());
         out.push_str(" {\n");
         for slot in self.result.iter().chain(self.passed()) {
             let (name, Form { stored, align, .. }) = (slot.local(".addr"), &*slot.form);

@@ -1,0 +1,184 @@
+//! Writes a naive module for a header, which the rewriter then lowers like any other.
+
+use std::rc::Rc;
+
+use eightbyte_abi::{Kind, Names, Target, TypeId, Wire};
+use eightbyte_report::plan::{self, Plans};
+use eightbyte_report::{Diagnostic, Severity, Span};
+use rustc_hash::FxHashMap;
+
+use super::names::ValueNames;
+use super::stubs::{Form, List, Slot, Slots};
+use super::{Declared, Outline, Wishes, preamble};
+use crate::module::{Module, Options, Origin, Reading, read_from};
+use crate::planner::{Header, Prototype, is_non_trivial, symbol};
+use crate::rewrite::lower;
+use crate::slot_at;
+use crate::syntax::quoted;
+
+/// The declaration, the caller, the callee and the body.
+const FUNCTIONS_WITH_STUBS: usize = 4;
+
+/// `symbols` are those of the prototypes.
+pub(super) fn declare(
+    outline: &Outline,
+    symbols: Names,
+    &Wishes { stubs, llvm, .. }: &Wishes,
+    mut plans: Option<Plans>,
+) -> Result<Declared, Vec<Diagnostic>> {
+    let mut writer = Writer {
+        outline,
+        has_stubs: stubs,
+        symbols,
+        names: ValueNames::new(&outline.types.names),
+        forms: Vec::new(),
+        text: String::new(),
+    };
+    preamble::write(outline, &mut writer.text);
+    // What the module's functions are bound to: each prototype, and then that of its callee stub.
+    let mut bound = Vec::new();
+    for &(prototype, index) in &outline.prototypes {
+        writer.text.push_str(if stubs || bound.is_empty() { "\n" } else { "" });
+        let callee = writer.prototype(prototype, index);
+        bound.push(prototype.clone());
+        bound.extend(callee.map(|symbol| Prototype { symbol, ..prototype.clone() }));
+    }
+    plans.iter_mut().filter(|_| stubs).for_each(|plans| plan_callee_stubs(plans, &bound));
+    let naive = writer.text;
+    let options = Options {
+        target: Some(outline.target.clone()),
+        assume: Some(Reading::Naive),
+        llvm,
+        plans,
+        ..Options::default()
+    };
+    let header = Header { types: outline.types, prototypes: &bound };
+    let module = read_from(Origin::Header, &naive, &options);
+    let mut lowered =
+        lower(&module, Some(&header)).map_err(|errors| for_user(errors, &module, stubs))?;
+    lowered.diagnostics = for_user(lowered.diagnostics, &module, stubs);
+    let share = if stubs { FUNCTIONS_WITH_STUBS } else { 1 };
+    for mark in &mut lowered.marks {
+        mark.function = mark.function.map(|at| outline.prototypes[at as usize / share].1);
+    }
+    Ok(Declared { naive, lowered })
+}
+
+/// The positions are in text that the user has not seen, and a callee stub only repeats what is
+/// said of its function.
+fn for_user(diagnostics: Vec<Diagnostic>, module: &Module, has_stubs: bool) -> Vec<Diagnostic> {
+    let is_in_callee = |span: Span| {
+        let function = module.functions().partition_point(|it| it.span.end <= span.start);
+        has_stubs && function % FUNCTIONS_WITH_STUBS == 2
+    };
+    let mut kept: Vec<_> =
+        diagnostics.into_iter().filter(|it| it.severity != Severity::Note).collect();
+    if !kept.iter().all(|it| it.span.is_some_and(is_in_callee)) {
+        kept.retain(|it| !it.span.is_some_and(is_in_callee));
+    }
+    kept.into_iter().map(|diagnostic| Diagnostic { span: None, ..diagnostic }).collect()
+}
+
+/// `bound` has each prototype and then that of its callee stub.
+fn plan_callee_stubs(plans: &mut Plans, bound: &[Prototype]) {
+    let stubs: FxHashMap<_, _> =
+        bound.chunks(2).map(|pair| (symbol(&pair[0].symbol), &pair[1].symbol)).collect();
+    let for_stub = |function: &plan::Function| {
+        let plan = function.plan.as_ref()?;
+        let name = stubs.get(symbol(plan.symbol.as_ref().unwrap_or(&function.name)))?;
+        let plan = Some(plan::Plan { symbol: None, ..plan.clone() });
+        Some(plan::Function { name: (*name).clone(), plan, kind: function.kind })
+    };
+    let added: Vec<_> = plans.functions.iter().filter_map(for_stub).collect();
+    plans.functions.extend(added);
+}
+
+struct Writer<'a> {
+    outline: &'a Outline<'a>,
+    has_stubs: bool,
+    symbols: Names,
+    names: ValueNames<'a>,
+    /// By C type.
+    forms: Vec<Option<Rc<Form>>>,
+    text: String,
+}
+
+impl<'a> Writer<'a> {
+    /// Writes one prototype, and gives the symbol of its callee stub.
+    fn prototype(&mut self, prototype: &Prototype, index: u32) -> Option<String> {
+        self.names.enter(prototype, self.has_stubs);
+        let slots = self.slots(prototype, prototype.target.as_ref().unwrap_or(self.outline.target));
+        let (name, has_names) =
+            (quoted(&prototype.symbol), prototype.param_names.iter().any(Option::is_some));
+        self.outline.write_remark(&mut self.text, index);
+        self.text.push_str("declare ");
+        let is_named = has_names && slots.params.iter().all(|slot| !slot.name.is_empty());
+        let list = if is_named { List::Parameters } else { List::Types };
+        slots.write_head(&mut self.text, &name, list);
+        let is_unprototyped = slots.is_variadic && prototype.signature.is_unprototyped;
+        self.outline.write_attributes(&mut self.text, is_unprototyped, slots.features.as_deref());
+        self.text.push('\n');
+        self.has_stubs.then(|| {
+            let [caller, callee, body] = ["_caller", "_callee", "_body"]
+                .map(|role| self.new_symbol([symbol(&prototype.symbol), role].concat()));
+            slots.write_caller(&mut self.text, &quoted(&caller), &name);
+            slots.write_callee(&mut self.text, &quoted(&callee), &quoted(&body));
+            callee
+        })
+    }
+
+    fn new_symbol(&mut self, mut name: String) -> String {
+        while self.symbols.find(&name).is_some() {
+            name.push('_');
+        }
+        self.symbols.intern(&name);
+        name
+    }
+
+    fn slots(&mut self, prototype: &Prototype, target: &Target) -> Slots<'a> {
+        let signature = &prototype.signature;
+        let has_result = self.outline.types.plain_kind(signature.result) != Kind::Void;
+        let mut slot = |ty, param: Option<usize>| {
+            let name =
+                param.map_or_else(|| self.names.result(), |at| self.names.params[at].clone());
+            let form = self.form(ty);
+            Slot { name, is_address: form.is_pinned && param.is_some(), form }
+        };
+        // Clang calls a function with no prototype as a variadic one on x86-64 System V alone.
+        let is_called_plainly =
+            signature.is_unprototyped && !target.uses_sysv64(signature.convention);
+        Slots {
+            params: signature.params.iter().enumerate().map(|(i, &ty)| slot(ty, Some(i))).collect(),
+            result: has_result.then(|| slot(signature.result, None)),
+            is_variadic: signature.variadic && !(self.has_stubs && is_called_plainly),
+            features: target.register_features(),
+        }
+    }
+
+    fn form(&mut self, ty: TypeId) -> Rc<Form> {
+        let known = slot_at(&mut self.forms, ty.0 as usize).take();
+        let form = known.unwrap_or_else(|| Rc::new(self.new_form(ty)));
+        self.forms[ty.0 as usize].insert(form).clone()
+    }
+
+    fn new_form(&self, ty: TypeId) -> Form {
+        let Outline { types, dialect, .. } = self.outline;
+        let (wire, mut text) = (types.value_type(ty), String::new());
+        wire.spell(&mut text, dialect.pointers());
+        let stored = match (types.underlying_kind(ty), &wire) {
+            (Kind::Bool | Kind::BitInt { .. }, &Wire::Int(bits)) if bits % 8 != 0 => {
+                format!("i{}", types.size(ty) * 8)
+            }
+            _ => text.clone(),
+        };
+        let is_signed = matches!(types.underlying_kind(ty), Kind::BitInt { signed: true, .. });
+        Form {
+            pointer: if dialect.has_typed_pointers { format!("{stored}*") } else { "ptr".into() },
+            ty: text,
+            stored,
+            align: types.layout(ty).map_or(1, |layout| layout.align),
+            is_pinned: self.has_stubs && is_non_trivial(types, ty),
+            widening: if is_signed { "sext" } else { "zext" },
+        }
+    }
+}
