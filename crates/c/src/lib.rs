@@ -34,7 +34,7 @@ pub use cxx::{Cause, CxxFunction, Evidence, Library, Obstacle, Role, Subobject};
 use eightbyte_abi::Target;
 pub use options::{Dialect, Edition, Files, MacroOption, NoFiles, Options, Standard};
 pub use platform::Platform;
-use preprocess::Language;
+use preprocess::{Language, Preprocessor};
 pub use unit::{EnumDecl, Function, Kind, Param, RecordDecl, Source, Unit, Variable};
 
 /// Reads `text`, the contents of the file `name`, as clang would for `target`.
@@ -46,8 +46,7 @@ pub fn read(name: &str, text: &str, target: &Target, options: &Options, files: &
 
 /// Like [`read`], without copying the text.
 pub fn read_source(main: Source, target: &Target, options: &Options, files: &dyn Files) -> Unit {
-    let options = &options.for_c();
-    parse::run(preprocess::run(main, target, options, files, Language::C), target, options)
+    parse::run(main, target, &options.for_c(), files, Language::C)
 }
 
 /// Like [`read_source`], but gives the text back as soon as it shows [`Evidence::Syntax`] of C++.
@@ -57,9 +56,8 @@ pub fn read_if_c(
     options: &Options,
     files: &dyn Files,
 ) -> Result<Unit, Source> {
-    let options = &options.for_c();
-    let input = preprocess::run(main, target, options, files, Language::CUnlessCxx);
-    parse::run_if_c(input, target, options)
+    let mut unit = parse::run(main, target, &options.for_c(), files, Language::CUnlessCxx);
+    if unit.cxx_evidence == Evidence::Syntax { Err(unit.sources.swap_remove(0)) } else { Ok(unit) }
 }
 
 /// Reads C++, as `gnu++17` unless the options name another of its standards.
@@ -79,8 +77,10 @@ pub fn read_cxx(main: Source, target: &Target, options: &Options, files: &dyn Fi
     let options = &Options { standard, ..options.clone() };
     let library = Library::in_use(&main, target, options);
     let extension = builtin::cxx::extension(target, standard, library);
-    let input = preprocess::run(main, target, options, files, Language::Cxx(&extension));
-    parse::cxx::run(input, target, options, library)
+    let mut preprocessor =
+        Preprocessor::new(main, target, options, files, Language::Cxx(&extension));
+    preprocessor.read_until(usize::MAX);
+    parse::cxx::run(preprocessor.out, target, options, library)
 }
 
 /// The `#define` lines that are in force before the first line of input, without `-D` and `-U`.

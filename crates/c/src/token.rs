@@ -121,6 +121,10 @@ pub struct Token {
 }
 
 impl Token {
+    pub fn end(file: u16, at: u32) -> Self {
+        Self { kind: Kind::End, flags: 0, file, name: Name(0), start: at, end: at }
+    }
+
     pub fn span(self) -> Span {
         Span { file: self.file.into(), start: self.start, end: self.end }
     }

@@ -185,6 +185,11 @@ impl MemberSpans {
         self.ranges[index] = Some((start, self.spans.len() as u32));
     }
 
+    pub fn reserve(&mut self, records: usize) {
+        self.spans.reserve(4 * records);
+        self.ranges.reserve(records);
+    }
+
     pub fn forget(&mut self, record: RecordId) {
         self.ranges[record.0 as usize] = None;
     }
@@ -207,8 +212,7 @@ pub(crate) struct Log {
 impl Log {
     pub fn add(&mut self, diagnostic: Diagnostic) {
         if self.entries.len() >= limits::DIAGNOSTICS {
-            let (severity, count) = self.dropped.unwrap_or((Severity::Note, 0));
-            self.dropped = Some((severity.max(diagnostic.severity), count + 1));
+            self.leave_out(diagnostic.severity, 1);
         } else if self.seen.insert((
             diagnostic.span,
             diagnostic.severity == Severity::Error,
@@ -216,6 +220,18 @@ impl Log {
         )) {
             self.entries.push(diagnostic);
         }
+    }
+
+    pub fn append(&mut self, later: Self) {
+        later.entries.into_iter().for_each(|diagnostic| self.add(diagnostic));
+        if let Some((severity, count)) = later.dropped {
+            self.leave_out(severity, count);
+        }
+    }
+
+    fn leave_out(&mut self, severity: Severity, count: usize) {
+        let (gravest, earlier) = self.dropped.unwrap_or((severity, 0));
+        self.dropped = Some((gravest.max(severity), earlier + count));
     }
 
     /// Adds a diagnostic that must be seen however many there are.

@@ -34,9 +34,10 @@ pub fn header(name: &str, platform: Platform) -> Option<String> {
 }
 
 /// Whether the user asked for any of the C library.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Environment {
     /// Names that programs often take for their own, such as `key_t` or `uint`, stay unknown.
+    #[default]
     Bare,
     Hosted,
 }

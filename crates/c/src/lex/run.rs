@@ -55,7 +55,7 @@ fn long_word(text: &str, start: usize, from: usize, names: &mut Names) -> Option
 
 impl Lexer {
     /// Appends what [`Self::next`] gives to `out`, with the flag `system`, and `brace` as the name of
-    /// each `{`. Gives the first token that is a macro's name, a `#` or an end, or has no `room`.
+    /// each `{`. Gives the first token that is a macro's name, a `#` or an end, or finds `most` in `out`.
     #[inline(always)]
     pub fn run(
         &mut self,
@@ -63,14 +63,12 @@ impl Lexer {
         (names, recent): (&mut Names, &mut Recent),
         (system, brace): (u8, Name),
         out: &mut Vec<Token>,
-        room: usize,
+        most: usize,
     ) -> Token {
         let (bytes, file) = (text.as_bytes(), self.file);
         let (mut start, mut flags) = (self.position, self.flags);
-        // Each token takes a byte at least.
-        let near = &bytes[..bytes.len().min(start + room)];
         let last = loop {
-            let ahead = near.get(start..).and_then(<[u8]>::first_chunk::<16>);
+            let ahead = bytes.get(start..).and_then(<[u8]>::first_chunk::<16>);
             let found = match ahead {
                 None => None,
                 Some(ahead) if let Some(kind) = lone_punctuator(ahead[0], ahead[1]) => {
@@ -111,13 +109,15 @@ impl Lexer {
                     let name = if token.kind == Kind::LBrace { brace } else { token.name };
                     let token = Token { flags: token.flags | system, name, ..token };
                     let ends = matches!(token.kind, Kind::Hash | Kind::OpenComment | Kind::End);
-                    if ends || ahead.is_none() {
+                    if ends {
                         break token;
                     }
                     token
                 }
             };
-            if token.kind == Kind::Identifier && names.macro_of(token.name).is_some() {
+            if token.kind == Kind::Identifier && names.macro_of(token.name).is_some()
+                || out.len() >= most
+            {
                 break token;
             }
             out.push(token);

@@ -6,7 +6,7 @@ use eightbyte_report::{Diagnostic, Severity, Span};
 use super::attribute::Attributes;
 use super::convention::Calling;
 use super::declarator::Declarator;
-use super::fault::{Fault, Faults};
+use super::fault::Fault;
 use super::function::{Declaration, Form, Properties, Prototype, Subject};
 use super::scope::Binding;
 use super::specifier::{Origin, Specifiers, Storage};
@@ -23,18 +23,18 @@ pub enum Ending {
 }
 
 impl Parser<'_> {
-    pub(super) fn translation_unit(&mut self, gives_up: fn(&Faults) -> bool) {
-        let mut linkage_blocks = 0_usize;
-        while !self.at(Kind::End) && !gives_up(&self.faults) {
+    /// Reads the declarations that start before the position `end`.
+    pub(super) fn translation_unit(&mut self, end: usize) {
+        while self.position < end && !self.at(Kind::End) && !self.has_yielded() {
             // Declarations that may come or go before this one do not change it.
             self.token.flags &= !flag::OTHER_DECLARATIONS;
             (self.doubt, self.functions.declaring) = (Doubt::default(), None);
             let start = self.position;
-            if self.at(Kind::RBrace) && linkage_blocks > 0 {
-                linkage_blocks -= 1;
+            if self.at(Kind::RBrace) && self.linkage_blocks > 0 {
+                self.linkage_blocks -= 1;
                 self.bump();
             } else if self.linkage_specification() {
-                linkage_blocks += usize::from(self.eat(Kind::LBrace));
+                self.linkage_blocks += usize::from(self.eat(Kind::LBrace));
             } else if let Err(fault) = self.external_declaration() {
                 self.recover(start, fault);
             }

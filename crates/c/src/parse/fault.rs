@@ -44,10 +44,6 @@ pub struct Faults {
 }
 
 impl Faults {
-    pub fn show_cxx(&self) -> bool {
-        self.cxx.is_some() || self.evidence == Evidence::Syntax
-    }
-
     pub fn note_evidence(&mut self, evidence: Evidence, is_there: bool) {
         if is_there {
             self.evidence = self.evidence.max(evidence);

@@ -241,26 +241,21 @@ impl Parser<'_> {
 
     /// By record, whether the user's functions take or return it, or one that holds it.
     fn passed_records(&self, functions: &[Function]) -> Vec<bool> {
-        let (mut passed, mut waiting) = (vec![false; self.types.records().len()], Vec::new());
-        for signature in functions
-            .iter()
-            .filter(|function| !function.system)
-            .flat_map(|function| &function.signature)
-        {
-            waiting.extend(signature.params.iter().chain([&signature.result]));
-            while let Some(ty) = waiting.pop() {
-                match self.types.plain_kind(ty) {
-                    Type::Atomic(held) | Type::Array { element: held, .. } => waiting.push(held),
-                    Type::Record(id)
-                        if let Some(body) = &self.types.record(id).body
-                            && !std::mem::replace(&mut passed[id.0 as usize], true) =>
-                    {
-                        waiting.extend(body.def.fields.iter().map(|field| field.ty));
-                        waiting.extend(body.bases().map(|(base, _)| self.types.record(base).ty));
-                    }
-                    _ => {}
-                }
+        let mut passed = vec![false; self.types.records().len()];
+        let own = functions.iter().filter(|function| !function.system);
+        for signature in own.flat_map(|function| &function.signature) {
+            for id in signature
+                .params
+                .iter()
+                .chain([&signature.result])
+                .filter_map(|&ty| self.held_record(ty))
+            {
+                passed[id.0 as usize] = true;
             }
+        }
+        // A record is complete before any that holds it.
+        for &(outer, inner) in self.records.holdings.iter().rev() {
+            passed[inner.0 as usize] |= passed[outer.0 as usize];
         }
         passed
     }

@@ -17,6 +17,9 @@ use crate::token::{Kind, Token, flag};
 use crate::vocabulary::{self, looks_like_type};
 use crate::{Edition, Param};
 
+/// How many tokens the declarations of an old-style definition's parameters may have.
+pub const BODY_REACH: usize = 2048;
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Form {
     #[default]
@@ -80,6 +83,7 @@ impl Entry {
     }
 }
 
+#[derive(Default)]
 pub struct Functions {
     /// By [`FunctionId`].
     pub prototypes: Vec<Prototype>,
@@ -88,17 +92,6 @@ pub struct Functions {
     pub declaring: Option<(Token, bool)>,
     /// Emptied lists of parameters, kept for their memory.
     spare: Vec<(Vec<TypeId>, Vec<Param>)>,
-}
-
-impl Functions {
-    pub fn with_room(functions: usize, records: usize) -> Self {
-        Self {
-            prototypes: Vec::with_capacity(functions),
-            entries: Vec::with_capacity(functions + records),
-            declaring: None,
-            spare: Vec::new(),
-        }
-    }
 }
 
 /// Leaves a copy of just the right size, and gives the list emptied.
@@ -323,7 +316,7 @@ impl Parser<'_> {
         let ahead = &self.tokens[position - 1..];
         let brace = ahead
             .iter()
-            .take(2048)
+            .take(BODY_REACH)
             .position(|token| matches!(token.kind, Kind::LBrace | Kind::End));
         brace.is_some_and(|at| {
             ahead[at].kind == Kind::LBrace && ahead[at - 1].kind == Kind::Semicolon

@@ -5,6 +5,7 @@
 //! come to light only if a function needs that layout.
 
 mod attribute;
+mod batch;
 mod call;
 mod compatible;
 mod convention;
@@ -35,13 +36,14 @@ use eightbyte_abi::{Target, TypeId, Types};
 use eightbyte_report::Span;
 use rustc_hash::FxHashMap;
 
+pub use self::batch::run;
 use self::fault::{Fault, Faults};
 use crate::cxx::Summary;
 use crate::names::Keyword;
-use crate::preprocess::{Cause, Doubts, Pragmas, Preprocessed};
+use crate::preprocess::{Cause, Doubts, Pragmas};
 use crate::token::{Kind, Token, flag};
 use crate::unit::Log;
-use crate::{Evidence, Options, Source, Unit, limits};
+use crate::{Options, Source, limits};
 
 type Parsed<T> = Result<T, Fault>;
 
@@ -81,6 +83,10 @@ struct Parser<'a> {
     log: Log,
     doubt: Doubt,
     depth: u32,
+    /// How many `extern "C" {` are open in a text that is read as C.
+    linkage_blocks: usize,
+    /// Reading stops at the first sign of C++.
+    yields_to_cxx: bool,
     scope: scope::Scope,
     faults: Faults,
     functions: function::Functions,
@@ -95,55 +101,26 @@ struct Parser<'a> {
     summary: Summary,
 }
 
-pub fn run(mut input: Preprocessed, target: &Target, options: &Options) -> Unit {
-    let calls = std::mem::take(&mut input.calls);
-    let mut parser = Parser::new(input, target, options);
-    parser.translation_unit(|_| false);
-    parser.finish(&calls)
-}
-
-/// Gives the main source back at the first sign that it is C++.
-pub fn run_if_c(
-    mut input: Preprocessed,
-    target: &Target,
-    options: &Options,
-) -> Result<Unit, Source> {
-    let calls = std::mem::take(&mut input.calls);
-    let mut parser = Parser::new(input, target, options);
-    parser.translation_unit(Faults::show_cxx);
-    if parser.faults.show_cxx() {
-        return Err(parser.sources.swap_remove(0));
-    }
-    // A call may show it still.
-    let mut unit = parser.finish(&calls);
-    if unit.cxx_evidence == Evidence::Syntax { Err(unit.sources.swap_remove(0)) } else { Ok(unit) }
-}
-
 impl<'a> Parser<'a> {
-    fn new(mut input: Preprocessed, target: &Target, options: &'a Options) -> Self {
-        let (braces, others) = recovery::mark_unclosed(&mut input.tokens);
-        let mut types = Types::new(target.clone());
-        types.names = input.names.symbols;
-        // Growing would copy; room that is never used costs little.
-        let (records, functions) = (braces.min(1 << 16), others.min(1 << 16));
-        types.reserve(2 * (records + functions), records, functions);
-        let mut faults = Faults::default();
-        faults.note_evidence(Evidence::Syntax, input.lacks_cxx_header);
+    /// A parser that has no tokens yet.
+    fn new(target: &Target, options: &'a Options) -> Self {
         Self {
             options,
-            types,
-            functions: function::Functions::with_room(functions, records),
-            token: input.tokens[0],
-            tokens: input.tokens,
+            types: Types::new(target.clone()),
+            tokens: Vec::new(),
             position: 0,
-            sources: input.sources,
-            doubts: input.doubts,
-            pragmas: input.pragmas,
-            log: input.log,
+            token: Token::end(0, 0),
+            sources: Vec::new(),
+            doubts: Doubts::default(),
+            pragmas: Pragmas::default(),
+            log: Log::default(),
             doubt: Doubt::default(),
             depth: 0,
-            scope: scope::Scope::new(input.hosted),
-            faults,
+            linkage_blocks: 0,
+            yields_to_cxx: false,
+            scope: scope::Scope::default(),
+            faults: Faults::default(),
+            functions: function::Functions::default(),
             records: record::Records::default(),
             chunks: Vec::new(),
             keyword_types: FxHashMap::default(),

@@ -5,10 +5,17 @@ use eightbyte_report::Diagnostic;
 use super::Parser;
 use super::fault::Fault;
 use super::scope::Binding;
+use crate::Evidence;
 use crate::names::Keyword;
 use crate::token::{Kind, Token};
 
 impl Parser<'_> {
+    /// Whether the text has shown itself to be C++, and the rest of it is not wanted.
+    pub(super) fn has_yielded(&self) -> bool {
+        self.yields_to_cxx
+            && (self.faults.cxx.is_some() || self.faults.evidence == Evidence::Syntax)
+    }
+
     #[cold]
     pub(super) fn cxx(&mut self, token: Token, feature: &str) -> Fault {
         let message = format!("{feature} is C++, but this is read as C");

@@ -33,6 +33,8 @@ pub struct Records {
     spare: Vec<(Vec<Field>, Vec<Span>)>,
     /// For the records whose members an expression has named.
     pub directories: FxHashMap<TypeId, Directory>,
+    /// Each complete record with each that is its member or base, in order of completion.
+    pub holdings: Vec<(RecordId, RecordId)>,
     /// Abstract classes.
     pub unpassable: FxHashSet<RecordId>,
     /// An undefined macro that is named as if it turned packing on, until one turns it off.
@@ -273,6 +275,11 @@ impl Parser<'_> {
             self.records.unlike_in_cxx.insert(decl.ty);
         }
         if fault.is_none() {
+            for field in &fields {
+                self.records.holdings.extend(self.held_record(field.ty).map(|inner| (id, inner)));
+            }
+            let bases = class.iter().flat_map(|class| &class.bases);
+            self.records.holdings.extend(bases.map(|base| (id, base.class)));
             let max_field_align =
                 pragmas.pack.or(self.options.pack_struct).filter(|&n| n != 0).map(u64::from);
             let Attributes { packed, align, .. } = attributes;
@@ -300,6 +307,18 @@ impl Parser<'_> {
             self.make_transparent(id, brace);
         }
         self.records.complete.push(decl);
+    }
+
+    /// The record that `ty` is, perhaps as an element or an atomic's value.
+    #[inline]
+    pub(super) fn held_record(&self, mut ty: TypeId) -> Option<RecordId> {
+        loop {
+            match self.types.plain_kind(ty) {
+                Type::Atomic(held) | Type::Array { element: held, .. } => ty = held,
+                Type::Record(id) => return Some(id),
+                _ => return None,
+            }
+        }
     }
 
     /// C++ gives an empty record a byte, Microsoft's cannot assign a `const` member, and

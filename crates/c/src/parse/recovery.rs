@@ -11,31 +11,33 @@ use super::scope::Binding;
 use crate::names::Keyword;
 use crate::token::{Kind, Token, flag};
 
-/// Gives [`flag::UNCLOSED`] to the brackets that have no partner, and counts `{` and `(`.
-pub fn mark_unclosed(tokens: &mut [Token]) -> (usize, usize) {
-    // Each number has braces in its high half, and other brackets in its low one.
-    const BRACE: i64 = 1 << 32;
-    static STEPS: [(i64, i64); 256] = {
-        let mut steps = [(0, 0); 256];
-        (steps[Kind::LBrace as usize], steps[Kind::RBrace as usize]) =
-            ((BRACE, BRACE), (-BRACE, 0));
-        (steps[Kind::LParen as usize], steps[Kind::RParen as usize]) = ((1, 1), (-1, 0));
-        (steps[Kind::LBracket as usize], steps[Kind::RBracket as usize]) = ((1, 0), (-1, 0));
+/// What a token adds to a depth that has braces in its high half, and other brackets in its low one.
+pub fn step(kind: Kind) -> i64 {
+    static STEPS: [i64; 256] = {
+        let mut steps = [0; 256];
+        (steps[Kind::LBrace as usize], steps[Kind::RBrace as usize]) = (1 << 32, -1 << 32);
+        (steps[Kind::LParen as usize], steps[Kind::RParen as usize]) = (1, -1);
+        (steps[Kind::LBracket as usize], steps[Kind::RBracket as usize]) = (1, -1);
         steps
     };
-    let (mut depths, mut signs, mut counts) = (0, 0, 0);
-    for token in &*tokens {
-        let (step, count) = STEPS[token.kind as usize];
-        depths += step;
-        (signs, counts) = (signs | depths, counts + count);
-    }
-    if depths != 0 || signs < 0 || (signs as i32) < 0 {
-        mark_unpaired(tokens);
-    }
-    ((counts / BRACE) as usize, (counts % BRACE) as usize)
+    STEPS[kind as usize]
 }
 
-fn mark_unpaired(tokens: &mut [Token]) {
+/// The depth at the end, unless some bracket closes nothing.
+pub fn open_brackets(tokens: &[Token]) -> Option<i64> {
+    let (mut depth, mut signs) = (0, 0);
+    for token in tokens {
+        depth += step(token.kind);
+        signs |= depth;
+    }
+    (signs >= 0 && signs as i32 >= 0).then_some(depth)
+}
+
+/// Gives [`flag::UNCLOSED`] to the brackets that have no partner.
+pub fn mark_unclosed(tokens: &mut [Token]) {
+    if open_brackets(tokens) == Some(0) {
+        return;
+    }
     let (mut braces, mut others) = (Vec::new(), Vec::new());
     for (position, token) in tokens.iter().enumerate() {
         match token.kind {

@@ -51,6 +51,7 @@ enum Shadowed {
     Tag(Name, Option<Tag>),
 }
 
+#[derive(Default)]
 pub struct Scope {
     /// In C++, only parameters are here, and the rest is in the tree.
     bindings: Vec<Binding>,
@@ -72,32 +73,12 @@ pub struct Scope {
     pub prototypes: u32,
     shadowed: Vec<Shadowed>,
     pub builtin_typedefs: FxHashMap<Name, Option<TypeId>>,
-    environment: Environment,
+    pub environment: Environment,
     /// A built-in definition is being read, which the user's names must not change.
     pub in_builtin: bool,
 }
 
 impl Scope {
-    pub fn new(hosted: bool) -> Self {
-        Self {
-            bindings: Vec::new(),
-            tree: Tree::default(),
-            in_arguments: false,
-            narrow_enums: FxHashSet::default(),
-            constants: Vec::new(),
-            variables: Vec::new(),
-            object_alignments: FxHashMap::default(),
-            tags: Vec::new(),
-            early_attributes: FxHashMap::default(),
-            late_enums: FxHashMap::default(),
-            prototypes: 0,
-            shadowed: Vec::new(),
-            builtin_typedefs: FxHashMap::default(),
-            environment: if hosted { Environment::Hosted } else { Environment::Bare },
-            in_builtin: false,
-        }
-    }
-
     #[inline]
     pub fn binding(&self, name: Name) -> Binding {
         match self.bindings.get(name.index()) {

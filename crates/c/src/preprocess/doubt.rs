@@ -38,7 +38,7 @@ pub struct Doubts {
     /// Causes that made an `#include` be skipped, with whatever it declares.
     hiding_includes: FxHashSet<Cause>,
     /// A position of the output, and how many brackets are open there.
-    open_brackets: (usize, usize),
+    pub(super) open_brackets: (usize, usize),
 }
 
 #[derive(Clone, Copy)]
@@ -73,6 +73,10 @@ impl Doubts {
     pub(super) fn note_missing(&mut self, header: &str, system: u8) {
         self.missing.get_or_insert_with(|| header.into());
         self.missing_from_system |= system != 0;
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.messages.is_empty()
     }
 
     pub(super) fn possible(&self, hosted: bool) -> bool {

@@ -22,7 +22,7 @@ pub use self::doubt::{Cause, Doubts};
 pub use self::pragma::Pragmas;
 pub use self::predefined::predefined_macros;
 use crate::lex::{Lexer, Recent};
-use crate::names::{Name, Names};
+use crate::names::Names;
 use crate::token::{Kind, Token, flag};
 use crate::unit::Log;
 use crate::{Files, Options, Source, limits};
@@ -44,6 +44,15 @@ pub struct Preprocessed {
     pub model: usize,
     /// A missing header is named as only those of C++ are.
     pub lacks_cxx_header: bool,
+}
+
+/// What a text may do anywhere that bears on the declarations before that place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Outlook {
+    lacks_header: bool,
+    hosted: bool,
+    /// It has `#pragma redefine_extname`.
+    renames: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -84,13 +93,13 @@ impl Frame {
     }
 }
 
-struct Preprocessor<'a> {
+pub struct Preprocessor<'a> {
     target: &'a Target,
     options: &'a Options,
     extension: Option<&'a Extension>,
     /// Reading stops at a header of C++.
     yields_to_cxx: bool,
-    out: Preprocessed,
+    pub out: Preprocessed,
     frame: Frame,
     recent: Recent,
     /// The files that include the current one, outermost first.
@@ -109,57 +118,62 @@ struct Preprocessor<'a> {
     work: usize,
     /// The limit on the output, for the files that had been read when it was last reached.
     most_tokens: usize,
+    /// How many tokens have been dropped from the start of the output.
+    forgotten: usize,
     counter: u32,
     /// A limit was passed, and nothing more is read.
     stopped: bool,
 }
 
-pub fn run(
-    main: Source,
-    target: &Target,
-    options: &Options,
-    files: &dyn Files,
-    language: Language,
-) -> Preprocessed {
-    let mut preprocessor = Preprocessor {
-        target,
-        options,
-        extension: if let Language::Cxx(extension) = language { Some(extension) } else { None },
-        yields_to_cxx: matches!(language, Language::CUnlessCxx),
-        out: Preprocessed {
-            tokens: Vec::with_capacity((main.text.len() / 3).clamp(1 << 15, limits::TOKENS)),
-            calls: Vec::new(),
-            names: Names::new(options.standard, main.text.len()),
-            sources: Vec::new(),
-            log: Log::default(),
-            doubts: Doubts::default(),
-            pragmas: Pragmas::default(),
-            hosted: false,
-            model: 0,
-            lacks_cxx_header: false,
-        },
-        frame: Frame::new(0, 0, 0),
-        recent: Recent::default(),
-        outer: Vec::new(),
-        includes: include::Includes::new(target, options, files),
-        conditionals: Vec::new(),
-        macros: define::Macros::default(),
-        pending: Vec::new(),
-        spare: Vec::new(),
-        owed: None,
-        depth: 0,
-        work: 0,
-        most_tokens: limits::SPARE_TOKENS,
-        counter: 0,
-        stopped: false,
-    };
-    preprocessor.read_all(main);
-    preprocessor.out
-}
+impl<'a> Preprocessor<'a> {
+    /// One that stands at the start of `main`.
+    pub fn new(
+        main: Source,
+        target: &'a Target,
+        options: &'a Options,
+        files: &'a dyn Files,
+        language: Language<'a>,
+    ) -> Self {
+        let mut preprocessor = Self {
+            target,
+            options,
+            extension: if let Language::Cxx(extension) = language { Some(extension) } else { None },
+            yields_to_cxx: matches!(language, Language::CUnlessCxx),
+            out: Preprocessed {
+                tokens: Vec::with_capacity(20 << 10),
+                calls: Vec::new(),
+                names: Names::new(options.standard, main.text.len()),
+                sources: Vec::new(),
+                log: Log::default(),
+                doubts: Doubts::default(),
+                pragmas: Pragmas::default(),
+                hosted: false,
+                model: 0,
+                lacks_cxx_header: false,
+            },
+            frame: Frame::new(0, 0, 0),
+            recent: Recent::default(),
+            outer: Vec::new(),
+            includes: include::Includes::new(target, options, files),
+            conditionals: Vec::new(),
+            macros: define::Macros::default(),
+            pending: Vec::new(),
+            spare: Vec::new(),
+            owed: None,
+            depth: 0,
+            work: 0,
+            most_tokens: limits::SPARE_TOKENS,
+            forgotten: 0,
+            counter: 0,
+            stopped: false,
+        };
+        preprocessor.add_main(main);
+        preprocessor.predefine();
+        preprocessor.frame = Frame::new(0, 0, 0);
+        preprocessor
+    }
 
-impl Preprocessor<'_> {
-    fn read_all(&mut self, main: Source) {
-        self.add_main(main);
+    fn predefine(&mut self) {
         self.define_special_macros();
         let mut predefined = predefined_macros(self.target, self.options.standard);
         predefined.extend(self.extension.map(|extension| extension.macros.as_str()));
@@ -168,7 +182,13 @@ impl Preprocessor<'_> {
             self.read_text("<command line>", predefined::command_line(self.options), 0);
         }
         self.out.tokens.clear();
-        self.read_file(0, 0);
+    }
+
+    /// Reads on until the output has `count` tokens or so. False once it is complete.
+    pub fn read_until(&mut self, count: usize) -> bool {
+        if self.read_tokens(count) {
+            return true;
+        }
         for call in &self.options.calls {
             self.out.calls.push(self.out.tokens.len());
             self.read_text("<call>", call.clone(), 0);
@@ -176,6 +196,38 @@ impl Preprocessor<'_> {
         if let Some(extension) = self.extension {
             self.read_model(extension.model);
         }
+        false
+    }
+
+    pub fn outlook(&self) -> Outlook {
+        Outlook {
+            lacks_header: self.out.doubts.missing.is_some(),
+            hosted: self.out.hosted,
+            renames: !self.out.pragmas.symbols.is_empty(),
+        }
+    }
+
+    /// Whether nothing refers to positions in the output, so that its start may go.
+    pub fn can_forget(&self) -> bool {
+        self.out.doubts.is_empty() && self.out.pragmas.leave_functions_alone()
+    }
+
+    /// Drops the first tokens of the output, which end outside all brackets.
+    pub fn forget(&mut self, count: usize) {
+        self.out.tokens.drain(..count);
+        self.out.doubts.open_brackets = (0, 0);
+        self.forgotten += count;
+    }
+
+    /// How many times as much output there will be, to judge from the main file and with some to spare.
+    pub fn batches_expected(&self) -> usize {
+        let read = self.frame.lexer.position.max(1);
+        if self.outer.is_empty() { 1 + self.out.sources[0].text.len() / read * 5 / 4 } else { 2 }
+    }
+
+    pub fn give_up(&mut self) {
+        self.stopped = true;
+        self.pending.clear();
     }
 
     /// The model is read last so that it sees the macros that configure the library.
@@ -190,14 +242,15 @@ impl Preprocessor<'_> {
 
     fn read_text(&mut self, name: &str, text: String, system: u8) {
         let file = self.add_source(Source { name: name.into(), text });
-        self.read_file(file.unwrap_or(0), system);
+        self.frame = Frame::new(file.unwrap_or(0), system, 0);
+        self.read_tokens(usize::MAX);
     }
 
-    /// Appends a file's tokens to the output, with the closing [`Kind::End`].
-    fn read_file(&mut self, file: u16, system: u8) {
-        self.frame = Frame::new(file, system, 0);
-        loop {
-            let mut token = self.output_token();
+    /// Appends tokens to the output until it has `count`, or gives false after [`Kind::End`].
+    fn read_tokens(&mut self, count: usize) -> bool {
+        while self.out.tokens.len() < count {
+            let mut token =
+                self.output_token(count.min(limits::TOKENS.saturating_sub(self.forgotten)));
             match token.kind {
                 Kind::LBrace => token.name = self.out.pragmas.current(),
                 Kind::Gap => {
@@ -211,41 +264,41 @@ impl Preprocessor<'_> {
             }
             self.out.tokens.push(token);
             if token.kind == Kind::End {
-                return;
+                return false;
             }
-            if self.out.tokens.len() >= self.most_tokens {
+            if self.forgotten + self.out.tokens.len() >= self.most_tokens {
                 self.check_token_count(token.span());
             }
         }
+        true
     }
 
     #[cold]
     fn check_token_count(&mut self, span: Span) {
         let bytes: usize = self.out.sources.iter().map(|source| source.text.len()).sum();
         self.most_tokens = (limits::SPARE_TOKENS + 2 * bytes).min(limits::TOKENS);
-        if self.out.tokens.len() >= self.most_tokens {
+        if self.forgotten + self.out.tokens.len() >= self.most_tokens {
             self.stop(span, "the input comes to more than", self.most_tokens, "tokens");
         }
     }
 
     /// Copies the tokens that need nothing done to them straight to the output, and gives the next one.
     #[inline(never)]
-    fn copy_run(&mut self) -> Token {
+    fn copy_run(&mut self, most: usize) -> Token {
         let Preprocessed { tokens, names, sources, pragmas, .. } = &mut self.out;
         let Frame { lexer, system, .. } = &mut self.frame;
-        let (text, room) =
-            (&sources[lexer.file as usize].text, limits::TOKENS.saturating_sub(tokens.len() + 1));
-        lexer.run(text, (names, &mut self.recent), (*system, pragmas.current()), tokens, room)
+        let text = &sources[lexer.file as usize].text;
+        lexer.run(text, (names, &mut self.recent), (*system, pragmas.current()), tokens, most)
     }
 
     /// The next token of the output, once those before it that are plain have been added.
-    fn output_token(&mut self) -> Token {
+    fn output_token(&mut self, most: usize) -> Token {
         loop {
             let token = match self.pending_token() {
                 Some(token) => token,
                 None if self.owed.is_some() || self.stopped => self.file_token(),
                 None => {
-                    let token = self.copy_run();
+                    let token = self.copy_run(most);
                     if self.carry_out(token) {
                         continue;
                     }
@@ -330,8 +383,7 @@ impl Preprocessor<'_> {
     }
 
     fn end_token(&self) -> Token {
-        let (file, at) = (self.frame.lexer.file, self.frame.lexer.position as u32);
-        Token { kind: Kind::End, flags: 0, file, name: Name(0), start: at, end: at }
+        Token::end(self.frame.lexer.file, self.frame.lexer.position as u32)
     }
 
     fn list(&mut self) -> Vec<Token> {
@@ -382,7 +434,6 @@ impl Preprocessor<'_> {
             let message = format!("{what} {limit} {unit}, which is the limit; reading stops here");
             self.out.log.insist(Diagnostic::error(span, message));
         }
-        self.stopped = true;
-        self.pending.clear();
+        self.give_up();
     }
 }

@@ -49,11 +49,16 @@ pub struct Pragmas {
 
 impl Pragmas {
     /// The number of the present state, for a `{` to carry.
+    #[inline]
     pub(super) fn current(&mut self) -> Name {
         if self.used.last().copied().unwrap_or_default() != self.now {
             self.used.push(self.now);
         }
         Name(self.used.len() as u32)
+    }
+
+    pub(super) fn leave_functions_alone(&self) -> bool {
+        self.attribute_regions.is_empty() && self.symbols.is_empty()
     }
 
     pub(super) fn reset_layout(&mut self) {
@@ -65,7 +70,11 @@ impl Pragmas {
     }
 
     /// The attributes for a function that starts at `position` of the output.
+    #[inline]
     pub fn attributes_at(&self, position: usize) -> Vec<Vec<Token>> {
+        if self.attribute_regions.is_empty() {
+            return Vec::new();
+        }
         let regions =
             self.attribute_regions.iter().filter(|region| region.range.contains(&position));
         regions.map(|region| region.attributes.clone()).collect()

@@ -110,13 +110,13 @@ impl<'a> Parser<'a> {
 }
 
 pub fn run(
-    mut input: Preprocessed,
+    input: Preprocessed,
     target: &Target,
     options: &Options,
     library: Option<Library>,
 ) -> Unit {
-    let (calls, model) = (std::mem::take(&mut input.calls), input.model);
-    let mut parser = Parser::new(input, target, options);
+    let (mut parser, model) = (Parser::new(target, options), input.model);
+    let calls = parser.take_rest(input);
     (parser.grammar, parser.types.is_cxx, parser.cxx.library) = (Some(&Parser::CXX), true, library);
     parser.scope.tree.add(Node::default());
     parser.declare_distinct_types();
