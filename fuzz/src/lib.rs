@@ -83,16 +83,16 @@ pub fn wasm(input: &[u8]) {
 
 /// One input in every form that the command, the page and the embed show.
 fn explore(request: Request) {
-    let source = request.source.clone();
     let mut analysis = Analysis::new(request.clone());
     let report = analysis.report(None, Depth::Detail);
     let answers: Vec<_> = report.functions.iter().filter_map(Function::answer).collect();
     render::text(&report, false);
     render::svg(&report.assumptions, &answers);
-    let section = render::markdown::Section::new(&mut analysis, &report);
-    render::markdown::explain(std::slice::from_ref(&report), &[section], None);
+    let mut explanation = render::markdown::Explanation::new(1);
+    explanation.add(&mut analysis, None, Depth::Detail);
+    explanation.finish(None);
     let options = FigureOptions { limit: Some(2), ..FigureOptions::default() };
-    figure::html(&source, &[figure::Panel::new(report, analysis, &options)], &options);
+    figure::Figure::new(&request, &options, &Analysis::new, &mut |_, _| {}).html();
 
     let mut session = Session::new(Analysis::new(request));
     let all = Window { first: 0, count: 200 };

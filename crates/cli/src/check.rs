@@ -1,13 +1,13 @@
-//! `eightbyte check`, and `explain` on WebAssembly.
+//! `eightbyte check`.
 
 use std::path::{Path, PathBuf};
 
-use eightbyte_engine::check::{check_with, wasm_report};
+use eightbyte_engine::check::check_with;
 use eightbyte_engine::{Analysis, render};
-use eightbyte_report::check::{Agreement, CheckInput, CheckRequest, WasmModule};
+use eightbyte_report::check::{Agreement, CheckInput, CheckRequest};
 use eightbyte_report::{Reading, Request};
 
-use crate::args::{Explain, Input, ReportFormat};
+use crate::args::Input;
 use crate::diff::{Format, Output};
 use crate::disk::{self, Disk};
 use crate::share::{Includes, Workspace};
@@ -75,18 +75,4 @@ pub fn run(args: Check) -> Result<Outcome, String> {
         Agreement::Undecided => Outcome::InputHasErrors,
         Agreement::Mismatch => Outcome::Incompatible,
     })
-}
-
-/// Lists a module's signatures.
-pub fn explain_wasm(module: &WasmModule, args: &Explain) -> Result<Outcome, String> {
-    if matches!(args.format, ReportFormat::Html | ReportFormat::Svg) {
-        return Err("a .wasm file has nothing to draw; use text, json or markdown".to_owned());
-    }
-    if let Some(other) = args.target.iter().find(|target| !target.starts_with("wasm32")) {
-        return Err(format!("a .wasm file cannot be read for {other}"));
-    }
-    let report = wasm_report(module, args.function.as_deref());
-    let has_errors = messages::print_from(&|_| None, &report.diagnostics);
-    crate::explain::write(&[report], args.format)?;
-    Ok(if has_errors { Outcome::InputHasErrors } else { Outcome::Fine })
 }

@@ -1,14 +1,12 @@
 //! `explain --format html`, and the reading that the mdBook preprocessor shares with it.
 
-use std::io::Write;
-
 use eightbyte_engine::Analysis;
-use eightbyte_engine::render::figure::{self, Panel};
+use eightbyte_engine::render::figure::{self, Figure};
 use eightbyte_report::Request;
 use eightbyte_report::figure::{FigureOptions, FigureView, Theme, by_name};
 
 use crate::disk::Disk;
-use crate::{Outcome, messages, print};
+use crate::{Outcome, messages, stream};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For --format html")]
@@ -24,27 +22,23 @@ pub struct FigureArgs {
     fragment: bool,
 }
 
-pub struct Reading {
-    pub panels: Vec<Panel>,
-    pub has_errors: bool,
-}
-
-/// Reads the request for each target, and prints its diagnostics. `lines_before` is how many lines
-/// of its file come before the source.
-pub fn read(request: &Request, options: &FigureOptions, lines_before: u32) -> Reading {
+/// Reads the request for each target, prints its diagnostics, and says whether any is an error.
+/// `lines_before` is how many lines of its file come before the source.
+pub fn read<'a>(
+    request: &'a Request,
+    options: &'a FigureOptions,
+    lines_before: u32,
+) -> (Figure<'a>, bool) {
     let mut has_errors = false;
-    let mut panels = Vec::new();
-    for request in options.requests(request) {
-        let mut analysis = Analysis::with_files(request, &Disk);
-        let report = figure::report(&mut analysis, options);
-        let mut in_file = report.diagnostics.clone();
+    let read = &|request| Analysis::with_files(request, &Disk);
+    let figure = Figure::new(request, options, read, &mut |analysis, found| {
+        let mut in_file = found.to_vec();
         for message in in_file.iter_mut().filter(|it| it.span.is_some_and(|span| span.file == 0)) {
             message.line = message.line.map(|line| line + lines_before);
         }
-        has_errors |= messages::print(&analysis, &in_file);
-        panels.push(Panel::new(report, analysis, options));
-    }
-    Reading { panels, has_errors }
+        has_errors |= messages::print(analysis, &in_file);
+    });
+    (figure, has_errors)
 }
 
 pub fn explain(
@@ -58,13 +52,14 @@ pub fn explain(
         if args.views.is_empty() { vec![Table, Picture, Why, Registers, Ir] } else { args.views };
     let theme = args.theme.unwrap_or_default();
     let options = FigureOptions { targets, function, views, theme, limit: None };
-    let Reading { panels, has_errors } = read(request, &options, 0);
-    let figure = figure::html(&request.source, &panels, &options);
-    let html = if args.fragment {
-        format!("<style>{}</style>\n{figure}\n", figure::css())
-    } else {
-        figure::page(request.name.as_deref().unwrap_or_default(), options.theme, &figure)
-    };
-    print(|out| out.write_all(html.as_bytes()))?;
+    let (mut figure, has_errors) = read(request, &options, 0);
+    stream(None, |sink| {
+        if !args.fragment {
+            return figure.write_page(request.name.as_deref().unwrap_or_default(), sink);
+        }
+        sink(&format!("<style>{}</style>\n", figure::css()));
+        figure.write(sink);
+        sink("\n");
+    })?;
     Ok(if has_errors { Outcome::InputHasErrors } else { Outcome::Fine })
 }

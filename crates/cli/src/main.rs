@@ -114,12 +114,11 @@ fn lower(args: Lower) -> Result<Outcome, String> {
     let (lowering, diagnostics) = analysis.lower();
     messages::print(&analysis, &analysis.locate(diagnostics));
     let Some(lowering) = lowering else { return Ok(Outcome::InputHasErrors) };
-    let text = match args.format {
-        IrFormat::Ll => lowering.text,
-        IrFormat::Html => render::html(&analysis, &lowering),
-    };
-    std::mem::forget(analysis);
-    output(args.output.as_deref(), &text)?;
+    stream(args.output.as_deref(), |sink| match args.format {
+        IrFormat::Ll => sink(&lowering.text),
+        IrFormat::Html => render::write_html(&analysis, &lowering, sink),
+    })?;
+    std::mem::forget((analysis, lowering));
     Ok(Outcome::Fine)
 }
 

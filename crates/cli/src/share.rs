@@ -6,13 +6,10 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use eightbyte_engine::Analysis;
-use eightbyte_engine::render::markdown::{self, Section};
+use eightbyte_report::Request;
 use eightbyte_report::check::CheckRequest;
 use eightbyte_report::diff::DiffRequest;
-use eightbyte_report::{Report, Request};
 use serde_json::{Value, json};
-
-use crate::args::Explain;
 
 const COMPRESSION_LEVEL: u8 = 6;
 
@@ -67,7 +64,7 @@ impl Workspace {
         Ok(Self { site, fields, files: Default::default() })
     }
 
-    fn of_explain(
+    pub fn of_explain(
         site: &str,
         request: &Request,
         targets: &[String],
@@ -115,28 +112,5 @@ impl Workspace {
         let json = self.fields.to_string();
         let packed = miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), COMPRESSION_LEVEL);
         format!("{}#v1={}", self.site, URL_SAFE_NO_PAD.encode(packed))
-    }
-}
-
-/// What `explain --format markdown` needs besides the reports.
-pub struct Comment {
-    sections: Vec<Section>,
-    workspace: Option<Workspace>,
-}
-
-impl Comment {
-    pub fn new(site: Option<&str>, args: &Explain, request: &Request) -> Result<Self, String> {
-        let workspace =
-            |site| Workspace::of_explain(site, request, &args.target, args.function.as_deref());
-        Ok(Self { sections: Vec::new(), workspace: site.map(workspace).transpose()? })
-    }
-
-    pub fn add(&mut self, analysis: &mut Analysis, report: &Report) {
-        self.sections.push(Section::new(analysis, report));
-        self.workspace.iter_mut().for_each(|workspace| workspace.include(Includes::Own, analysis));
-    }
-
-    pub fn markdown(self, reports: &[Report]) -> String {
-        markdown::explain(reports, &self.sections, self.workspace.map(Workspace::link).as_deref())
     }
 }

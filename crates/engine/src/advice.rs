@@ -1,5 +1,7 @@
 //! Changes that would get a value into registers. Each is tried on the classifier before it is offered.
 
+use std::cell::OnceCell;
+
 use eightbyte_abi::{
     Classifier, Field, Kind, RecordDef, RecordKind, Signature, Target, TypeId, Types,
 };
@@ -13,12 +15,16 @@ use crate::why::{listed, provided_members, whereabouts};
 const MOST_FIELDS: usize = 16;
 const MOST_CLASSES: usize = 64;
 const MOST_PARAMS: usize = 24;
+/// Past this, no convention looks at the order of members, so only a smaller size can help.
+const LARGEST_BY_MEMBERS: u64 = 16;
 
 struct Adviser<'a> {
     types: &'a mut Types,
     target: &'a Target,
     signature: &'a Signature,
     answer: &'a Answer,
+    /// The answer with each option that gives the target wider registers.
+    widened: OnceCell<Vec<(&'static str, Answer)>>,
 }
 
 /// `obstacles` has, for the result and each parameter, what makes it non-trivial for calls.
@@ -29,15 +35,14 @@ pub(crate) fn advise(
     obstacles: &[Option<Obstacle>],
     answer: &mut Answer,
 ) {
-    let mut adviser = Adviser { types, target, signature, answer };
-    let values = answer.values().take(MOST_PARAMS + 1);
-    let advice: Vec<_> = values
-        .zip(obstacles)
-        .map(|((which, value), obstacle)| match obstacle {
+    let advice: Vec<_> = types.with_scratch(|types| {
+        let mut adviser = Adviser { types, target, signature, answer, widened: OnceCell::new() };
+        let advice = |((which, value), obstacle): (_, &Option<Obstacle>)| match obstacle {
             Some(obstacle) => adviser.defaulted(which, value, obstacle),
             None => adviser.advice(which, value),
-        })
-        .collect();
+        };
+        answer.values().take(MOST_PARAMS + 1).zip(obstacles).map(advice).collect()
+    });
     for (value, advice) in [&mut answer.result].into_iter().chain(&mut answer.params).zip(advice) {
         value.advice = advice;
     }
@@ -124,7 +129,9 @@ impl Adviser<'_> {
     fn redefined(&mut self, which: ValueRef, value: &Value, def: RecordDef) -> Option<String> {
         let id = self.types.declare_record(RecordKind::Struct, None);
         self.types.define_record(id, def).ok()?;
-        self.retyped(which, value, self.types.record(id).ty)
+        let ty = self.types.record(id).ty;
+        let is_as_large = self.types.size(ty) >= value.size.max(LARGEST_BY_MEMBERS + 1);
+        if is_as_large { None } else { self.retyped(which, value, ty) }
     }
 
     /// How the value would travel if its type were `new`, wherever the signature has that type.
@@ -150,42 +157,55 @@ impl Adviser<'_> {
         let def = self.definition(which).filter(|_| value.size <= 64)?;
         let name =
             |types: &Types, field: &Field| Some(format!("`{}`", types.names.get(field.name?)));
-        let names: Vec<_> =
-            def.fields.iter().map(|field| name(self.types, field)).collect::<Option<_>>()?;
-        for (index, name) in names.iter().enumerate() {
+        if def.fields.len() < 2 || def.fields.iter().any(|field| field.name.is_none()) {
+            return None;
+        }
+        for index in 0..def.fields.len() - 1 {
             let mut moved = def.clone();
             moved.fields[index..].rotate_left(1);
             if let Some(gain) = self.redefined(which, value, moved) {
-                return Some(format!("With {name} last {gain}."));
+                return Some(format!(
+                    "With {} last {gain}.",
+                    name(self.types, &def.fields[index])?
+                ));
             }
         }
         let mut sorted = def;
         sorted.fields.sort_by_key(|field| std::cmp::Reverse(self.types.natural_align(field.ty)));
+        let gain = self.redefined(which, value, sorted.clone())?;
         let order: Vec<_> =
             sorted.fields.iter().filter_map(|field| name(self.types, field)).collect();
-        Some(format!("In the order {} {}.", listed(&order), self.redefined(which, value, sorted)?))
+        Some(format!("In the order {} {gain}.", listed(&order)))
     }
 
     fn unpacked(&mut self, which: ValueRef, value: &Value) -> Option<String> {
-        let mut def = self.definition(which)?;
+        let is_packed = |def: &RecordDef| {
+            def.packed || def.max_field_align.is_some() || def.fields.iter().any(|own| own.packed)
+        };
+        let mut def = self.definition(which).filter(is_packed)?;
         (def.packed, def.max_field_align) = (false, None);
         def.fields.iter_mut().for_each(|field| field.packed = false);
         Some(format!("Without packing {}.", self.redefined(which, value, def)?))
     }
 
     fn wider_registers(&self, which: ValueRef, value: &Value) -> Option<String> {
-        ["-msse2", "-mavx", "-mavx512f"].into_iter().find_map(|option| {
+        let trial = |option| {
             let mut target = self.target.clone();
-            target.apply_option(option).ok()?;
-            let gain =
-                Self::gain(which, value, self.trial(&target, self.signature)?.value(which)?)?;
+            target.apply_option(option).ok().filter(|_| target != *self.target)?;
+            Some((option, self.trial(&target, self.signature)?))
+        };
+        let trials = || ["-msse2", "-mavx", "-mavx512f"].into_iter().filter_map(trial).collect();
+        self.widened.get_or_init(trials).iter().find_map(|(option, trial)| {
+            let gain = Self::gain(which, value, trial.value(which)?)?;
             Some(format!("With `{option}` this {gain}."))
         })
     }
 
     /// Moving an argument forward helps only if fewer bytes are on the stack in all.
     fn earlier(&self, which: ValueRef, value: &Value) -> Option<String> {
-        let ValueRef::Param(index) = which else { return None };
+        let (ValueRef::Param(index @ 1..), 1..) = (which, self.answer.stack_size) else {
+            return None;
+        };
         let mut signature = self.signature.clone();
         signature.params[..signature.fixed].get_mut(..=index as usize)?.rotate_right(1);
         let trial = self

@@ -4,20 +4,17 @@ use eightbyte_abi::{Arch, Compiler, Convention, Signature, Target};
 use eightbyte_c::{Evidence, Files, Unit};
 use eightbyte_ir as ir;
 use eightbyte_report::{
-    Answer, Assumptions, Diagnostic, File, FunctionKind, Language, Message, Reading, Request,
-    Severity, Span,
+    Assumptions, Diagnostic, File, FunctionKind, Language, Message, Request, Span,
 };
 use rustc_hash::FxHashSet;
 
 use crate::c_input;
 use crate::c_reading::{Read, Reader};
 use crate::copied::{self, Syntax};
-use crate::describe::Depth;
 use crate::files::GivenFiles;
 use crate::ir_input::IrInput;
 use crate::lines;
-use crate::reporting::Plans;
-use crate::rival::{Opinion, Twin, rival_target};
+use crate::rival::Twin;
 use crate::settings::{self, Settings, refusal};
 
 /// The longest input, in bytes.
@@ -266,36 +263,6 @@ impl Analysis {
         }
     }
 
-    pub(crate) fn answers(
-        &mut self,
-        indices: &[usize],
-        depth: Depth,
-    ) -> Vec<Result<Answer, Diagnostic>> {
-        self.answers_with(indices, depth, Plans::Without)
-    }
-
-    pub(crate) fn answers_with(
-        &mut self,
-        indices: &[usize],
-        depth: Depth,
-        plans: Plans,
-    ) -> Vec<Result<Answer, Diagnostic>> {
-        match &mut self.input {
-            Input::C(unit) => {
-                let has_twin =
-                    self.twins.iter().any(|twin| matches!(twin.opinion, Opinion::Compiler(_)));
-                let rival = rival_target(unit.types.target()).filter(|_| !has_twin);
-                let mut answers = c_input::answers(unit, indices, depth, plans, rival.as_ref());
-                for twin in &mut self.twins {
-                    twin.dispute(unit, indices, depth, &mut answers);
-                }
-                answers
-            }
-            Input::Ir(input) => input.answers(indices, depth, plans),
-            Input::Refused => Vec::new(),
-        }
-    }
-
     /// Reading's diagnostics, and then each further one that is new.
     pub(crate) fn diagnostics_with(
         &self,
@@ -310,29 +277,5 @@ impl Analysis {
                 .filter(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone()))),
         );
         all
-    }
-
-    /// What answering adds to reading's diagnostics.
-    pub(crate) fn answer_diagnostics(
-        &self,
-        answers: &[Result<Answer, Diagnostic>],
-    ) -> Vec<Diagnostic> {
-        let errors = answers
-            .iter()
-            .filter_map(|answer| answer.as_ref().err())
-            .filter(|error| error.severity == Severity::Error);
-        match &self.input {
-            Input::Ir(input) if self.assumptions.reading != Some(Reading::Lowered) => errors
-                .cloned()
-                .chain(ir::Planner::new(&input.module, input.header().as_ref()).notes())
-                .collect(),
-            // The C reader has reported each cause once, however many functions it stops.
-            Input::C(_) => {
-                let reported: FxHashSet<_> =
-                    self.diagnostics.iter().map(|diagnostic| diagnostic.span).collect();
-                errors.filter(|error| !reported.contains(&error.span)).cloned().collect()
-            }
-            _ => errors.cloned().collect(),
-        }
     }
 }

@@ -73,6 +73,15 @@ pub(crate) fn answers(
     answers
 }
 
+/// One function's brief answer, with no alternative and no plan.
+pub(crate) fn places(
+    unit: &Unit,
+    classifier: &mut Classifier<'_>,
+    index: usize,
+) -> Result<Answer, Diagnostic> {
+    answer(unit, classifier, None, &unit.functions[index], Depth::Brief, Plans::Without)
+}
+
 fn obstacle(unit: &Unit, ty: TypeId) -> Option<&Obstacle> {
     match unit.types.plain_kind(ty) {
         eightbyte_abi::Kind::Record(class) if !cfg!(feature = "lean") => unit.obstacle(class),

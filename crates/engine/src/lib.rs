@@ -14,6 +14,7 @@
 
 mod advice;
 mod analysis;
+mod answering;
 mod c_input;
 mod c_reading;
 pub mod check;

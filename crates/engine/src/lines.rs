@@ -1,5 +1,7 @@
 //! Finds lines by byte offset.
 
+use std::ops::Range;
+
 use eightbyte_report::{Diagnostic, Message, Span};
 use rustc_hash::FxHashMap;
 
@@ -11,12 +13,12 @@ pub(crate) fn locate(
     sources: &Sources<'_>,
     diagnostics: impl IntoIterator<Item = Diagnostic>,
 ) -> Vec<Message> {
-    let mut lines = FxHashMap::default();
+    let mut files = FxHashMap::default();
     let locate = |Diagnostic { severity, message, span, help }| {
         let place = span.and_then(|span: Span| {
             let (name, text) = sources(span.file)?;
-            let lines = lines.entry(span.file).or_insert_with(|| Lines::new(text));
-            Some((name.to_owned(), lines.position(text, span.start)))
+            let positions = files.entry(span.file).or_insert_with(|| Positions::new(text));
+            Some((name.to_owned(), positions.of(span.start)))
         });
         let (file, position) = place.unzip();
         let (line, column) = position.unzip();
@@ -25,14 +27,9 @@ pub(crate) fn locate(
     diagnostics.into_iter().map(locate).collect()
 }
 
-use std::ops::Range;
-
 pub(crate) struct Lines {
     /// Where each line starts, and then where the text ends.
     starts: Vec<u32>,
-    /// The last offset whose column was asked for, and that column. Counting goes on from there,
-    /// so that many messages on one long line cost no more than one.
-    counted: (usize, u32),
 }
 
 impl Lines {
@@ -45,7 +42,7 @@ impl Lines {
         if starts.len() == 1 || !text.ends_with(['\r', '\n']) {
             starts.push(text.len() as u32);
         }
-        Self { starts, counted: (0, 1) }
+        Self { starts }
     }
 
     pub(crate) fn count(&self) -> u32 {
@@ -63,18 +60,43 @@ impl Lines {
             (self.starts[line as usize] as usize, self.starts[line as usize + 1] as usize);
         start..start + text[start..end].trim_end_matches(['\r', '\n']).len()
     }
+}
+
+/// Finds columns too. A long line costs no more than a short one.
+struct Positions<'a> {
+    text: &'a str,
+    lines: Lines,
+    /// How many characters come before each block of bytes.
+    counts: Vec<u32>,
+}
+
+impl<'a> Positions<'a> {
+    const BLOCK: usize = 256;
+
+    fn new(text: &'a str) -> Self {
+        Self { text, lines: Lines::new(text), counts: vec![0] }
+    }
+
+    /// The characters that start in the block before `end`. A byte-order mark is none.
+    fn count(&self, block: usize, end: usize) -> u32 {
+        let bytes = self.text.as_bytes();
+        let starts = |&at: &usize| match bytes[at] {
+            0xef => !bytes[at..].starts_with("\u{feff}".as_bytes()),
+            byte => byte & 0xc0 != 0x80,
+        };
+        self.counts[block] + (block * Self::BLOCK..end).filter(starts).count() as u32
+    }
 
     /// The line and the column in characters, both from 1.
-    pub(crate) fn position(&mut self, text: &str, offset: u32) -> (u32, u32) {
-        let line = self.at(offset);
-        let (start, end) =
-            (self.starts[line as usize] as usize, text.floor_char_boundary(offset as usize));
-        let (from, column) = Some(self.counted)
-            .filter(|counted| (start..=end).contains(&counted.0))
-            .unwrap_or((start, 1));
-        self.counted =
-            (end, column + text[from..end].chars().filter(|&c| c != '\u{feff}').count() as u32);
-        (line + 1, self.counted.1)
+    fn of(&mut self, offset: u32) -> (u32, u32) {
+        let line = self.lines.at(offset);
+        let start = self.lines.starts[line as usize] as usize;
+        let end = self.text.floor_char_boundary(offset as usize);
+        for block in self.counts.len()..=end / Self::BLOCK {
+            self.counts.push(self.count(block - 1, block * Self::BLOCK));
+        }
+        let before = |at: usize| self.count(at / Self::BLOCK, at);
+        (line + 1, before(end) - before(start) + 1)
     }
 }
 
@@ -82,10 +104,10 @@ impl Lines {
 mod tests {
     #[test]
     fn positions_count_characters_after_any_line_end() {
-        let text = "\u{feff}éa b\r\nc\rd\né e";
-        let mut lines = super::Lines::new(text);
-        let positions = ["a", "b", "e", "d", "c", "a"]
-            .map(|word| lines.position(text, text.find(word).expect("it is there") as u32));
-        assert_eq!(positions, [(1, 2), (1, 4), (4, 3), (3, 1), (2, 1), (1, 2)]);
+        let text = &format!("\u{feff}éa b\r\nc\rd\né{}e", "漢".repeat(300));
+        let mut positions = super::Positions::new(text);
+        let found = ["a", "b", "e", "d", "c", "a"]
+            .map(|word| positions.of(text.find(word).expect("it is there") as u32));
+        assert_eq!(found, [(1, 2), (1, 4), (4, 302), (3, 1), (2, 1), (1, 2)]);
     }
 }

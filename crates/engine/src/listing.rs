@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use eightbyte_report::Mark;
 use eightbyte_report::view::{Line, Row, Segment, Slot};
+use eightbyte_report::{Diagnostic, Mark};
+use rustc_hash::FxHashMap;
 
+use crate::analysis::{Analysis, Input};
 use crate::lines::Lines;
 use crate::lowering::Lowering;
 
@@ -25,9 +27,67 @@ struct Comparison {
     row_of_line: Vec<u32>,
 }
 
+/// The name of IR that `text` starts with, just after its `@` or `%`, with its quotes.
+pub(crate) fn leading_name(text: &str) -> &str {
+    let bytes = text.as_bytes();
+    let ends = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"._$-".contains(byte);
+    let end = match bytes {
+        [b'"', rest @ ..] => memchr::memchr(b'"', rest).map(|at| at + 2),
+        _ => bytes.iter().position(ends),
+    };
+    &text[..end.unwrap_or(text.len())]
+}
+
 impl Listing {
-    pub(crate) fn new(lowering: Lowering) -> Self {
-        Self { lines: Lines::new(&lowering.text), lowering, comparison: None }
+    /// An analysis's IR, or why it has none, and what came up on the way.
+    pub(crate) fn of(analysis: &Analysis) -> (Result<Self, String>, Vec<Diagnostic>) {
+        let (lowering, mut diagnostics) = analysis.attempt_lowering();
+        // A fragment that could be either is explained both ways; only its IR has to wait.
+        let is_undecided =
+            |own: &Diagnostic| own.span.is_none() && analysis.assumptions.reading.is_none();
+        let refusal = diagnostics.iter().find(|own| is_undecided(own));
+        let listing = match lowering {
+            Some(lowering) => {
+                Ok(Self { lines: Lines::new(&lowering.text), lowering, comparison: None })
+            }
+            None => Err(refusal.map_or("the input has errors", |own| &own.message).to_owned()),
+        };
+        diagnostics.retain(|own| !is_undecided(own));
+        (listing, diagnostics)
+    }
+
+    /// The rows where these functions of the input start, for those that the module has.
+    pub(crate) fn starts(&self, analysis: &Analysis, functions: &[usize]) -> Vec<u32> {
+        let Input::C(unit) = &analysis.input else {
+            let start = |&index: &usize| self.moved(analysis.heading(index).span.start);
+            return functions.iter().map(start).map(|offset| self.row_at(offset)).collect();
+        };
+        let symbols: Vec<_> = (functions.iter())
+            .map(|&index| eightbyte_ir::quoted(&unit.functions[index].ir_symbol()).to_string())
+            .collect();
+        let mut first: FxHashMap<&str, Option<u32>> = FxHashMap::default();
+        first.extend(symbols.iter().map(|symbol| (symbol.as_str(), None)));
+        let text = &self.lowering.text;
+        for at in memchr::memchr_iter(b'@', text.as_bytes()) {
+            let rest = &text[at + 1..];
+            if let Some(offset) = first.get_mut(leading_name(rest)) {
+                offset.get_or_insert(at as u32);
+            }
+        }
+        symbols.iter().filter_map(|symbol| Some(self.row_at(first[symbol.as_str()]?))).collect()
+    }
+
+    /// The bytes of a line of the output, without its end.
+    pub(crate) fn range(&self, line: u32) -> Range<usize> {
+        self.lines.range(&self.lowering.text, line)
+    }
+
+    /// The indices of the marks that lie within these bytes.
+    pub(crate) fn marks_in(&self, range: Range<usize>) -> Range<usize> {
+        let marks = &self.lowering.marks;
+        let first = marks.partition_point(|mark| (mark.start as usize) < range.start);
+        let within = marks[first..].iter().take_while(|mark| mark.end as usize <= range.end);
+        first..first + within.count()
     }
 
     /// Sets whether rows show both sides. `input` is the module that was read, if it was one.
@@ -129,8 +189,7 @@ impl Listing {
         let before = self.lowering.naive.as_deref().unwrap_or(input);
         let (old, new) = comparison.rows[row as usize];
         let old_text = old.map(|line| &before[comparison.lines.range(before, line)]);
-        let new_text =
-            new.map(|line| &self.lowering.text[self.lines.range(&self.lowering.text, line)]);
+        let new_text = new.map(|line| &self.lowering.text[self.range(line)]);
         let plain = |(line, text): (u32, &str)| {
             let shown = text.floor_char_boundary(LONGEST_LINE);
             let text = text[..shown].to_owned() + if shown < text.len() { "…" } else { "" };
@@ -145,7 +204,7 @@ impl Listing {
 
     fn line(&self, line: u32, slot: &dyn Fn(usize, &Mark) -> Option<Slot>) -> Line {
         let Lowering { text, marks, .. } = &self.lowering;
-        let range = self.lines.range(text, line);
+        let range = self.range(line);
         let end = range.end.min(text.floor_char_boundary(range.start + LONGEST_LINE));
         let mut segments = Vec::new();
         let mut at = range.start;
@@ -155,10 +214,8 @@ impl Listing {
                 at = to;
             }
         };
-        let first = marks.partition_point(|mark| (mark.start as usize) < range.start);
-        for (index, mark) in
-            marks.iter().enumerate().skip(first).take_while(|(_, mark)| mark.end as usize <= end)
-        {
+        for index in self.marks_in(range.start..end) {
+            let mark = &marks[index];
             if let Some(slot) = slot(index, mark) {
                 push(mark.start as usize, None);
                 push(mark.end as usize, Some(slot));

@@ -2,6 +2,8 @@
 
 use std::cell::RefCell;
 
+use eightbyte_abi::{TypeId, Types};
+use eightbyte_report::comparison::Comparisons;
 use eightbyte_report::plan::Call;
 use eightbyte_report::{Assumptions, Diagnostic, Function, Message, Record, Report};
 use rustc_hash::FxHashSet;
@@ -25,7 +27,7 @@ pub enum Plans {
 impl Analysis {
     /// The report on every listed function, or on those with one name, the C library's included.
     pub fn report(&mut self, function: Option<&str>, depth: Depth) -> Report {
-        let types = self.records(&self.chosen(function));
+        let types = self.records(function).collect();
         Report { calls: self.call_plans(), types, ..self.gather(function, depth, Plans::With) }
     }
 
@@ -56,31 +58,30 @@ impl Analysis {
         plans: Plans,
         visit: &mut dyn FnMut(Function),
     ) -> Vec<Message> {
-        let (indices, mut failures) = (self.chosen(function), Vec::new());
-        // Each batch starts its caches anew, so their number is bounded.
-        for batch in indices.chunks((indices.len() / 128).max(128)) {
-            for (answer, &index) in self.answers_with(batch, depth, plans).into_iter().zip(batch) {
-                visit(match answer {
-                    Ok(answer) => Function::Answered(Box::new(answer)),
-                    Err(error) => {
-                        failures.push(Err(error.clone()));
-                        Function::Failed {
-                            name: self.heading(index).name.to_owned(),
-                            error: error.message,
-                        }
-                    }
-                });
-            }
-        }
+        let indices = self.chosen(function);
+        let failures = self.visit(&indices, depth, plans, visit);
         let is_absent = indices.is_empty() && !matches!(self.input, Input::Refused);
         let absent = |name| refusal(format!("there is no function named `{name}`"));
         let absent: Option<Diagnostic> = function.filter(|_| is_absent).map(absent);
         self.locate(
-            self.diagnostics_with(self.answer_diagnostics(&failures).into_iter().chain(absent)),
+            self.diagnostics_with(self.answer_diagnostics(failures).into_iter().chain(absent)),
         )
     }
 
-    fn chosen(&self, function: Option<&str>) -> Vec<usize> {
+    /// Adds its functions to a table of targets. Returns its diagnostics.
+    pub fn compare<'a>(
+        &mut self,
+        function: Option<&str>,
+        depth: Depth,
+        all: &'a mut Comparisons,
+    ) -> &'a [Message] {
+        let diagnostics = self.for_each(function, depth, Plans::Without, &mut |own| all.add(&own));
+        all.end_target(self.assumptions.clone(), diagnostics);
+        all.targets().last().map_or(&[], |target| &target.diagnostics)
+    }
+
+    /// The listed functions, or those with one name.
+    pub(crate) fn chosen(&self, function: Option<&str>) -> Vec<usize> {
         let count = match &self.input {
             Input::C(unit) => unit.functions.len(),
             Input::Ir(input) => input.module.functions().len(),
@@ -104,34 +105,33 @@ impl Analysis {
     }
 
     /// The user's records, and those of the C library that these functions pass.
-    fn records(&self, functions: &[usize]) -> Vec<Record> {
-        match &self.input {
+    fn records(&self, function: Option<&str>) -> impl Iterator<Item = Record> {
+        let shown: Option<(&Types, Vec<TypeId>)> = match &self.input {
             Input::C(unit) => {
                 let types = &unit.types;
-                let signatures = functions
-                    .iter()
-                    .filter_map(|&index| unit.functions[index].signature.as_ref().ok());
+                let signatures = (self.chosen(function).into_iter())
+                    .filter_map(|index| unit.functions[index].signature.as_ref().ok());
                 let values = signatures
                     .flat_map(|signature| signature.params.iter().chain([&signature.result]));
-                let passed: FxHashSet<_> = values
-                    .filter(|&&ty| types.body(ty).is_some())
-                    .map(|&ty| types.plain(ty))
+                let mut unused: FxHashSet<_> = (unit.records.iter())
+                    .filter(|record| record.system && !self.request.system)
+                    .map(|record| record.ty)
                     .collect();
-                let shown = unit.records.iter().filter(|record| {
-                    self.request.system || !record.system || passed.contains(&record.ty)
-                });
-                shown.filter_map(|record| c_input::record(types, record.ty)).collect()
+                for &ty in values {
+                    unused.remove(&types.plain(ty));
+                }
+                let all = unit.records.iter().map(|record| record.ty);
+                Some((types, all.filter(|ty| !unused.contains(ty)).collect()))
             }
             Input::Ir(input) => {
                 let types = input.module.types();
-                types
-                    .records()
-                    .iter()
-                    .filter_map(|record| c_input::record(types, record.ty))
-                    .collect()
+                Some((types, types.records().iter().map(|record| record.ty).collect()))
             }
-            Input::Refused => Vec::new(),
-        }
+            Input::Refused => None,
+        };
+        shown.into_iter().flat_map(|(types, all)| {
+            all.into_iter().filter_map(move |ty| c_input::record(types, ty))
+        })
     }
 }
 
@@ -169,6 +169,10 @@ impl<'a> StreamedReport<'a> {
         ));
         outcome.and_then(|()| list.end())
     }
+
+    fn types<S: Serializer>(this: &&Self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(this.analysis.borrow().records(this.function))
+    }
 }
 
 impl Serialize for StreamedReport<'_> {
@@ -183,14 +187,14 @@ impl Serialize for StreamedReport<'_> {
             diagnostics: &'a RefCell<Vec<Message>>,
             #[serde(skip_serializing_if = "Vec::is_empty")]
             calls: Vec<Call>,
-            types: Vec<Record>,
+            #[serde(serialize_with = "StreamedReport::types")]
+            types: &'a StreamedReport<'a>,
         }
         let analysis = self.analysis.borrow();
         let (assumptions, calls) = (analysis.assumptions.clone(), analysis.call_plans());
-        let types = analysis.records(&analysis.chosen(self.function));
         drop(analysis);
         let diagnostics = &self.diagnostics;
-        Fields { schema: SCHEMA, assumptions, functions: self, diagnostics, calls, types }
+        Fields { schema: SCHEMA, assumptions, functions: self, diagnostics, calls, types: self }
             .serialize(serializer)
     }
 }

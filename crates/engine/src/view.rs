@@ -4,17 +4,17 @@ use eightbyte_abi::Target;
 use eightbyte_report::view::{
     Detail, Entry, Focus, Query, Row, Seek, Slice, Slot, Trait, View, Window,
 };
-use eightbyte_report::{
-    Answer, Diagnostic, FunctionKind, Mark, Message, Mode, Severity, SlotKind, Value,
-};
+use eightbyte_report::{Answer, FunctionKind, Mark, Message, Mode, Severity, SlotKind, Value};
 
-use crate::analysis::{Analysis, Input};
+use crate::analysis::{Analysis, Heading};
 use crate::choices::choices;
 use crate::describe::Depth;
 use crate::listing::Listing;
 use crate::lowering::Lowering;
+use crate::reporting::Plans;
 
 pub(crate) const MOST_MESSAGES: usize = 100;
+const MOST_PARAMS: usize = 256;
 
 pub struct Session {
     analysis: Analysis,
@@ -36,6 +36,14 @@ fn traits(answer: &Answer) -> Vec<Trait> {
     Trait::ALL.into_iter().filter(has).collect()
 }
 
+/// Keeps as many parameters as a view can draw at once. Returns how many it leaves out.
+fn shorten(answer: &mut Answer) -> u32 {
+    let left_out = answer.params.len().saturating_sub(MOST_PARAMS);
+    answer.params.truncate(MOST_PARAMS);
+    answer.alternatives.iter_mut().for_each(|other| other.params.truncate(MOST_PARAMS));
+    left_out as u32
+}
+
 /// The indices of `window` among `total` items. A window past the end shows the last ones.
 fn clamp(window: Window, total: u32) -> std::ops::Range<u32> {
     let first = window.first.min(total.saturating_sub(window.count));
@@ -45,37 +53,28 @@ fn clamp(window: Window, total: u32) -> std::ops::Range<u32> {
 impl Session {
     pub fn new(mut analysis: Analysis) -> Self {
         let listed = analysis.listed.clone();
-        let answers = analysis.answers(&listed, Depth::Brief);
-        let entry = |(index, (answer, &function)): (u32, (&Result<Answer, Diagnostic>, &usize))| {
-            let heading = analysis.heading(function);
-            Entry {
-                index,
-                name: heading.name.to_owned(),
-                kind: heading.kind,
-                traits: answer.as_ref().map(traits).unwrap_or_default(),
-                failed: answer.is_err(),
-                span: Some(heading.span),
-            }
+        let mut found = Vec::with_capacity(listed.len());
+        let failures = analysis.visit(&listed, Depth::Brief, Plans::Without, &mut |function| {
+            found.push(function.answer().map(traits))
+        });
+        let entry = |(index, (traits, &function)): (u32, (Option<Vec<Trait>>, &usize))| {
+            let Heading { name, kind, span } = analysis.heading(function);
+            let (failed, traits) = (traits.is_none(), traits.unwrap_or_default());
+            Entry { index, name: name.to_owned(), kind, traits, failed, span: Some(span) }
         };
-        let mut entries: Vec<Entry> = (0..).zip(answers.iter().zip(&listed)).map(entry).collect();
+        let mut entries: Vec<Entry> =
+            (0..).zip(found.into_iter().zip(&listed)).map(entry).collect();
 
-        let (lowering, from_lowering) = analysis.attempt_lowering();
-        // A fragment that could be either is explained both ways; only its IR has to wait.
-        let is_undecided = |diagnostic: &&Diagnostic| {
-            diagnostic.span.is_none() && analysis.assumptions.reading.is_none()
-        };
-        let refusal =
-            from_lowering.iter().find(is_undecided).map(|diagnostic| diagnostic.message.clone());
-        let further = from_lowering.iter().filter(|diagnostic| !is_undecided(diagnostic)).cloned();
+        let (listing, further) = Listing::of(&analysis);
         let all = analysis
-            .diagnostics_with(analysis.answer_diagnostics(&answers).into_iter().chain(further));
+            .diagnostics_with(analysis.answer_diagnostics(failures).into_iter().chain(further));
         let of = |severity| all.iter().filter(move |diagnostic| diagnostic.severity == severity);
         let first = [Severity::Error, Severity::Warning, Severity::Note]
             .into_iter()
             .flat_map(of)
             .take(MOST_MESSAGES);
 
-        let marks = lowering.as_ref().map_or(&[][..], |lowering| &lowering.marks);
+        let marks = listing.as_ref().map_or(&[][..], |listing| &listing.lowering.marks);
         // In IR that is lowered already, only the marks tell which values were coerced.
         let coerced = marks.iter().filter(|mark| mark.wire && mark.kind == SlotKind::Coercion);
         for function in coerced.filter_map(|mark| mark.function) {
@@ -88,9 +87,7 @@ impl Session {
             messages: analysis.locate(first.cloned()),
             message_count: all.len() as u32,
             slot_counts: SlotKind::ALL.into_iter().map(count).filter(|count| count.1 > 0).collect(),
-            listing: lowering
-                .map(Listing::new)
-                .ok_or_else(|| refusal.unwrap_or_else(|| "the input has errors".to_owned())),
+            listing,
             analysis,
         }
     }
@@ -106,9 +103,10 @@ impl Session {
 
     pub fn detail(&mut self, index: u32) -> Option<Detail> {
         let function = *self.analysis.listed.get(index as usize)?;
-        let answer = self.analysis.answers(&[function], Depth::Detail).pop()?;
+        let mut answer = self.analysis.answers(&[function], Depth::Detail, Plans::Without).pop()?;
         Some(Detail {
             index,
+            left_out: answer.as_mut().map_or(0, shorten),
             name: self.entries[index as usize].name.clone(),
             answer: answer.map_err(|error| error.message),
         })
@@ -206,22 +204,9 @@ impl Session {
             total: listing.row_count(),
             first: shown.start,
             items: shown.map(|row| listing.row(input, row, &slot)).collect(),
-            focus: focus
-                .and_then(|index| self.start_in_output(listing, index))
-                .map(|offset| listing.row_at(offset)),
-        }
-    }
-
-    fn start_in_output(&self, listing: &Listing, index: u32) -> Option<u32> {
-        let function = self.analysis.listed[index as usize];
-        match &self.analysis.input {
-            Input::C(unit) => {
-                let symbol = unit.functions[function].ir_symbol();
-                let mention = format!("@{}(", eightbyte_ir::quoted(&symbol));
-                memchr::memmem::find(listing.lowering.text.as_bytes(), mention.as_bytes())
-                    .map(|at| at as u32)
-            }
-            _ => Some(listing.moved(self.analysis.heading(function).span.start)),
+            focus: focus.and_then(|index| {
+                listing.starts(&self.analysis, &[self.analysis.listed[index as usize]]).pop()
+            }),
         }
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;
-use crate::{FunctionKind, Name, SlotKind, Span, ValueRef, is_default};
+use crate::{FunctionKind, Name, SlotKind, Span, ValueRef, is_default, push_number};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -69,7 +69,7 @@ pub struct Bank {
     pub registers: Vec<Vec<Name>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
@@ -131,7 +131,7 @@ pub struct Value {
     pub advice: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Place {
@@ -225,10 +225,19 @@ impl Answer {
 impl Value {
     /// Its name, or `result`, or its position as `#2`.
     pub fn title(&self, which: ValueRef) -> String {
+        let mut title = String::new();
+        self.push_title(which, &mut title);
+        title
+    }
+
+    pub fn push_title(&self, which: ValueRef, out: &mut String) {
         match (&self.name, which) {
-            (_, ValueRef::Result) => "result".to_owned(),
-            (Some(name), _) => name.clone(),
-            (None, ValueRef::Param(index)) => format!("#{}", index + 1),
+            (_, ValueRef::Result) => out.push_str("result"),
+            (Some(name), _) => out.push_str(name),
+            (None, ValueRef::Param(index)) => {
+                out.push('#');
+                push_number(out, u64::from(index) + 1);
+            }
         }
     }
 
@@ -242,15 +251,27 @@ impl Value {
 
     /// Its places in brief: `xmm0, rsi`, `address in rdi`, `stack+0`.
     pub fn places(&self) -> String {
+        let mut places = String::new();
+        self.push_places(&mut places);
+        places
+    }
+
+    pub fn push_places(&self, out: &mut String) {
         const MOST: usize = 8;
         match (&self.pointer, self.pieces.len()) {
-            (Some(place @ Place::Register(_)), _) => format!("address in {place}"),
-            (Some(place), _) => format!("address at {place}"),
-            (None, 0) if self.unplaced => "no register assignment modelled".to_owned(),
-            (None, 0) => "nowhere".to_owned(),
+            (Some(place), _) => {
+                let is_register = matches!(place, Place::Register(_));
+                out.push_str(if is_register { "address in " } else { "address at " });
+                place.push(out);
+            }
+            (None, 0) if self.unplaced => out.push_str("no register assignment modelled"),
+            (None, 0) => out.push_str("nowhere"),
             (None, count) => {
-                let places: Vec<_> = self.pieces.iter().take(MOST).map(Piece::to_string).collect();
-                places.join(", ") + if count > MOST { ", …" } else { "" }
+                for (index, piece) in self.pieces.iter().take(MOST).enumerate() {
+                    out.push_str(if index == 0 { "" } else { ", " });
+                    piece.push(out);
+                }
+                out.push_str(if count > MOST { ", …" } else { "" });
             }
         }
     }
@@ -267,6 +288,32 @@ impl Piece {
     pub fn place(&self) -> Place {
         self.register.clone().map_or(Place::Stack(self.stack.unwrap_or(0)), Place::Register)
     }
+
+    /// Appends its place, after a `*` if that holds an address.
+    pub fn push(&self, out: &mut String) {
+        if self.by_address {
+            out.push('*');
+        }
+        self.place().push(out);
+    }
+}
+
+impl Place {
+    fn push(&self, out: &mut String) {
+        match self {
+            Self::Register(name) => out.push_str(name),
+            Self::Stack(offset) => {
+                out.push_str("stack+");
+                push_number(out, *offset);
+            }
+        }
+    }
+}
+
+fn display(f: &mut fmt::Formatter<'_>, push: &dyn Fn(&mut String)) -> fmt::Result {
+    let mut text = String::new();
+    push(&mut text);
+    f.write_str(&text)
 }
 
 impl Mode {
@@ -285,10 +332,7 @@ impl Mode {
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Register(name) => f.write_str(name),
-            Self::Stack(offset) => write!(f, "stack+{offset}"),
-        }
+        display(f, &|out| self.push(out))
     }
 }
 
@@ -300,7 +344,7 @@ impl fmt::Display for Extension {
 
 impl fmt::Display for Piece {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.by_address { "*" } else { "" }, self.place())
+        display(f, &|out| self.push(out))
     }
 }
 

@@ -1,10 +1,13 @@
 //! One input on several targets, as a table for each function: values against targets.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Function, Message, Mode, Report, Severity, SlotKind, Value};
+use crate::{
+    Answer, Assumptions, Function, Message, Mode, Report, Severity, SlotKind, Value, ValueRef,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -36,7 +39,7 @@ pub struct Column {
     pub error: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Cell {
     /// `xmm0, rsi`, `address in rdi`, `stack+0`.
@@ -55,64 +58,174 @@ impl From<&Value> for Cell {
     }
 }
 
-/// Why a report lacks a function that another has.
-fn absence(report: &Report) -> String {
-    let is_refusal = |own: &&Message| own.severity == Severity::Error && own.file.is_none();
-    let refusal =
-        report.diagnostics.iter().find(is_refusal).filter(|_| report.functions.is_empty());
-    refusal.map_or("it is not declared for this target", |own| &own.message).to_owned()
+impl Comparison {
+    pub fn of(reports: &[Report]) -> Vec<Self> {
+        let mut all = Comparisons::default();
+        for report in reports {
+            report.functions.iter().for_each(|function| all.add(function));
+            all.end_target(report.assumptions.clone(), report.diagnostics.clone());
+        }
+        all.iter().collect()
+    }
 }
 
-impl Comparison {
-    /// Functions are matched by name, and stand in the order in which they first appear.
-    pub fn of(reports: &[Report]) -> Vec<Self> {
-        let mut positions = HashMap::new();
-        let mut functions: Vec<(&str, Vec<Option<&Function>>)> = Vec::new();
-        for (target, report) in reports.iter().enumerate() {
-            let mut seen = HashMap::new();
-            for function in &report.functions {
-                // A variadic function and its calls share a name.
-                let name = function.name();
-                let earlier = *seen.entry(name).and_modify(|count| *count += 1).or_insert(0);
-                let position = *positions.entry((name, earlier)).or_insert_with(|| {
-                    functions.push((name, vec![None; reports.len()]));
-                    functions.len() - 1
-                });
-                functions[position].1[target] = Some(function);
-            }
+/// Every function's table, gathered a target at a time. A cell takes four bytes.
+///
+/// Functions are matched by name, and stand in the order in which they first appear.
+#[derive(Default)]
+pub struct Comparisons {
+    functions: Vec<Headings>,
+    namesakes: HashMap<String, Namesakes>,
+    targets: Vec<Target>,
+    /// Those of the target that is being added.
+    outcomes: Vec<Outcome>,
+    /// Indices into `distinct`.
+    cells: Vec<u32>,
+    distinct: Vec<Cell>,
+    indices: HashMap<Cell, u32>,
+    errors: Vec<String>,
+}
+
+/// What is known of one target as a whole.
+pub struct Target {
+    pub assumptions: Assumptions,
+    pub diagnostics: Vec<Message>,
+    /// By function. It ends with the last one that the target has.
+    outcomes: Vec<Outcome>,
+}
+
+#[derive(Clone)]
+enum Outcome {
+    Absent,
+    /// An index into the errors.
+    Failed(u32),
+    /// The cells of the result and of each parameter.
+    Answered(Range<u32>),
+}
+
+#[derive(Default)]
+struct Headings {
+    name: String,
+    prototype: Option<String>,
+    /// A constructor has a result on some targets alone.
+    result: Option<Heading>,
+    params: Vec<Heading>,
+}
+
+/// A variadic function and its calls share a name.
+#[derive(Default)]
+struct Namesakes {
+    positions: Vec<usize>,
+    /// The last target that had any of them, and how many it had.
+    seen: (usize, usize),
+}
+
+impl Headings {
+    fn cover(&mut self, answer: &Answer) {
+        let heading = |(which, value): (ValueRef, &Value)| Heading {
+            title: value.title(which),
+            ty: value.ty.clone(),
+        };
+        self.prototype.get_or_insert_with(|| answer.prototype.clone());
+        if self.result.is_none() && !answer.result.is_void() {
+            self.result = Some(heading((ValueRef::Result, &answer.result)));
         }
-        functions.into_iter().map(|(name, found)| Self::new(name, reports, &found)).collect()
+        if answer.params.len() > self.params.len() {
+            self.params = answer.values().skip(1).map(heading).collect();
+        }
+    }
+}
+
+impl Target {
+    pub fn has_answers(&self) -> bool {
+        self.outcomes.iter().any(|outcome| matches!(outcome, Outcome::Answered(_)))
     }
 
-    fn new(name: &str, reports: &[Report], found: &[Option<&Function>]) -> Self {
-        let answers = || found.iter().filter_map(|&function| function?.answer());
-        let longest = answers().rev().max_by_key(|answer| answer.params.len());
-        // A constructor has a result on some targets alone.
-        let returning = answers().find(|answer| !answer.result.is_void());
-        let skipped = usize::from(returning.is_none());
-        let result = returning.into_iter().flat_map(|answer| answer.values().take(1));
-        let params = longest.into_iter().flat_map(|answer| answer.values().skip(1));
-        let values: Vec<_> = (result.chain(params))
-            .map(|(which, value)| Heading { title: value.title(which), ty: value.ty.clone() })
-            .collect();
+    /// Why it lacks a function that another has.
+    fn absence(&self) -> &str {
+        let is_refusal = |own: &&Message| own.severity == Severity::Error && own.file.is_none();
+        let refusal = self.outcomes.is_empty().then(|| self.diagnostics.iter().find(is_refusal));
+        refusal.flatten().map_or("it is not declared for this target", |own| &own.message)
+    }
+}
 
-        let absent = Value::default();
-        let cells = |answer: &Answer| {
-            let own = answer.values().skip(skipped).map(|(_, value)| value);
-            own.chain(std::iter::repeat(&absent)).take(values.len()).map(Cell::from).collect()
+impl Comparisons {
+    /// Adds a function of the target that [`Self::end_target`] will name.
+    pub fn add(&mut self, function: &Function) {
+        let position = self.position(function.name());
+        let outcome = match function {
+            Function::Answered(answer) => {
+                self.functions[position].cover(answer);
+                let start = self.cells.len() as u32;
+                answer.values().for_each(|(_, value)| self.add_cell(value.into()));
+                Outcome::Answered(start..self.cells.len() as u32)
+            }
+            Function::Failed { error, .. } => {
+                self.errors.push(error.clone());
+                Outcome::Failed(self.errors.len() as u32 - 1)
+            }
         };
-        let column = |(report, function): (&Report, &Option<&Function>)| {
-            let (cells, error) = match function {
-                Some(Function::Answered(answer)) => (cells(answer), None),
-                Some(Function::Failed { error, .. }) => (Vec::new(), Some(error.clone())),
-                None => (Vec::new(), Some(absence(report))),
+        self.outcomes.resize(self.outcomes.len().max(position + 1), Outcome::Absent);
+        self.outcomes[position] = outcome;
+    }
+
+    pub fn end_target(&mut self, assumptions: Assumptions, diagnostics: Vec<Message>) {
+        let outcomes = std::mem::take(&mut self.outcomes);
+        self.targets.push(Target { assumptions, diagnostics, outcomes });
+    }
+
+    fn position(&mut self, name: &str) -> usize {
+        let Namesakes { positions, seen } = self.namesakes.entry(name.to_owned()).or_default();
+        let earlier = if seen.0 == self.targets.len() { seen.1 } else { 0 };
+        *seen = (self.targets.len(), earlier + 1);
+        if earlier == positions.len() {
+            positions.push(self.functions.len());
+            self.functions.push(Headings { name: name.to_owned(), ..Headings::default() });
+        }
+        positions[earlier]
+    }
+
+    fn add_cell(&mut self, cell: Cell) {
+        self.cells.push(*self.indices.entry(cell).or_insert_with_key(|cell| {
+            self.distinct.push(cell.clone());
+            self.distinct.len() as u32 - 1
+        }));
+    }
+
+    pub fn targets(&self) -> &[Target] {
+        &self.targets
+    }
+
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.functions.iter().map(|function| function.name.as_str())
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Comparison> {
+        (0..self.functions.len()).map(|position| self.table(position))
+    }
+
+    /// That of the function at this position among the [`Self::names`].
+    pub fn table(&self, position: usize) -> Comparison {
+        let Headings { name, prototype, result, params } = &self.functions[position];
+        let values: Vec<_> = result.iter().chain(params).cloned().collect();
+        let absent = Cell::from(&Value::default());
+        let column = |target: &Target| {
+            let (cells, error) = match target.outcomes.get(position) {
+                Some(Outcome::Answered(range)) => {
+                    let own = range.clone().skip(usize::from(result.is_none()));
+                    let own = own.map(|at| &self.distinct[self.cells[at as usize] as usize]);
+                    let all = own.chain(std::iter::repeat(&absent));
+                    (all.take(values.len()).cloned().collect(), None)
+                }
+                Some(&Outcome::Failed(at)) => (Vec::new(), Some(self.errors[at as usize].clone())),
+                Some(Outcome::Absent) | None => (Vec::new(), Some(target.absence().to_owned())),
             };
-            Column { target: report.assumptions.target.clone(), cells, error }
+            Column { target: target.assumptions.target.clone(), cells, error }
         };
-        Self {
-            name: name.to_owned(),
-            prototype: answers().next().map_or(name, |answer| &answer.prototype).to_owned(),
-            targets: reports.iter().zip(found).map(column).collect(),
+        Comparison {
+            name: name.clone(),
+            prototype: prototype.as_ref().unwrap_or(name).clone(),
+            targets: self.targets.iter().map(column).collect(),
             values,
         }
     }

@@ -126,6 +126,9 @@ pub struct Detail {
     pub index: u32,
     pub name: String,
     pub answer: Result<Answer, String>,
+    /// How many more parameters the function has than the answer shows.
+    #[serde(default)]
+    pub left_out: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -13,7 +13,7 @@ use eightbyte_engine::render::figure;
 use eightbyte_report::Request;
 use serde_json::Value;
 
-use crate::figure::{Reading, read};
+use crate::figure::read;
 use crate::{Outcome, disk, messages, print};
 use fence::Fence;
 use settings::Settings;
@@ -114,13 +114,11 @@ impl Book {
         let Settings { request, figure: options } = self.defaults.with(&fence.settings)?;
         let (source, name) = (fence.source.clone(), Some(path.to_owned()));
         let request = Request { source, name, ..request };
-        let Reading { panels, has_errors } = read(&request, &options, fence.line);
+        let (mut figure, has_errors) = read(&request, &options, fence.line);
         if has_errors {
             return Err("this figure has errors".to_owned());
         }
-        if let Some(flaw) = panels.iter().find_map(figure::Panel::flaw) {
-            return Err(flaw);
-        }
-        Ok(figure::html(&request.source, &panels, &options))
+        let html = figure.html();
+        figure.flaw().map_or(Ok(html), |flaw| Err(flaw.to_owned()))
     }
 }

@@ -4,10 +4,30 @@ use eightbyte_abi::{Classifier, Target, Types};
 use eightbyte_c::Unit;
 use eightbyte_report::check::{Agreement, Role};
 use eightbyte_report::{Answer, Mode, WasmType};
+use rustc_hash::FxHashMap;
 
 use super::footprint::{Footprint, Source};
 use super::mentions::{Form, Mention, Written, has_no_prototype};
 use super::{places, written};
+use crate::c_input;
+
+/// What claims share, so that each type is classified once.
+pub(super) struct Context<'a> {
+    /// An arena for IR's types.
+    wire_types: Types,
+    /// By input.
+    classifiers: FxHashMap<usize, Classifier<'a>>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(target: &Target) -> Self {
+        Self { wire_types: Types::new(target.clone()), classifiers: FxHashMap::default() }
+    }
+
+    fn classifier(&mut self, input: usize, unit: &'a Unit) -> &mut Classifier<'a> {
+        self.classifiers.entry(input).or_insert_with(|| Classifier::new(&unit.types))
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Arguments {
@@ -47,12 +67,7 @@ fn summary(answer: &Answer) -> String {
 }
 
 impl<'a> Claim<'a> {
-    /// `answer` is that of a C prototype. `wire_types` is an arena for IR's types.
-    pub(super) fn new(
-        mention: &'a Mention<'a>,
-        answer: Option<Result<&Answer, &str>>,
-        wire_types: &mut Types,
-    ) -> Self {
+    pub(super) fn new(mention: &'a Mention<'a>, context: &mut Context<'a>) -> Self {
         let mut claim = Self {
             mention,
             signature: mention.name.clone(),
@@ -61,15 +76,15 @@ impl<'a> Claim<'a> {
             wasm_type: None,
             placed: None,
         };
-        match (&mention.form, answer) {
-            (&Form::C(unit, index), Some(Ok(answer))) => claim.read_prototype(unit, index, answer),
-            (Form::C(..), cause) => {
-                claim.placed = cause.and_then(Result::err).map(|cause| Err(cause.to_owned()))
+        match &mention.form {
+            &Form::C(unit, index) => {
+                match c_input::places(unit, context.classifier(mention.input, unit), index) {
+                    Ok(answer) => claim.read_prototype(unit, index, &answer),
+                    Err(error) => claim.placed = Some(Err(error.message)),
+                }
             }
-            (Form::Ir(own), _) => claim.read_ir(own, wire_types),
-            (&Form::Wasm(ty), _) => {
-                (claim.places, claim.wasm_type) = (ty.to_string(), Some(ty.clone()))
-            }
+            Form::Ir(own) => claim.read_ir(own, &mut context.wire_types),
+            &Form::Wasm(ty) => (claim.places, claim.wasm_type) = (ty.to_string(), Some(ty.clone())),
         }
         claim
     }
@@ -113,7 +128,7 @@ impl<'a> Claim<'a> {
                     .params
                     .iter_mut()
                     .zip(&own.names)
-                    .for_each(|(value, name)| value.name.clone_from(name));
+                    .for_each(|(value, name)| value.name = name.map(str::to_owned));
                 let source = if own.is_rustc { Source::Rustc } else { Source::Ir };
                 self.place(&answer, Footprint::new(&answer, source, types, &[]));
             }
@@ -158,7 +173,7 @@ impl<'a> Claim<'a> {
     }
 
     /// How `here` differs from this claim.
-    pub(super) fn judge(&self, here: &Self, wire_types: &mut Types) -> (Agreement, Vec<String>) {
+    pub(super) fn judge(&self, here: &Self, context: &mut Context<'a>) -> (Agreement, Vec<String>) {
         let there = self.mention.role.name();
         if let Some(((one, target), (other, its_target))) = self.ir().zip(here.ir())
             && one.wire.is_ok()
@@ -177,7 +192,7 @@ impl<'a> Claim<'a> {
         if let Some(cause) = here.failure().or(self.failure()) {
             return (Agreement::Undecided, vec![cause.to_owned()]);
         }
-        let mut problems = self.place_problems(here, wire_types);
+        let mut problems = self.place_problems(here, context);
         if problems.is_empty() {
             problems.extend(self.wasm_problem(here));
         }
@@ -195,7 +210,7 @@ impl<'a> Claim<'a> {
         (if problems.is_empty() { Agreement::Agree } else { Agreement::Mismatch }, problems)
     }
 
-    fn place_problems(&self, here: &Self, wire_types: &mut Types) -> Vec<String> {
+    fn place_problems(&self, here: &Self, context: &mut Context<'a>) -> Vec<String> {
         let (Some(Ok(own)), Some(Ok(other))) = (&self.placed, &here.placed) else {
             return Vec::new();
         };
@@ -215,15 +230,17 @@ impl<'a> Claim<'a> {
         // A convention may pass what belongs to no value, such as padding or an argument block.
         let is_its_lowering = !found.is_empty()
             && here.ir().is_some()
-            && self.lowering(wire_types).is_some_and(|lowered| problems(&lowered).is_empty());
+            && self.lowering(context).is_some_and(|lowered| problems(&lowered).is_empty());
         if is_its_lowering { Vec::new() } else { found }
     }
 
     /// A prototype's own wire signature.
-    fn lowering(&self, wire_types: &mut Types) -> Option<Footprint> {
+    fn lowering(&self, context: &mut Context<'a>) -> Option<Footprint> {
         let Form::C(unit, index) = self.mention.form else { return None };
         let function = &unit.functions[index];
-        let plan = Classifier::new(&unit.types).plan(function.signature.as_ref().ok()?).ok()?;
+        let classifier = context.classifier(self.mention.input, unit);
+        let plan = classifier.plan(function.signature.as_ref().ok()?).ok()?;
+        let wire_types = &mut context.wire_types;
         let target = function.target.as_ref().unwrap_or(unit.types.target());
         let answer = written::placed(wire_types, target, &plan.wire_signature()).ok()?;
         Some(Footprint::new(&answer, Source::Ir, wire_types, &[]))

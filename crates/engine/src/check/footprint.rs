@@ -69,8 +69,11 @@ impl Data {
         let (mut found, mut waiting, mut visits) = (Vec::new(), vec![(ty, 0)], 0);
         while let Some((part, start)) = waiting.pop() {
             visits += 1;
+            let fields = types.body(part).map_or(0, |body| body.def.fields.len());
             match (types.plain_kind(part), types.body(part)) {
-                _ if visits + waiting.len() > MOST_MEMBERS => return Self::whole(types.size(ty)),
+                _ if visits + waiting.len() + fields > MOST_MEMBERS => {
+                    return Self::whole(types.size(ty));
+                }
                 (_, Some(body)) if !body.dynamic && body.virtual_bases.is_empty() => {
                     waiting
                         .extend(body.bases().map(|(base, at)| (types.record(base).ty, start + at)));
@@ -213,15 +216,13 @@ struct Comparer<'a> {
 
 impl Comparer<'_> {
     fn problems(&self, slots: [&[Slot]; 2]) -> Vec<String> {
-        let by_place = slots.map(|own| {
-            own.iter().map(|slot| (slot.place.to_string(), slot)).collect::<FxHashMap<_, _>>()
-        });
+        let by_place = slots
+            .map(|own| own.iter().map(|slot| (&slot.place, slot)).collect::<FxHashMap<_, _>>());
         let stacks = [0, 1].map(|half| self.stack(half, slots[half]));
         let mut problems = Vec::new();
         for half in [0, 1] {
             for slot in slots[half] {
-                let place = slot.place.to_string();
-                let other = by_place[1 - half].get(&place).copied();
+                let other = by_place[1 - half].get(&slot.place).copied();
                 let both = if half == 0 { [Some(slot), other] } else { [other, Some(slot)] };
                 let is_fine = match (other, &slot.place) {
                     (Some(other), _) if !self.hold_alike(half, slot, other) => false,
@@ -233,9 +234,10 @@ impl Comparer<'_> {
                     }
                     (None, _) => slot.extent.data == 0,
                 };
-                let problem = (!is_fine).then(|| self.problem(&place, both));
-                if problems.len() < MOST_PROBLEMS {
-                    problems.extend(problem.filter(|problem| !problems.contains(problem)));
+                let problem = (!is_fine).then(|| self.problem(&slot.place, both));
+                problems.extend(problem.filter(|problem| !problems.contains(problem)));
+                if problems.len() == MOST_PROBLEMS {
+                    return problems;
                 }
             }
         }
@@ -283,7 +285,7 @@ impl Comparer<'_> {
             && places::extend_alike(own.extension, other.extension)
     }
 
-    fn problem(&self, place: &str, [there, here]: [Option<&Slot>; 2]) -> String {
+    fn problem(&self, place: &Place, [there, here]: [Option<&Slot>; 2]) -> String {
         let is_extension = there.zip(here).is_some_and(|(there, here)| {
             there.extent.size == here.extent.size
                 && !places::extend_alike(there.extension, here.extension)

@@ -1,21 +1,19 @@
 //! Reads the inputs of a check, all for one target.
 
-use eightbyte_abi::{Arch, Os, Target};
+use eightbyte_abi::{Arch, Classifier, Os, Target};
 use eightbyte_report::check::{CheckInput, CheckRequest, WasmModule};
-use eightbyte_report::{Answer, Diagnostic, Language, Reading, Request};
+use eightbyte_report::{Diagnostic, Language, Reading, Request};
 use rustc_hash::FxHashSet;
 
-use super::mentions::{self, Form, Mention};
+use super::mentions::{self, Mention};
 use crate::analysis::{Analysis, Input};
-use crate::describe::Depth;
+use crate::c_input;
 use crate::settings::{self, refusal};
 
 pub(super) const WASM: &str = "wasm32-unknown-unknown";
 
 pub(super) struct Text {
     pub analysis: Analysis,
-    /// For a header: those of its listed functions.
-    answers: Vec<Result<Answer, Diagnostic>>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -45,21 +43,26 @@ impl File {
 }
 
 impl Text {
-    fn new(mut analysis: Analysis) -> Self {
-        let is_header = matches!(analysis.input, Input::C(_));
-        let listed = if is_header { analysis.listed.clone() } else { Vec::new() };
-        let answers = analysis.answers(&listed, Depth::Brief);
-        let diagnostics = analysis.diagnostics_with(analysis.answer_diagnostics(&answers));
-        Self { analysis, answers, diagnostics }
+    fn new(analysis: Analysis) -> Self {
+        let mut failures = Vec::new();
+        if let Input::C(unit) = &analysis.input {
+            let mut classifier = Classifier::new(&unit.types);
+            let failure = |&index: &usize| c_input::places(unit, &mut classifier, index).err();
+            failures.extend(analysis.listed.iter().filter_map(failure));
+        }
+        let diagnostics = analysis.diagnostics_with(analysis.answer_diagnostics(failures));
+        Self { analysis, diagnostics }
     }
+}
 
-    /// The triple that a module states.
-    fn own_triple(&self) -> Option<&str> {
-        let Input::Ir(input) = &self.analysis.input else { return None };
-        let mut lines = input.module.text().lines().map(str::trim_start);
-        let states =
-            lines.any(|line| line.trim_start_matches('\u{feff}').starts_with("target triple"));
-        states.then_some(&self.analysis.assumptions.target)
+impl Contents {
+    /// That of a module which could be read.
+    fn triple(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) if matches!(text.analysis.input, Input::Refused) => None,
+            Self::Text(text) => Some(&text.analysis.assumptions.target),
+            Self::Wasm(_) => Some(WASM),
+        }
     }
 }
 
@@ -79,12 +82,11 @@ impl Inputs {
         read: &dyn Fn(Request) -> Analysis,
     ) -> (Self, Vec<Diagnostic>) {
         let CheckRequest { inputs, settings } = request;
-        let request = |input: &CheckInput, target: Option<String>| {
+        let file = |CheckInput { name, text, wasm }| {
             let mut request = Request {
-                source: input.text.clone(),
-                name: Some(input.name.clone()),
+                source: text,
+                name: Some(name.clone()),
                 language: None,
-                target,
                 assume: Some(Reading::Lowered),
                 header: None,
                 ..settings.clone()
@@ -92,48 +94,37 @@ impl Inputs {
             // `-x c++` is meant for the headers.
             let is_ir = settings::language(&request) == Language::Llvm;
             request.language = if is_ir { Some(Language::Llvm) } else { settings.language };
-            request
+            let states_triple = is_ir && eightbyte_ir::stated_triple(&request.source).is_some();
+            let contents = match wasm {
+                Some(module) => Ok(Contents::Wasm(module)),
+                None if states_triple => Ok(Contents::Text(Box::new(Text::new(read(request))))),
+                None => Err(request),
+            };
+            (name, contents)
         };
-        let is_module = |request: &Request| request.language == Some(Language::Llvm);
-        let mut modules: Vec<_> = (inputs.iter())
-            .map(|input| {
-                let request = Some(request(input, settings.target.clone())).filter(is_module);
-                request.filter(|_| input.wasm.is_none()).map(|request| Text::new(read(request)))
-            })
-            .collect();
-        let stated: Vec<_> = (inputs.iter().zip(&modules))
-            .filter_map(|(input, module)| {
-                let triple = module.as_ref().and_then(Text::own_triple);
-                Some((input.name.clone(), triple.or(input.wasm.as_ref().map(|_| WASM))?.to_owned()))
-            })
+        // What states no target waits until the others have been read.
+        let files: Vec<_> = inputs.into_iter().map(file).collect();
+        let stated: Vec<_> = (files.iter())
+            .filter_map(|(name, contents)| Some((name.as_str(), contents.as_ref().ok()?.triple()?)))
             .collect();
         let first = stated.iter().find(|own| own.1 != WASM).or(stated.first());
-        let triple = settings.target.clone().or(first.map(|own| own.1.clone()));
+        let triple = settings.target.clone().or(first.map(|own| own.1.to_owned()));
         let target = triple.as_deref().and_then(|own| Target::parse(own).ok()).unwrap_or_default();
 
-        let is_foreign = |own: &&(String, String)| {
-            Target::parse(&own.1).is_ok_and(|own| !are_alike(&own, &target))
-        };
+        let is_foreign =
+            |own: &&(&str, &str)| Target::parse(own.1).is_ok_and(|own| !are_alike(&own, &target));
         let errors = stated.iter().filter(is_foreign).map(|(name, own)| {
             refusal(format!("{name} is for {own}, and cannot be checked for {}", target.triple()))
         });
         let errors = errors.collect();
-        let file = |(input, module): (CheckInput, &mut Option<Text>)| {
-            let fits = |module: &Text| {
-                settings.target.is_some() || triple.is_none() || module.own_triple().is_some()
-            };
-            let contents = match &input.wasm {
-                Some(module) => Contents::Wasm(module.clone()),
-                None => {
-                    let text = module.take().filter(fits);
-                    Contents::Text(Box::new(
-                        text.unwrap_or_else(|| Text::new(read(request(&input, triple.clone())))),
-                    ))
-                }
-            };
-            File { name: input.name, contents }
+        let file = |(name, contents): (String, Result<Contents, Request>)| {
+            let text = |request| Text::new(read(Request { target: triple.clone(), ..request }));
+            File {
+                name,
+                contents: contents.unwrap_or_else(|own| Contents::Text(Box::new(text(own)))),
+            }
         };
-        let files = inputs.into_iter().zip(&mut modules).map(file).collect();
+        let files = files.into_iter().map(file).collect();
         (Self { files, triple: target.triple().to_owned(), target }, errors)
     }
 
@@ -153,14 +144,5 @@ impl Inputs {
             },
         });
         mentions.flatten().collect()
-    }
-
-    /// A prototype's answer, or why it has none.
-    pub(super) fn answer(&self, mention: &Mention<'_>) -> Option<Result<&Answer, &str>> {
-        let (Form::C(_, index), text) = (&mention.form, self.files[mention.input].text()?) else {
-            return None;
-        };
-        let answer = text.answers.get(text.analysis.listed.binary_search(index).ok()?)?;
-        Some(answer.as_ref().map_err(|error| error.message.as_str()))
     }
 }

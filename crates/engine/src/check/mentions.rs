@@ -1,5 +1,7 @@
 //! The places where the inputs give a symbol a signature.
 
+use std::borrow::Cow;
+
 use eightbyte_abi::{Convention, Role as WireRole, Target, WireParam, WireSignature};
 use eightbyte_c::{Kind, Unit};
 use eightbyte_ir::{Function, FunctionKind, Module, Param};
@@ -11,12 +13,12 @@ use super::written::{aliases, plain_symbol, spell};
 
 /// An IR function or call.
 pub(super) struct Written<'a> {
-    pub wire: Result<WireSignature, String>,
+    pub wire: Result<Cow<'a, WireSignature>, String>,
     /// A convention whose registers are not modelled.
     pub unmodelled: Option<String>,
     /// With the features of the function that it is, or that it stands in.
     pub target: &'a Target,
-    pub names: Vec<Option<String>>,
+    pub names: Vec<Option<&'a str>>,
     /// A call through a declaration that has no prototype.
     pub is_unprototyped_call: bool,
     pub is_rustc: bool,
@@ -93,7 +95,7 @@ pub(super) fn of_module<'a>(input: usize, module: &'a Module) -> Vec<Mention<'a>
     };
     let functions = module.functions().iter().filter(|own| own.kind != FunctionKind::Intrinsic);
     let written = |function: &'a Function| {
-        let is_named = |name: &String| !name.bytes().all(|byte| byte.is_ascii_digit());
+        let is_named = |name: &&str| !name.bytes().all(|byte| byte.is_ascii_digit());
         Written {
             wire: wire_of(module, function),
             unmodelled: match &function.kind {
@@ -104,7 +106,7 @@ pub(super) fn of_module<'a>(input: usize, module: &'a Module) -> Vec<Mention<'a>
             names: function
                 .params
                 .iter()
-                .map(|param| param.name.clone().filter(is_named))
+                .map(|param| param.name.as_deref().filter(is_named))
                 .collect(),
             is_unprototyped_call: false,
             is_rustc,
@@ -148,7 +150,7 @@ pub(super) fn of_module<'a>(input: usize, module: &'a Module) -> Vec<Mention<'a>
         if !targets.contains(&target) {
             targets.push(target);
             let written = Written {
-                wire,
+                wire: wire.map(Cow::Owned),
                 unmodelled,
                 target,
                 names: Vec::new(),
@@ -168,14 +170,14 @@ pub(super) fn of_module<'a>(input: usize, module: &'a Module) -> Vec<Mention<'a>
 }
 
 /// The reader takes an `sret` of an undefined type for a plain pointer, which would be a mismatch.
-fn wire_of(module: &Module, function: &Function) -> Result<WireSignature, String> {
-    let wire = function.written.clone().map_err(|error| error.message)?;
+fn wire_of<'a>(module: &Module, function: &'a Function) -> Result<Cow<'a, WireSignature>, String> {
+    let wire = function.written.as_ref().map_err(|error| error.message.clone())?;
     let is_lost = |(own, param): (&WireParam, &Param)| {
         own.role == WireRole::Plain && module.text()[param.span.range()].contains(" sret(")
     };
     match wire.params.iter().zip(&function.params).any(is_lost) {
         true => Err("the type of its `sret` is not defined".to_owned()),
-        false => Ok(wire),
+        false => Ok(Cow::Borrowed(wire)),
     }
 }
 

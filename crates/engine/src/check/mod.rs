@@ -21,7 +21,6 @@ pub(crate) mod places;
 mod wasm;
 pub(crate) mod written;
 
-use eightbyte_abi::Types;
 use eightbyte_report::check::{Agreement, Check, CheckRequest, Party, Role, Symbol, Unmatched};
 use eightbyte_report::{Diagnostic, Message, Request, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,7 +28,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::{Analysis, Input};
 use crate::lines::Lines;
 use crate::settings::refusal;
-use claim::Claim;
+use claim::{Claim, Context};
 use inputs::{Contents, Inputs};
 use mentions::Mention;
 pub use wasm::wasm_report;
@@ -53,7 +52,7 @@ pub fn check_with(
     let mentions = if errors.is_empty() { inputs.mentions() } else { Vec::new() };
     let mut checker = Checker {
         inputs: &inputs,
-        wire_types: Types::new(inputs.target.clone()),
+        context: Context::new(&inputs.target),
         lines: FxHashMap::default(),
         has_unstated: false,
     };
@@ -149,16 +148,16 @@ fn summary(verdict: Agreement, symbols: &[Symbol], unmatched: usize, is_whole: b
 
 struct Checker<'a> {
     inputs: &'a Inputs,
-    wire_types: Types,
+    context: Context<'a>,
     /// By input and file.
     lines: FxHashMap<(usize, u32), Lines>,
     has_unstated: bool,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     /// The symbols that were compared, the prototypes that were not, and how many symbols the
     /// inputs share.
-    fn symbols(&mut self, mentions: &[Mention<'_>]) -> (Vec<Symbol>, Vec<Unmatched>, usize) {
+    fn symbols(&mut self, mentions: &'a [Mention<'a>]) -> (Vec<Symbol>, Vec<Unmatched>, usize) {
         let (mut positions, mut groups) = (FxHashMap::default(), Vec::<Vec<_>>::new());
         for mention in mentions {
             let key = (mention.symbol.as_str(), mention.is_local.then_some(mention.input));
@@ -190,18 +189,16 @@ impl Checker<'_> {
         (symbols, unmatched, common)
     }
 
-    fn symbol(&mut self, group: &[&Mention<'_>]) -> Symbol {
-        let inputs = self.inputs;
-        let mut claims: Vec<_> = (group.iter())
-            .map(|mention| Claim::new(mention, inputs.answer(mention), &mut self.wire_types))
-            .collect();
+    fn symbol(&mut self, group: &[&'a Mention<'a>]) -> Symbol {
+        let mut claims: Vec<_> =
+            (group.iter()).map(|mention| Claim::new(mention, &mut self.context)).collect();
         let first = (0..claims.len()).min_by_key(|&at| claims[at].rank()).unwrap_or(0);
         claims[..=first].rotate_right(1);
         let (mut parties, mut seen) = (Vec::new(), FxHashSet::default());
         for claim in &claims {
             let (status, problems) = match parties.is_empty() {
                 true => (Agreement::Agree, Vec::new()),
-                false => claims[0].judge(claim, &mut self.wire_types),
+                false => claims[0].judge(claim, &mut self.context),
             };
             // A call that is written as its declaration is adds nothing.
             let is_fresh = seen.insert((claim.mention.input, &claim.signature, problems.clone()));

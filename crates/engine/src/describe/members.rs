@@ -9,6 +9,8 @@ const MOST_LANES: u32 = 12;
 const MOST_ELEMENTS: u64 = 16;
 /// Past this, the rest of a record is one box, since every function that passes it has a copy.
 const MOST_VISITS: usize = 2 * MOST_MEMBERS;
+/// Once a function's values have this many members, each further value is one box.
+const MOST_IN_FUNCTION: usize = 8 * MOST_MEMBERS;
 
 struct Walker<'a> {
     types: &'a Types,
@@ -18,12 +20,15 @@ struct Walker<'a> {
     visits: usize,
 }
 
+/// `earlier` is how many members the values before it have.
 pub(super) fn members(
     types: &Types,
     ty: TypeId,
+    earlier: usize,
     member_span: &dyn Fn(RecordId, usize) -> Option<Span>,
 ) -> Vec<Member> {
-    let mut walker = Walker { types, member_span, members: Vec::new(), visits: 0 };
+    let visits = if earlier < MOST_IN_FUNCTION { 0 } else { MOST_VISITS };
+    let mut walker = Walker { types, member_span, members: Vec::new(), visits };
     let whole = Member {
         path: String::new(),
         ty: String::new(),

@@ -2,15 +2,14 @@
 
 mod members;
 
-use std::fmt::Write;
-
 use eightbyte_abi::{
     Cargo, Convention, Explanation, Extension, Holding, Kind, Location, Passing, Placed, Placement,
-    Plan, Reason, Reasoning, RecordId, Role, Signature, Target, TypeId, Types, Unplaceable,
-    ValuePlan, Wire, WireParam, WireSignature, place, register_banks,
+    Plan, Pointers, Reason, Reasoning, RecordId, Role, Signature, Target, TypeId, Types,
+    Unplaceable, ValuePlan, Wire, WireParam, WireSignature, place, register_banks,
 };
 use eightbyte_report::{
     self as report, Answer, Bank, Mode, Name, Piece, Place, SlotKind, Span, Value, WasmType,
+    push_number,
 };
 
 use crate::why::{self, Side};
@@ -65,8 +64,10 @@ impl Describer<'_> {
             placed: &placement.params[at],
         };
         let block = placement.params.last().filter(|_| plan.argument_block.is_some());
-        let describe = |ty, planned: &ValuePlan, carriers: &[Carrier<'_>], side, reasoning| {
-            let mut value = self.value(ty, carriers, reasoning);
+        let mut members = 0;
+        let mut describe = |ty, planned: &ValuePlan, carriers: &[Carrier<'_>], side, reasoning| {
+            let mut value = self.value_after(members, ty, carriers, reasoning);
+            members += value.members.len();
             match (&planned.passing, block) {
                 (Passing::Expand { .. }, _) => {
                     (value.mode, value.slot) = (Mode::Expand, Some(SlotKind::Expansion))
@@ -176,6 +177,17 @@ impl Describer<'_> {
         carriers: &[Carrier<'_>],
         reasoning: &Reasoning,
     ) -> Value {
+        self.value_after(0, ty, carriers, reasoning)
+    }
+
+    /// `members` is how many the function's earlier values have.
+    fn value_after(
+        &self,
+        members: usize,
+        ty: TypeId,
+        carriers: &[Carrier<'_>],
+        reasoning: &Reasoning,
+    ) -> Value {
         let types = self.types;
         let layout = types.layout(ty).ok();
         let size = layout.map_or(0, |layout| layout.size);
@@ -200,7 +212,7 @@ impl Describer<'_> {
         if self.depth == Depth::Detail {
             value.unit = self.target.word_size();
             value.big_endian = self.target.data_layout().big_endian;
-            value.members = members::members(types, ty, self.member_span);
+            value.members = members::members(types, ty, members, self.member_span);
         }
         value
     }
@@ -337,15 +349,17 @@ fn in_argument_block(value: &mut Value, block: &Placed, offset: u64, by_address:
 fn spell_wire(text: &mut String, wire: &WireParam) {
     *text += if text.is_empty() { "" } else { ", " };
     let in_reg = if wire.attributes.in_reg { " inreg" } else { "" };
-    // Writing to a string cannot fail.
-    let _ = match (&wire.role, wire.extension) {
-        (Role::Sret { ty, align }, _) => write!(text, "ptr{in_reg} sret({ty}) align {align}"),
-        (Role::Byval { ty, align }, _) => write!(text, "ptr byval({ty}) align {align}"),
-        (_, Some(extension)) => write!(text, "{}{in_reg} {}", wire.ty, extension.attribute()),
-        _ => write!(text, "{}{in_reg}", wire.ty),
-    };
-    *text += if wire.attributes.no_ext { " noext" } else { "" };
-    if let Some(align) = wire.attributes.align_stack {
-        let _ = write!(text, " alignstack({align})");
+    if let Role::Sret { ty, align } | Role::Byval { ty, align } = &wire.role {
+        let is_sret = matches!(wire.role, Role::Sret { .. });
+        text.extend(if is_sret { ["ptr", in_reg, " sret("] } else { ["ptr", "", " byval("] });
+        ty.spell(text, Pointers::Opaque);
+        *text += ") align ";
+        push_number(text, *align);
+    } else {
+        wire.ty.spell(text, Pointers::Opaque);
+        *text += in_reg;
+        text.extend(wire.extension.into_iter().flat_map(|own| [" ", own.attribute()]));
     }
+    *text += if wire.attributes.no_ext { " noext" } else { "" };
+    text.extend(wire.attributes.align_stack.map(|align| format!(" alignstack({align})")));
 }

@@ -58,6 +58,7 @@ impl Graph<'_> {
             [&old.params, &new.params],
             &[&|_, own| own.name.as_deref().map(Cow::from), &|at, _| Some(at.to_string().into())],
         );
+        self.steps += params.len();
         for paired in params {
             match paired {
                 Paired::Both(both) => self.compare_values(&mut found, calls, both.map(|at| at + 1)),

@@ -2,17 +2,15 @@
 
 use std::borrow::Cow;
 
-use eightbyte_abi::Callee;
 use eightbyte_report::diff::{Change, Subject, Verdict, Version};
 
-use super::calls::Comparison;
 use super::causes::Causes;
 use super::edits::Edits;
 use super::graph::{Graph, Level};
 use super::module::ChangedTypes;
 use super::pairing::{Paired, pair};
 use super::pending::{Pending, Single};
-use super::side::{Content, Entry, Side};
+use super::side::{Call, Content, Entry, Side};
 use super::types::Slot;
 
 /// A change, and the functions whose IR is worth showing with it.
@@ -38,18 +36,18 @@ pub(super) fn changes(sides: [&Side<'_>; 2], may_hide: bool) -> Vec<Listed> {
         graph.expand();
     };
     // Neither `this` nor a static function shows how other binaries are handed a type.
-    compare(&mut graph, &|own| own.subject != Subject::Internal && !is_method(own));
+    compare(&mut graph, &|own| own.subject != Subject::Internal && !sides[0].is_method(own));
     let (mut types, single_types) = graph.lone_records();
     types.extend(graph.lone_enums());
     compare(&mut graph, &|_| true);
     graph.settle();
 
     let (causes, ir_types) = (Causes::new(&graph), ChangedTypes::new(sides));
-    let settle = |(paired, pending): (Paired, Option<Pending>)| match paired {
+    let settle = |(paired, pending): (Paired, Option<(Pending, bool)>)| match paired {
         Paired::Both(both) => {
-            let (entries, pending) = (entries(both), ir_types.with_typed_pointers(pending?));
-            let shown = has_other_wires(entries).then(|| entries.map(|own| own.index));
-            Some((pending.settle(&causes), shown))
+            let (pending, has_other_wires) = pending?;
+            let shown = has_other_wires.then(|| entries(both).map(|own| own.index));
+            Some((ir_types.with_typed_pointers(pending).settle(&causes), shown))
         }
         Paired::Only(version, at) => {
             let entry = &lists[version as usize][at];
@@ -84,14 +82,7 @@ fn single<'a>(side: &Side<'_>, version: Version, entry: &Entry<'a>) -> Option<Si
     (!is_quiet).then(|| Single { version, name, subject, prototype: prototype(side, entry), span })
 }
 
-fn is_method(entry: &Entry<'_>) -> bool {
-    matches!(&entry.content, Content::Call(call) if call.signature.callee != Callee::Free)
-}
-
-fn has_other_wires(entries: [&Entry<'_>; 2]) -> bool {
-    let [Content::Call(old), Content::Call(new)] = entries.map(|own| &own.content) else {
-        return false;
-    };
+fn has_other_wires([old, new]: [&Call; 2]) -> bool {
     let [old, new] = [&old.answer, &new.answer];
     (old.variadic, &old.convention) != (new.variadic, &new.convention)
         || !old.values().map(|own| &own.1.wire).eq(new.values().map(|own| &own.1.wire))
@@ -101,19 +92,23 @@ fn has_other_wires(entries: [&Entry<'_>; 2]) -> bool {
 fn prototype(side: &Side<'_>, entry: &Entry<'_>) -> String {
     match &entry.content {
         Content::Call(call) => call.answer.prototype.clone(),
+        Content::Prototype(prototype) => prototype.clone(),
         Content::Variable(ty) => side.types.declaration(*ty, entry.name),
         Content::Unread(_) => entry.name.to_owned(),
     }
 }
 
-fn compare_entries(graph: &mut Graph<'_>, [old, new]: [&Entry<'_>; 2]) -> Pending {
+/// Also says whether its IR differs.
+fn compare_entries(graph: &mut Graph<'_>, [old, new]: [&Entry<'_>; 2]) -> (Pending, bool) {
     let spans = [Some(old.span), Some(new.span)];
-    let mut found = Comparison::default();
+    let calls = [0, 1].map(|at| graph.sides[at].call([old, new][at], &mut graph.classifiers[at]));
+    let calls = calls[0].as_deref().zip(calls[1].as_deref()).map(<[_; 2]>::from);
+    let mut found = calls.map(|calls| graph.compare_calls(calls)).unwrap_or_default();
     match (&old.content, &new.content) {
+        _ if calls.is_some() => {}
         (Content::Unread(cause), _) | (_, Content::Unread(cause)) => {
             found.level.find(Verdict::Undecided, spans, cause.clone())
         }
-        (Content::Call(old), Content::Call(new)) => found = graph.compare_calls([old, new]),
         (&Content::Variable(was), &Content::Variable(is)) => {
             let title = &format!("`{}`", new.name);
             graph.compare_slot(
@@ -131,13 +126,10 @@ fn compare_entries(graph: &mut Graph<'_>, [old, new]: [&Entry<'_>; 2]) -> Pendin
     {
         compare_symbols(&mut found.level, [old, new]);
     }
-    Pending {
-        name: new.name.to_owned(),
-        subject: old.subject,
-        prototypes: [prototype(graph.sides[0], old), prototype(graph.sides[1], new)],
-        spans,
-        found,
-    }
+    let prototypes = [prototype(graph.sides[0], old), prototype(graph.sides[1], new)];
+    let pending =
+        Pending { name: new.name.to_owned(), subject: old.subject, prototypes, spans, found };
+    (pending, calls.is_some_and(has_other_wires))
 }
 
 fn compare_symbols(level: &mut Level, [old, new]: [&Entry<'_>; 2]) {

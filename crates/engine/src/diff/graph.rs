@@ -12,10 +12,10 @@ use rustc_hash::FxHashMap;
 use super::edits::{Edits, Spans};
 use super::side::Side;
 
-/// Two rings of records of coprime lengths pair each with each. Real headers stay near one pair
-/// for each type.
-const PAIRS_PER_TYPE: usize = 16;
-const SPARE_PAIRS: usize = 1 << 16;
+/// Two rings of records of coprime lengths pair each with each, and many small records may all
+/// become one wide one. Real headers stay near one step for each member.
+const STEPS_PER_MEMBER: usize = 4;
+const SPARE_STEPS: usize = 1 << 17;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Pair {
@@ -93,6 +93,8 @@ pub(super) struct Graph<'a> {
     pub nodes: Vec<Node>,
     ids: FxHashMap<Pair, usize>,
     expanded: usize,
+    /// How many pairs, members, enumerators and parameters have been compared.
+    pub steps: usize,
 }
 
 impl<'a> Graph<'a> {
@@ -105,6 +107,7 @@ impl<'a> Graph<'a> {
             nodes: Vec::new(),
             ids: FxHashMap::default(),
             expanded: 0,
+            steps: 0,
         }
     }
 
@@ -129,20 +132,22 @@ impl<'a> Graph<'a> {
 
     /// Compares every pair that has come up, and those that they lead to.
     pub(super) fn expand(&mut self) {
-        let sizes = self.sides.map(|side| side.types.records().len() + side.entries.len());
-        let limit = SPARE_PAIRS + PAIRS_PER_TYPE * (sizes[0] + sizes[1]);
+        let limit = SPARE_STEPS + STEPS_PER_MEMBER * (self.sides[0].size() + self.sides[1].size());
         while let Some(&Node { pair, mention, .. }) = self.nodes.get(self.expanded) {
             let mut level = Level::default();
             let definition = [0, 1].map(|at| self.sides[at].definition(pair, at));
             let mut is_edited = self.edits.differ(definition);
             match pair {
-                _ if self.expanded > limit => {
-                    let text = format!("the comparison stops after {limit} pairs of types");
+                _ if self.steps > limit => {
+                    let text =
+                        format!("the comparison stops after {limit} pairs of types and members");
                     level.find(Verdict::Undecided, mention, text);
                 }
                 Pair::Types(types) => is_edited |= self.compare_pair(&mut level, types, mention),
                 Pair::Enums(enums) => self.compare_enums(&mut level, enums),
             }
+            level.edges.shrink_to_fit();
+            self.steps += 1;
             let node = &mut self.nodes[self.expanded];
             (node.level, node.definition, node.is_edited) = (level, definition, is_edited);
             self.expanded += 1;

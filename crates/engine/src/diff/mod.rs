@@ -40,7 +40,6 @@ use crate::analysis::{Analysis, Input};
 use crate::c_input;
 use crate::check::written::head_line;
 use crate::check::{Listener, counted, located};
-use crate::describe::Depth;
 use crate::settings::refusal;
 use changes::Listed;
 use side::Side;
@@ -72,12 +71,12 @@ pub fn diff_with(mut request: DiffRequest, read: Reader<'_>, listen: Listener<'_
     compared.collect()
 }
 
-fn is_blank(request: &Request) -> bool {
-    request.source.trim_start_matches('\u{feff}').trim_start().is_empty()
+fn is_blank(source: &str) -> bool {
+    source.trim_start_matches('\u{feff}').trim_start().is_empty()
 }
 
 fn take_hunk_apart(DiffRequest { old, new, .. }: &mut DiffRequest) -> bool {
-    let given = match (is_blank(old), is_blank(new)) {
+    let given = match (is_blank(&old.source), is_blank(&new.source)) {
         (true, false) => &*new,
         (false, true) => &*old,
         _ => return false,
@@ -90,28 +89,27 @@ fn take_hunk_apart(DiffRequest { old, new, .. }: &mut DiffRequest) -> bool {
 }
 
 /// A version that reads as C is C++ if the other one is, as when a struct gains a destructor.
-fn read_alike(requests: [Request; 2], read: Reader<'_>) -> [Analysis; 2] {
-    let mut analyses = Version::BOTH.map(|own| read(own, requests[own as usize].clone()));
-    for (version, request) in Version::BOTH.into_iter().zip(requests) {
-        let (own, other) = (version as usize, 1 - version as usize);
-        let language = analyses[other].assumptions.language;
-        let follows = language == Language::Cxx || language == Language::Llvm && is_blank(&request);
-        if follows
-            && request.language.is_none()
-            && analyses[own].assumptions.language == Language::C
-        {
-            analyses[own] = read(version, Request { language: Some(language), ..request });
+fn read_alike(mut requests: [Request; 2], read: Reader<'_>) -> [Analysis; 2] {
+    let mut analyses = Version::BOTH.map(|version| {
+        let settings = &mut requests[version as usize];
+        read(version, Request { source: std::mem::take(&mut settings.source), ..settings.clone() })
+    });
+    for (version, settings) in Version::BOTH.into_iter().zip(requests) {
+        let (own, other) = (&analyses[version as usize], &analyses[1 - version as usize]);
+        let (language, source) = (other.assumptions.language, own.source(0).unwrap_or_default().1);
+        let follows = language == Language::Cxx || language == Language::Llvm && is_blank(source);
+        if follows && settings.language.is_none() && own.assumptions.language == Language::C {
+            let (source, language) = (source.to_owned(), Some(language));
+            analyses[version as usize] = read(version, Request { source, language, ..settings });
         }
     }
     analyses
 }
 
-fn compare(mut analyses: [Analysis; 2], is_hunk: bool, listen: Listener<'_>) -> Diff {
-    let answers = analyses.each_mut().map(|own| own.answers(&own.listed.clone(), Depth::Brief));
-    let mut diagnostics = [0, 1]
-        .map(|at| analyses[at].diagnostics_with(analyses[at].answer_diagnostics(&answers[at])));
-    let ([old, new], [old_answers, new_answers]) = (&analyses, answers);
-    let mut sides = [Side::new(old, old_answers), Side::new(new, new_answers)];
+fn compare(analyses: [Analysis; 2], is_hunk: bool, listen: Listener<'_>) -> Diff {
+    let [old, new] = &analyses;
+    let [(old_side, before), (new_side, now)] = [old, new].map(Side::new);
+    let (mut sides, mut diagnostics) = ([old_side, new_side], [before, now]);
     let is_partial = sides.iter().any(Side::is_partial);
     let functions = changes(&mut sides, is_hunk, &mut diagnostics);
 

@@ -21,6 +21,18 @@ pub(super) fn pair<'a, T>([old, new]: [&'a [T]; 2], keys: &[Key<'a, T>]) -> Vec<
     let (mut partners, mut is_taken) = (vec![None; new.len()], vec![false; old.len()]);
     let mut following = vec![None; old.len()];
     for key in keys {
+        // Mostly the lists are alike, and need no table.
+        for (index, (one, other)) in old.iter().zip(new).enumerate() {
+            match (is_taken[index], partners[index]) {
+                (true, Some(_)) => {}
+                (false, None)
+                    if key(index, one).is_some_and(|own| Some(own) == key(index, other)) =>
+                {
+                    (partners[index], is_taken[index]) = (Some(index), true)
+                }
+                _ => break,
+            }
+        }
         let mut first = FxHashMap::default();
         for (index, item) in old.iter().enumerate().rev().filter(|&(index, _)| !is_taken[index]) {
             if let Some(key) = key(index, item) {

@@ -166,6 +166,7 @@ impl Graph<'_> {
                 &|_, (_, own)| Some(own.bit_offset.to_string().into()),
             ],
         );
+        self.steps += paired.len();
         let mut moved = Vec::new();
         for paired in paired {
             match paired {
@@ -232,12 +233,13 @@ impl Graph<'_> {
     }
 
     /// Old binaries hold the old numbers.
-    pub(super) fn compare_enums(&self, level: &mut Level, indices: [usize; 2]) {
+    pub(super) fn compare_enums(&mut self, level: &mut Level, indices: [usize; 2]) {
         let [old, new] = [0, 1].map(|at| {
             let side = self.sides[at];
             let named = |&(name, value)| (side.types.names.get(name), value);
             side.enums()[indices[at]].enumerators.iter().map(named).collect::<Vec<_>>()
         });
+        self.steps += old.len().max(new.len());
         let by_name = |_, own: &(&'_ str, i128)| Some(own.0.to_owned().into());
         for paired in pair([&old, &new], &[&by_name, &|_, own| Some(own.1.to_string().into())]) {
             let (verdict, text) = match paired {

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use eightbyte_abi::{Arch, Kind as Type, RecordId, Signature, Symbol, TypeId, Types};
+use eightbyte_abi::{
+    Arch, Callee, Classifier, Kind as Type, RecordId, Signature, Symbol, TypeId, Types,
+};
 use eightbyte_c::{EnumDecl, Function, Kind, Unit};
 use eightbyte_report::diff::Subject;
 use eightbyte_report::{Answer, Diagnostic, Span};
@@ -12,11 +14,13 @@ use super::graph::Pair;
 use super::module;
 use crate::analysis::{Analysis, Input};
 use crate::check::written::plain_symbol;
+use crate::{Depth, Plans, c_input};
 
 /// An enum that lies under more is compared on its own, as one that nothing leads to.
 const MOST_TYPEDEFS: usize = 64;
 
 /// A function's types and places. `signature` has one type for each of the answer's values.
+#[derive(Clone)]
 pub(super) struct Call {
     pub signature: Signature,
     pub answer: Answer,
@@ -25,7 +29,10 @@ pub(super) struct Call {
 }
 
 pub(super) enum Content {
+    /// A function of IR.
     Call(Box<Call>),
+    /// A function of C, which is answered again when it is compared, so that few answers are kept.
+    Prototype(String),
     Variable(TypeId),
     /// Why it could not be read.
     Unread(String),
@@ -65,25 +72,33 @@ impl Entry<'_> {
 }
 
 impl<'a> Side<'a> {
-    /// `answers` are those of the listed functions.
-    pub(super) fn new(analysis: &'a Analysis, answers: Vec<Result<Answer, Diagnostic>>) -> Self {
-        let answers = analysis.listed.iter().copied().zip(answers);
+    /// Also gives the diagnostics of reading and answering it.
+    pub(super) fn new(analysis: &'a Analysis) -> (Self, Vec<Diagnostic>) {
+        let (listed, mut failures) = (&analysis.listed, Vec::new());
         let (unit, types, entries) = match &analysis.input {
             Input::C(unit) => {
-                let functions = answers.filter_map(|(index, answer)| function(unit, index, answer));
+                let mut classifier = Classifier::new(&unit.types);
+                let functions = listed.iter().filter_map(|&index| {
+                    let answer = c_input::places(unit, &mut classifier, index);
+                    failures.extend(answer.as_ref().err().cloned());
+                    function(unit, index, answer)
+                });
                 let entries = functions.chain(variables(unit)).collect();
                 (Some(&**unit), Cow::Borrowed(&unit.types), entries)
             }
             Input::Ir(input) => {
                 let mut types = Types::new(input.module.target().clone());
-                let entries = module::entries(&input.module, &mut types, answers.collect());
+                let answers = input.answers(listed, Depth::Brief, Plans::Without);
+                failures.extend(answers.iter().filter_map(|own| own.as_ref().err().cloned()));
+                let answers = listed.iter().copied().zip(answers).collect();
+                let entries = module::entries(&input.module, &mut types, answers);
                 (None, Cow::Owned(types), entries)
             }
             Input::Refused => (None, Cow::Owned(Types::new(Default::default())), Vec::new()),
         };
         let records = unit.iter().flat_map(|unit| &unit.records);
         let enums = unit.iter().flat_map(|unit| unit.enums.iter().enumerate());
-        Self {
+        let side = Self {
             record_spans: records.map(|record| (record.ty, record.span)).collect(),
             enums: enums.filter_map(|(at, own)| Some((enum_name(&types, own)?, at))).collect(),
             tags: types.records().iter().filter_map(|record| record.tag).collect(),
@@ -91,18 +106,52 @@ impl<'a> Side<'a> {
             unit,
             types,
             entries,
-        }
+        };
+        (side, analysis.diagnostics_with(analysis.answer_diagnostics(failures)))
+    }
+
+    /// Absent unless the entry is a function that has an answer.
+    pub(super) fn call<'e>(
+        &self,
+        entry: &'e Entry<'_>,
+        classifier: &mut Classifier<'_>,
+    ) -> Option<Cow<'e, Call>> {
+        let unit = match &entry.content {
+            Content::Call(call) => return Some(Cow::Borrowed(call)),
+            Content::Prototype(_) => self.unit?,
+            Content::Variable(_) | Content::Unread(_) => return None,
+        };
+        let function = &unit.functions[entry.index];
+        let params = function.params.iter().map(|param| param.span);
+        Some(Cow::Owned(Call {
+            signature: function.signature.clone().ok()?,
+            answer: c_input::places(unit, classifier, entry.index).ok()?,
+            spans: [function.result_span].into_iter().chain(params).collect(),
+        }))
+    }
+
+    pub(super) fn is_method(&self, entry: &Entry<'_>) -> bool {
+        let (Content::Prototype(_), Some(unit)) = (&entry.content, self.unit) else { return false };
+        unit.functions[entry.index].signature.as_ref().is_ok_and(|own| own.callee != Callee::Free)
     }
 
     /// In a hunk, what reads as a variable is more likely a member, unless it says `extern`. Takes
     /// those away, and gives the place of the first.
     pub(super) fn take_stray_members(&mut self) -> Option<Span> {
         let analysis = self.analysis;
-        let is_stray = |entry: &mut Entry<'_>| {
-            let text = analysis.source(entry.span.file).map_or("", |own| own.1);
-            let mut statement = text[..entry.span.end as usize].rsplit([';', '{', '}']);
-            entry.subject == Subject::Variable
-                && !statement.next().is_some_and(|own| own.contains("extern"))
+        // One statement may declare many variables, so the search ends at the one before.
+        let (mut last, mut is_extern) = (Span::default(), false);
+        let is_stray = |&mut Entry { subject, span, .. }: &mut Entry<'_>| {
+            if subject != Subject::Variable {
+                return false;
+            }
+            let text = analysis.source(span.file).map_or("", |own| own.1);
+            let start = if last.file == span.file && last.end <= span.end { last.end } else { 0 };
+            let since = &text[Span { start, ..span }.range()];
+            let statement = since.rsplit([';', '{', '}']).next().unwrap_or_default();
+            let goes_on = start > 0 && statement.len() == since.len();
+            (last, is_extern) = (span, goes_on && is_extern || statement.contains("extern"));
+            !is_extern
         };
         self.entries.extract_if(.., is_stray).map(|entry| entry.span).reduce(|first, _| first)
     }
@@ -167,6 +216,17 @@ impl<'a> Side<'a> {
         Some(&self.unit?.fault(self.types.plain(ty))?.message)
     }
 
+    /// How many things there are to compare: records and enums with their members, and functions
+    /// with their parameters.
+    pub(super) fn size(&self) -> usize {
+        let bodies = self.types.records().iter().filter_map(|record| record.body.as_ref());
+        let functions = self.unit.iter().flat_map(|unit| &unit.functions);
+        (bodies.map(|body| body.def.fields.len()))
+            .chain(self.enums().iter().map(|own| own.enumerators.len()))
+            .chain(functions.map(|function| function.params.len()))
+            .fold(self.entries.len(), |sum, count| sum + count + 1)
+    }
+
     pub(super) fn is_partial(&self) -> bool {
         self.unit.is_some_and(|unit| unit.is_partial)
     }
@@ -188,12 +248,8 @@ fn function(unit: &Unit, index: usize, answer: Result<Answer, Diagnostic>) -> Op
         Kind::Callback => Subject::Callback,
         Kind::Record | Kind::Call => return None,
     };
-    let content = match answer.and_then(|answer| Ok((function.signature.clone()?, answer))) {
-        Ok((signature, answer)) => {
-            let params = function.params.iter().map(|param| param.span);
-            let spans = [function.result_span].into_iter().chain(params).collect();
-            Content::Call(Box::new(Call { signature, answer, spans }))
-        }
+    let content = match answer {
+        Ok(answer) => Content::Prototype(answer.prototype.as_str().to_owned()),
         Err(error) => Content::Unread(error.message),
     };
     Some(Entry {

@@ -19,7 +19,7 @@ impl Analysis {
     /// The plans of the listed functions and of their calls, as a file that a request can have.
     pub fn plans(&mut self) -> String {
         let answers = self
-            .answers_with(&self.listed.clone(), Depth::Brief, crate::Plans::With)
+            .answers(&self.listed.clone(), Depth::Brief, crate::Plans::With)
             .into_iter()
             .flatten();
         let functions =

@@ -5,7 +5,7 @@ use eightbyte_report::check::{Agreement, Check, Symbol};
 use eightbyte_report::diff::{Cause, Change, Diff, Verdict, Version};
 use rustc_hash::FxHashSet;
 
-use super::text::{BOLD, DIM, ERROR, PLAIN, Writer};
+use super::terminal::{BOLD, DIM, ERROR, PLAIN, Writer};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
@@ -28,7 +28,7 @@ fn agreement_style(agreement: Agreement) -> Style {
 
 /// For each target: what changed, the gravest first, then the verdict.
 pub fn diff(diffs: &[Diff], coloured: bool) -> String {
-    let mut writer = Writer { out: String::new(), coloured };
+    let mut writer = Writer::new(coloured);
     for (index, diff) in diffs.iter().enumerate() {
         writer.out += if index == 0 { "" } else { "\n" };
         writer.line(0, DIM, &format!("{}.", diff.assumed));
@@ -51,7 +51,7 @@ pub fn diff(diffs: &[Diff], coloured: bool) -> String {
 
 /// Each symbol, with its parties where they differ, then the verdict.
 pub fn check(check: &Check, coloured: bool) -> String {
-    let mut writer = Writer { out: String::new(), coloured };
+    let mut writer = Writer::new(coloured);
     writer.line(0, DIM, &format!("{}.", check.assumed()));
     let mut was_long = true;
     for symbol in check.by_gravity() {

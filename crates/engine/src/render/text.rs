@@ -1,110 +1,82 @@
-//! A report for the terminal, with ANSI styles if they are wanted.
-
-use std::borrow::Cow;
-use std::fmt::Write;
-use std::string::Drain;
+//! Reports for the terminal.
 
 use anstyle::{AnsiColor, Style};
-use eightbyte_report::comparison::Comparison;
+use eightbyte_report::comparison::{Comparison, Comparisons};
 use eightbyte_report::picture::class_colour;
-use eightbyte_report::{Answer, Assumptions, Function, Report, SlotKind, Value};
+use eightbyte_report::{
+    Answer, Assumptions, Function, Message, Name, Report, Severity, Sink, SlotKind, Value,
+    ValueRef, push_number,
+};
 
-pub(super) const PLAIN: Style = Style::new();
-pub(super) const BOLD: Style = PLAIN.bold();
-pub(super) const DIM: Style = PLAIN.dimmed();
-pub(super) const ERROR: Style = AnsiColor::Red.on_default();
+use super::terminal::{BOLD, DIM, ERROR, PLAIN, Table, Writer};
+use crate::{Analysis, Depth, Plans};
 
-/// Text with its control characters spelled out, so that a terminal shows them and obeys none.
-pub fn inert(text: &str) -> Cow<'_, str> {
-    let is_live = |character: char| {
-        character.is_control()
-            || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-        return text.into();
-    }
-    text.chars()
-        .map(|c| if is_live(c) { c.escape_unicode().to_string() } else { c.to_string() })
-        .collect()
-}
+const NO_FUNCTIONS: &str = "There are no functions.";
 
-pub(super) struct Writer {
-    pub out: String,
-    pub coloured: bool,
-}
-
-/// A report at [`crate::Depth::Detail`] also gets each value's reasons and steps.
+/// A report at [`Depth::Detail`] also gets each value's reasons and steps.
 pub fn text(report: &Report, coloured: bool) -> String {
-    let mut text = Text::new(&report.assumptions, coloured);
-    report.functions.iter().for_each(|function| text.add(function));
-    text.finish()
+    let mut text = Text::new(coloured);
+    text.assumptions(&report.assumptions);
+    report.functions.iter().for_each(|function| text.function(function));
+    if report.functions.is_empty() {
+        text.writer.line(0, PLAIN, NO_FUNCTIONS);
+    }
+    text.writer.out
 }
 
-/// The same, a function at a time.
-pub struct Text {
+/// The same, a function at a time. Returns the report's diagnostics.
+pub fn write_text(
+    analysis: &mut Analysis,
+    function: Option<&str>,
+    depth: Depth,
+    coloured: bool,
+    sink: Sink<'_>,
+) -> Vec<Message> {
+    let (mut text, mut is_empty) = (Text::new(coloured), true);
+    text.assumptions(&analysis.assumptions);
+    let diagnostics = analysis.for_each(function, depth, Plans::Without, &mut |function| {
+        is_empty = false;
+        text.function(&function);
+        text.writer.flush(sink);
+    });
+    // With an error, it would be a claim about input that was not read.
+    if is_empty && diagnostics.iter().all(|own| own.severity != Severity::Error) {
+        text.writer.line(0, PLAIN, NO_FUNCTIONS);
+        text.writer.flush(sink);
+    }
+    diagnostics
+}
+
+/// One table for each function, values against targets.
+pub fn write_comparisons(all: &Comparisons, coloured: bool, sink: Sink<'_>) {
+    let mut text = Text::new(coloured);
+    all.targets().iter().for_each(|target| text.assumptions(&target.assumptions));
+    for comparison in all.iter() {
+        text.writer.flush(sink);
+        text.comparison(&comparison);
+    }
+    text.writer.flush(sink);
+}
+
+struct Text {
     writer: Writer,
-    is_empty: bool,
+    table: Table,
 }
 
 impl Text {
-    pub fn new(assumptions: &Assumptions, coloured: bool) -> Self {
-        let mut writer = Writer { out: String::new(), coloured };
-        writer.line(0, DIM, &format!("{assumptions}."));
-        Self { writer, is_empty: true }
+    fn new(coloured: bool) -> Self {
+        Self { writer: Writer::new(coloured), table: Table::default() }
     }
 
-    pub fn add(&mut self, function: &Function) {
-        self.is_empty = false;
-        self.writer.out.push('\n');
-        match function {
-            Function::Answered(answer) => self.writer.answer(answer),
-            Function::Failed { name, error } => {
-                self.writer.line(0, BOLD, name);
-                self.writer.line(2, ERROR, &format!("no answer: {error}"));
-            }
-        }
+    fn assumptions(&mut self, assumptions: &Assumptions) {
+        self.writer.line(0, DIM, &format!("{assumptions}."));
     }
 
-    /// Hands over what has been written since the last time.
-    pub fn take(&mut self) -> Drain<'_> {
-        self.writer.out.drain(..)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.is_empty
-    }
-
-    /// What has not been taken.
-    pub fn finish(mut self) -> String {
-        if self.is_empty {
-            self.writer.line(0, PLAIN, "There are no functions.");
-        }
-        self.writer.out
-    }
-}
-
-/// One table for each function, values against targets. Reports in detail follow it whole.
-pub fn comparison(reports: &[Report], coloured: bool) -> String {
-    let mut writer = Writer { out: String::new(), coloured };
-    reports.iter().for_each(|report| writer.line(0, DIM, &format!("{}.", report.assumptions)));
-    for comparison in Comparison::of(reports) {
-        writer.out.push('\n');
-        writer.comparison(&comparison);
-    }
-    let is_detailed = |report: &&Report| {
-        report.functions.iter().filter_map(Function::answer).any(|own| own.result.is_detailed())
-    };
-    for report in reports.iter().filter(is_detailed) {
-        writer.out.extend(["\n", &text(report, coloured)]);
-    }
-    writer.out
-}
-
-impl Writer {
     /// The longer side of the table goes down the page.
-    fn comparison(&mut self, comparison: &Comparison) {
-        self.line(0, BOLD, &comparison.prototype);
-        let (values, targets) = (&comparison.values, &comparison.targets);
+    fn comparison(&mut self, Comparison { prototype, values, targets, .. }: &Comparison) {
+        let Self { writer, table } = self;
+        writer.out.push('\n');
+        writer.line(0, BOLD, prototype);
         let cell = |value: usize, target: usize| match (value.checked_sub(1), target.checked_sub(1))
         {
             (None, None) => (PLAIN, ""),
@@ -113,102 +85,100 @@ impl Writer {
             (Some(value), Some(target)) => (targets[target].cells.get(value))
                 .map_or((ERROR, "no answer"), |cell| (slot_style(cell.slot), cell.places.as_str())),
         };
-        let row = |down: usize| -> Vec<_> {
-            match targets.len() > values.len().max(3) {
-                true => (0..=values.len()).map(|value| cell(value, down)).collect(),
-                false => (0..=targets.len()).map(|target| cell(down, target)).collect(),
-            }
+        let targets_go_down = targets.len() > values.len().max(3);
+        let (rows, columns) = match targets_go_down {
+            true => (targets.len() + 1, values.len() + 1),
+            false => (values.len() + 1, targets.len() + 1),
         };
-        let height = if targets.len() > values.len().max(3) { targets.len() } else { values.len() };
-        let rows: Vec<_> = (0..=height).filter(|_| !values.is_empty()).map(row).collect();
-        let width = |column: usize| rows.iter().map(|row| row[column].1.chars().count()).max();
-        let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).filter_map(width).collect();
-        for row in &rows {
-            let mut gap = 2;
-            for (&(style, text), width) in row.iter().zip(&widths) {
-                self.pad(gap);
-                self.styled(style, text);
-                gap = width - text.chars().count() + 2;
+        table.set(columns, |table| {
+            for (row, column) in (0..rows * columns).map(|at| (at / columns, at % columns)) {
+                let (style, text) =
+                    if targets_go_down { cell(column, row) } else { cell(row, column) };
+                table.cell(style, |out| *out += text);
             }
-            self.out.push('\n');
-        }
+        });
+        (0..rows).filter(|_| !values.is_empty()).for_each(|row| table.write_row(row, 2, writer));
         for column in targets {
             if let Some(error) = &column.error {
-                self.line(2, ERROR, &format!("no answer for {}: {error}", column.target));
+                writer.line(2, ERROR, &format!("no answer for {}: {error}", column.target));
             }
         }
     }
 
-    pub(super) fn styled(&mut self, style: Style, text: &str) {
-        if self.coloured && style != PLAIN {
-            let _ = write!(self.out, "{style}{}{style:#}", inert(text));
-        } else {
-            self.out += &inert(text);
+    fn function(&mut self, function: &Function) {
+        self.writer.out.push('\n');
+        match function {
+            Function::Answered(answer) => self.answer(answer),
+            Function::Failed { name, error } => {
+                self.writer.line(0, BOLD, name);
+                self.writer.line(2, ERROR, &format!("no answer: {error}"));
+            }
         }
-    }
-
-    pub(super) fn pad(&mut self, width: usize) {
-        self.out.extend(std::iter::repeat_n(' ', width));
-    }
-
-    pub(super) fn line(&mut self, indent: usize, style: Style, text: &str) {
-        self.pad(indent);
-        self.styled(style, text);
-        self.out.push('\n');
     }
 
     fn answer(&mut self, answer: &Answer) {
-        self.styled(BOLD, &answer.prototype);
-        for remark in answer
-            .kind
-            .remark()
-            .into_iter()
-            .chain(answer.convention.as_deref())
-            .chain(answer.symbol.as_deref())
-        {
-            self.styled(DIM, &format!("  ({remark})"));
+        self.writer.styled(BOLD, &answer.prototype);
+        let remarks =
+            [answer.kind.remark(), answer.convention.as_deref(), answer.symbol.as_deref()];
+        for remark in remarks.into_iter().flatten() {
+            self.writer.styled(DIM, &["  (", remark, ")"].concat());
         }
-        self.out.push('\n');
+        self.writer.out.push('\n');
         self.values(answer, 2);
         for alternative in &answer.alternatives {
-            self.line(2, BOLD, &format!("{}:", alternative.label.as_deref().unwrap_or_default()));
+            let label = alternative.label.as_deref().unwrap_or_default();
+            self.writer.line(2, BOLD, &format!("{label}:"));
             self.values(alternative, 4);
         }
     }
 
     fn values(&mut self, answer: &Answer, indent: usize) {
-        let values = answer.values().filter(|(_, value)| !value.is_void());
-        let rows: Vec<_> =
-            values.map(|(which, value)| (value, cells(value.title(which), value))).collect();
-        let width = |column: usize| {
-            rows.iter().map(|row| row.1[column].1.chars().count()).max().unwrap_or(0)
-        };
-        let widths: [usize; 5] = std::array::from_fn(width);
-        for (value, cells) in &rows {
-            self.pad(indent);
-            for ((style, text), width) in cells.iter().zip(widths) {
-                self.styled(*style, text);
-                self.pad(if width == 0 { 0 } else { width - text.chars().count() + 2 });
-            }
-            self.line(0, BOLD, &places(value));
+        let Self { writer, table } = self;
+        let values = || answer.values().filter(|(_, value)| !value.is_void());
+        table.set(6, |table| values().for_each(|(which, value)| add_row(table, which, value)));
+        for (row, (_, value)) in values().enumerate() {
+            table.write_row(row, indent, writer);
             if value.is_detailed() {
-                self.reasons(value, indent + 4);
+                write_reasons(writer, value, indent + 4);
             }
         }
-        answer.wasm_type.iter().for_each(|ty| self.line(indent, PLAIN, &ty.to_string()));
-        answer.notes.iter().for_each(|note| self.line(indent, DIM, note));
+        answer.wasm_type.iter().for_each(|ty| writer.line(indent, PLAIN, &ty.to_string()));
+        answer.notes.iter().for_each(|note| writer.line(indent, DIM, note));
     }
+}
 
-    fn reasons(&mut self, value: &Value, indent: usize) {
-        self.line(indent, PLAIN, &value.why);
-        for (number, step) in (1..).zip(&value.steps) {
-            self.pad(indent + 2);
-            self.styled(PLAIN, &format!("{number}. {} ", step.text));
-            self.line(0, DIM, &format!("[{}]", step.rule));
+fn add_row(table: &mut Table, which: ValueRef, value: &Value) {
+    let classes = value.eightbytes.as_deref().unwrap_or_default();
+    let mode = if value.slot == Some(SlotKind::Coercion) { "coerced" } else { value.mode.name() };
+    table.cell(PLAIN, |out| value.push_title(which, out));
+    table.cell(PLAIN, |out| *out += &value.ty);
+    table.cell(DIM, |out| {
+        push_number(out, value.size);
+        *out += " B";
+    });
+    table.cell(class_style(classes), |out| {
+        for (index, class) in classes.iter().enumerate() {
+            if index > 0 {
+                out.push(' ');
+            }
+            *out += class;
         }
-        if let Some(advice) = &value.advice {
-            self.line(indent, AnsiColor::Cyan.on_default(), &format!("Advice: {advice}"));
-        }
+    });
+    table.cell(slot_style(value.slot), |out| *out += mode);
+    table.cell(BOLD, |out| push_places(value, out));
+}
+
+fn write_reasons(writer: &mut Writer, value: &Value, indent: usize) {
+    writer.line(indent, PLAIN, &value.why);
+    for (number, step) in (1..).zip(&value.steps) {
+        writer.pad(indent + 2);
+        push_number(&mut writer.out, number);
+        writer.out += ". ";
+        writer.styled(PLAIN, &step.text);
+        writer.line(1, DIM, &["[", &step.rule, "]"].concat());
+    }
+    if let Some(advice) = &value.advice {
+        writer.line(indent, AnsiColor::Cyan.on_default(), &format!("Advice: {advice}"));
     }
 }
 
@@ -222,41 +192,31 @@ fn slot_style(slot: Option<SlotKind>) -> Style {
     }
 }
 
-fn cells(title: String, value: &Value) -> [(Style, Cow<'_, str>); 5] {
-    let classes = value.eightbytes.as_deref().unwrap_or_default();
-    let class_style = match classes {
-        [first, rest @ ..]
-            if rest.iter().all(|class| class_colour(class) == class_colour(first)) =>
-        {
-            match class_colour(first) {
-                "integer" => AnsiColor::Blue.on_default(),
-                "sse" => AnsiColor::Green.on_default(),
-                "memory" | "x87" => AnsiColor::Yellow.on_default(),
-                _ => PLAIN,
-            }
-        }
+/// That of their colour, if they have only one.
+fn class_style(classes: &[Name]) -> Style {
+    let mut colours = classes.iter().map(|class| class_colour(class));
+    match colours.next().filter(|&first| colours.all(|colour| colour == first)) {
+        Some("integer") => AnsiColor::Blue.on_default(),
+        Some("sse") => AnsiColor::Green.on_default(),
+        Some("memory" | "x87") => AnsiColor::Yellow.on_default(),
         _ => PLAIN,
-    };
-    let mode = if value.slot == Some(SlotKind::Coercion) { "coerced" } else { value.mode.name() };
-    [
-        (PLAIN, title.into()),
-        (PLAIN, value.ty.as_str().into()),
-        (DIM, format!("{} B", value.size).into()),
-        (class_style, classes.join(" ").into()),
-        (slot_style(value.slot), mode.into()),
-    ]
+    }
 }
 
 /// With the bytes that each piece carries, where that is not plain.
-pub(super) fn places(value: &Value) -> String {
-    match (value.pieces.as_slice(), value.extension) {
-        (_, Some(extension)) => format!("{}, {extension}", value.places()),
-        (pieces, _) if pieces.len() <= 8 && pieces.iter().any(|piece| piece.offset > 0) => {
-            let piece = |piece: &eightbyte_report::Piece| {
-                format!("{piece} [{}..{}]", piece.offset, piece.offset + piece.size)
-            };
-            pieces.iter().map(piece).collect::<Vec<_>>().join(", ")
-        }
-        _ => value.places(),
+pub(super) fn push_places(value: &Value, out: &mut String) {
+    let pieces = &value.pieces;
+    if value.extension.is_some() || pieces.len() > 8 || pieces.iter().all(|own| own.offset == 0) {
+        value.push_places(out);
+        return out.extend(value.extension.map(|extension| format!(", {extension}")));
+    }
+    for (index, piece) in pieces.iter().enumerate() {
+        *out += if index == 0 { "" } else { ", " };
+        piece.push(out);
+        *out += " [";
+        push_number(out, piece.offset);
+        *out += "..";
+        push_number(out, piece.offset + piece.size);
+        out.push(']');
     }
 }

@@ -9,10 +9,10 @@ mod strip;
 mod svg;
 
 pub use frame::frame;
-pub use strip::strip;
-pub use svg::{draw, svg};
+pub use strip::{still_strip, strip};
+pub use svg::{draw, svg, write_svg};
 
-use crate::{Mode, Piece, SlotKind, Value, ValueRef};
+use crate::{Mode, Piece, SlotKind, Value, ValueRef, push_number};
 
 /// The colours of classes and slot kinds, light and dark.
 pub const PALETTE_CSS: &str = include_str!("palette.css");
@@ -103,11 +103,20 @@ impl Area {
 
 /// A coordinate to a tenth of a pixel. Integer formatting keeps the page's module small.
 pub fn number(value: f32) -> String {
-    let tenths = (value.abs() * 10.0).round() as u32;
-    let sign = if value < 0.0 { "-" } else { "" };
-    match tenths % 10 {
-        0 => format!("{sign}{}", tenths / 10),
-        tenth => format!("{sign}{}.{tenth}", tenths / 10),
+    let mut text = String::new();
+    push_coordinate(&mut text, value);
+    text
+}
+
+fn push_coordinate(out: &mut String, value: f32) {
+    let tenths = (value.abs() * 10.0 + 0.5) as u64;
+    if value < 0.0 {
+        out.push('-');
+    }
+    push_number(out, tenths / 10);
+    if !tenths.is_multiple_of(10) {
+        out.push('.');
+        push_number(out, tenths % 10);
     }
 }
 
@@ -118,11 +127,9 @@ impl Shape {
     }
 
     fn rect(class: &'static str, Area { x, y, width, height }: Area, radius: f32) -> Self {
-        Self::new(
-            "rect",
-            class,
-            &[("x", x), ("y", y), ("width", width.max(0.5)), ("height", height), ("rx", radius)],
-        )
+        let numbers =
+            [("x", x), ("y", y), ("width", width.max(0.5)), ("height", height), ("rx", radius)];
+        Self::new("rect", class, &numbers[..if radius > 0.0 { 5 } else { 4 }])
     }
 
     /// `y` is the baseline.
@@ -135,8 +142,10 @@ impl Shape {
         let mut path = String::new();
         for stroke in strokes {
             for (index, &(x, y)) in stroke.iter().enumerate() {
-                path +=
-                    &format!("{}{} {}", if index == 0 { 'M' } else { 'L' }, number(x), number(y));
+                path.push(if index == 0 { 'M' } else { 'L' });
+                push_coordinate(&mut path, x);
+                path.push(' ');
+                push_coordinate(&mut path, y);
             }
         }
         Self { attributes: vec![("d", path)], ..Self::new("path", class, &[]) }
@@ -149,8 +158,11 @@ impl Shape {
             let (low, high) = (reach.min(height), (reach - width).max(0.0));
             [(x + reach - low, y + low), (x + reach - high, y + high)]
         };
-        let lines: Vec<_> = (1..((width + height) / 6.0).ceil() as u32).map(line).collect();
-        Self::path("hatch", &lines.iter().map(|line| &line[..]).collect::<Vec<_>>())
+        Self::lines("hatch", &Vec::from_iter((1..((width + height) / 6.0).ceil() as u32).map(line)))
+    }
+
+    fn lines(class: &'static str, lines: &[[(f32, f32); 2]]) -> Self {
+        Self::path(class, &lines.iter().map(|line| &line[..]).collect::<Vec<_>>())
     }
 
     /// The first of `choices` that fits, in the middle of `area`; else the last, cut short.

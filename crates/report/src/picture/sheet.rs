@@ -1,19 +1,18 @@
 //! A whole function on one sheet, for export: what the page lays out with HTML.
 
-use super::{CHARACTER, Drawing, Shape, character_width, frame, strip};
+use super::{CHARACTER, Drawing, Shape, character_width, frame, still_strip};
 use crate::{Answer, Assumptions};
 
-const WIDTH: f32 = 600.0;
+pub(super) const WIDTH: f32 = 600.0;
 const STRIP_WIDTH: f32 = 482.0;
 const LINE: f32 = 15.0;
 
-/// The drawings to set one below another.
-pub fn sheet(assumptions: &Assumptions, answers: &[&Answer]) -> Vec<Drawing> {
-    let heading = paragraph("small", &format!("{assumptions}."), 0.0);
-    [heading].into_iter().chain(answers.iter().copied().flat_map(function)).collect()
+pub(super) fn heading(assumptions: &Assumptions) -> Drawing {
+    paragraph("small", &format!("{assumptions}."), 0.0)
 }
 
-fn function(answer: &Answer) -> Vec<Drawing> {
+/// The drawings to set one below another.
+pub(super) fn function(answer: &Answer) -> Vec<Drawing> {
     let mut drawings = Vec::new();
     drawings.extend(answer.label.as_deref().map(|label| paragraph("small", label, 14.0)));
     drawings.push(paragraph("strong", &answer.prototype, 10.0));
@@ -27,12 +26,7 @@ fn function(answer: &Answer) -> Vec<Drawing> {
             value.mode.name()
         );
         drawings.push(paragraph("strong", &heading, 14.0));
-        drawings.push(strip(
-            value,
-            which,
-            value.eightbytes.as_deref().unwrap_or_default(),
-            STRIP_WIDTH,
-        ));
+        drawings.push(still_strip(value, which, STRIP_WIDTH));
         drawings.push(paragraph("", &value.why.replace('`', ""), 0.0));
     }
     drawings.push(paragraph("strong", "At the call", 14.0));

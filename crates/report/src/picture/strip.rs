@@ -20,8 +20,25 @@ pub(super) struct Row<'a> {
     pub byte_width: f32,
 }
 
+#[derive(Clone, Copy)]
+enum Ruler {
+    /// Each byte is a group that can be selected.
+    Bytes,
+    /// One group, with a tenth of the markup.
+    Still,
+}
+
 /// `classes` are the value's own, or those at one of its steps.
 pub fn strip(value: &Value, which: ValueRef, classes: &[Name], width: f32) -> Drawing {
+    rows(value, which, classes, width, Ruler::Bytes)
+}
+
+/// The same picture for a document, in which no byte can be selected.
+pub fn still_strip(value: &Value, which: ValueRef, width: f32) -> Drawing {
+    rows(value, which, value.eightbytes.as_deref().unwrap_or_default(), width, Ruler::Still)
+}
+
+fn rows(value: &Value, which: ValueRef, classes: &[Name], width: f32, ruler: Ruler) -> Drawing {
     let mut drawing = Drawing::new(width);
     let unit = value.unit.max(1);
     let per_row = value.size.next_multiple_of(unit).clamp(16, 32);
@@ -43,7 +60,7 @@ pub fn strip(value: &Value, which: ValueRef, classes: &[Name], width: f32) -> Dr
         let bytes = index * per_row..value.size.min((index + 1) * per_row);
         let row = Row { value, which, bytes, byte_width: (width - 2.0) / per_row as f32 };
         if !row.bytes.is_empty() {
-            row.ruler(&mut drawing);
+            row.ruler(ruler, &mut drawing);
             unlabelled.extend(row.members(&mut drawing));
             row.classes(classes, &mut drawing);
         }
@@ -111,27 +128,34 @@ impl Row<'_> {
         (!bits.is_empty()).then_some(bits)
     }
 
-    fn ruler(&self, drawing: &mut Drawing) {
+    fn ruler(&self, ruler: Ruler, drawing: &mut Drawing) {
         // Every byte is numbered where there is room, else the first of each unit.
         let crowded = self.byte_width < 20.0 || self.bytes.end > 100;
+        let (mut ticks, mut shapes) = (Vec::new(), Vec::new());
         for byte in self.bytes.clone() {
             let area = self.area(byte * 8..byte * 8 + 8, drawing.height, RULER);
             let (x, bottom) = (area.x, area.y + RULER);
             let starts_unit = byte.is_multiple_of(self.unit());
-            let tick = Shape::path(
-                "tick",
-                &[&[(x, bottom), (x, bottom - if starts_unit { RULER - 2.0 } else { 3.0 })]],
-            );
-            let mut shapes = vec![Shape::rect("hit", area, 2.0), tick];
-            if starts_unit || !crowded {
-                shapes.push(Shape::text("small", x + 3.0, bottom - 3.5, byte.to_string()));
+            let tick = [(x, bottom), (x, bottom - if starts_unit { RULER - 2.0 } else { 3.0 })];
+            let label = (starts_unit || !crowded)
+                .then(|| Shape::text("small", x + 3.0, bottom - 3.5, byte.to_string()));
+            match ruler {
+                Ruler::Bytes => {
+                    let mut own =
+                        vec![Shape::rect("hit", area, 2.0), Shape::lines("tick", &[tick])];
+                    own.extend(label);
+                    let selection = Selection::bits(self.which, byte * 8, 8);
+                    drawing.add("byte", Some(selection), extent(byte * 8, 8), own);
+                }
+                Ruler::Still => {
+                    ticks.push(tick);
+                    shapes.extend(label);
+                }
             }
-            drawing.add(
-                "byte",
-                Some(Selection::bits(self.which, byte * 8, 8)),
-                extent(byte * 8, 8),
-                shapes,
-            );
+        }
+        if !ticks.is_empty() {
+            shapes.push(Shape::lines("tick", &ticks));
+            drawing.decorate(shapes);
         }
         drawing.height += RULER;
     }

@@ -1,110 +1,105 @@
 //! The rewritten IR that a figure is about, with its slots highlighted.
 
-use eightbyte_report::view::{Entry, Focus, Line, Query, Window};
-use eightbyte_report::{Function, SlotKind};
+use std::ops::Range;
 
-use crate::render::html::Markup;
-use crate::{Analysis, Session};
+use eightbyte_report::Sink;
+use rustc_hash::FxHashSet;
 
-const EVERYTHING: Window = Window { first: 0, count: u32::MAX };
+use crate::Analysis;
+use crate::listing::{Listing, leading_name};
+use crate::render::markup::Markup;
 
-/// The chosen functions and the types that they name, or else all but the module's target and
-/// metadata.
-pub(super) fn excerpt(
-    analysis: Analysis,
-    chosen: Option<&[Function]>,
-) -> Result<Vec<Line>, String> {
-    let mut session = Session::new(analysis);
-    let view = session.view(&Query { list: EVERYTHING, rows: EVERYTHING, ..Query::default() });
-    if let Some(refusal) = view.refusal {
-        return Err(refusal);
-    }
-    let lines: Vec<_> = view.rows.items.into_iter().filter_map(|row| row.after).collect();
-    let Some(chosen) = chosen else { return Ok(without_trimmings(lines)) };
-
-    let start = |entry: &Entry| {
-        let focus = Focus { index: Some(entry.index), ..Focus::default() };
-        session.view(&Query { focus, ..Query::default() }).rows.focus
+/// Writes `only` these functions and the types that they name, or else all but the module's target
+/// and metadata. The error says why there is no IR.
+pub(super) fn write(
+    out: &mut Markup,
+    analysis: &Analysis,
+    only: Option<&[usize]>,
+    sink: Sink<'_>,
+) -> Result<(), String> {
+    let listing = Listing::of(analysis).0?;
+    let lines = match only {
+        Some(functions) => excerpt(&listing, listing.starts(analysis, functions))?,
+        None => without_trimmings(&listing),
     };
-    let is_chosen = |entry: &&Entry| chosen.iter().any(|function| function.name() == entry.name);
-    let mut starts: Vec<_> = view.list.items.iter().filter(is_chosen).filter_map(start).collect();
-    // A variadic function's calls come after it, and lead to its line too.
-    starts.dedup();
-    let functions = starts.into_iter().flat_map(|start| first_function(&lines[start as usize..]));
-    match functions.collect::<Vec<_>>()[..] {
-        [] => Err("the module does not declare this function".to_owned()),
-        ref functions => Ok(with_types(functions, &lines)),
+    if lines.is_empty() {
+        return Ok(());
     }
+    let marks = |line: u32| &listing.lowering.marks[listing.marks_in(listing.range(line))];
+    let mut kinds = FxHashSet::default();
+    kinds.extend(lines.iter().flat_map(|&line| marks(line)).map(|mark| mark.kind));
+    out.element("div", "listing", |out| {
+        out.element("p", "heading", |out| {
+            out.text_in("span", "title", "LLVM IR ");
+            out.legend(|kind| kinds.contains(&kind));
+        });
+        out.element("pre", "", |out| {
+            for &line in &lines {
+                out.element("span", "line", |out| {
+                    let text = &listing.lowering.text;
+                    out.marked(analysis, text, listing.range(line), marks(line), sink);
+                    out.text("\n");
+                });
+                out.flush(sink);
+            }
+        });
+    });
+    Ok(())
 }
 
-fn text(line: &Line) -> String {
-    line.segments.iter().map(|segment| segment.text.as_str()).collect()
+fn text(listing: &Listing, line: u32) -> &str {
+    &listing.lowering.text[listing.range(line)]
 }
 
-fn without_trimmings(mut lines: Vec<Line>) -> Vec<Line> {
+fn without_trimmings(listing: &Listing) -> Vec<u32> {
     const TRIMMINGS: [&str; 4] = ["target ", "source_filename", "; ModuleID", "!"];
     let mut follows_text = false;
-    lines.retain(|line| {
-        let text = text(line);
-        if TRIMMINGS.iter().any(|start| text.starts_with(start)) {
-            return false;
-        }
+    let is_kept = |&line: &u32| {
+        let text = text(listing, line);
         let has_text = !text.trim().is_empty();
-        std::mem::replace(&mut follows_text, has_text) || has_text
-    });
+        !TRIMMINGS.iter().any(|start| text.starts_with(start))
+            && (std::mem::replace(&mut follows_text, has_text) || has_text)
+    };
+    let mut lines: Vec<_> = (0..listing.row_count()).filter(is_kept).collect();
     if !follows_text {
         lines.pop();
     }
     lines
 }
 
-fn first_function(rest: &[Line]) -> &[Line] {
-    let is_definition = text(&rest[0]).trim_start().starts_with("define");
+/// The functions that start at these lines, after the types that they name.
+fn excerpt(listing: &Listing, mut starts: Vec<u32>) -> Result<Vec<u32>, String> {
+    // A variadic function's calls come after it, and lead to its line too.
+    starts.dedup();
+    let functions: Vec<_> = starts.into_iter().flat_map(|start| function(listing, start)).collect();
+    if functions.is_empty() {
+        return Err("the module does not declare this function".to_owned());
+    }
+    let names: FxHashSet<_> = (functions.iter().map(|&line| text(listing, line)))
+        .flat_map(|line| line.match_indices('%').map(|(at, _)| leading_name(&line[at + 1..])))
+        .collect();
+    let is_named = |&line: &u32| {
+        let definition = text(listing, line).split_once(" = type ");
+        definition
+            .and_then(|own| own.0.trim().strip_prefix('%'))
+            .is_some_and(|it| names.contains(it))
+    };
+    Ok((0..listing.row_count()).filter(is_named).chain(functions).collect())
+}
+
+/// The lines of the function that starts at `first`.
+fn function(listing: &Listing, first: u32) -> Range<u32> {
+    let is_definition = text(listing, first).trim_start().starts_with("define");
     let mut depth = 0;
-    let ends = |line: &Line| {
-        let text = text(line);
+    let ends = |&line: &u32| {
         // Outside quotes, and before any comment.
-        let code = text.split('"').step_by(2).flat_map(str::chars).take_while(|&it| it != ';');
+        let code = text(listing, line).split('"').step_by(2).flat_map(str::chars);
         let mut last = ' ';
-        for character in code.filter(|character| !character.is_whitespace()) {
+        for character in code.take_while(|&it| it != ';').filter(|it| !it.is_whitespace()) {
             depth += i32::from("({".contains(character)) - i32::from(")}".contains(character));
             last = character;
         }
         depth == 0 && (!is_definition || last == '}')
     };
-    &rest[..rest.iter().position(ends).map_or(rest.len(), |last| last + 1)]
-}
-
-fn with_types(functions: &[&Line], module: &[Line]) -> Vec<Line> {
-    let body: String = functions.iter().copied().map(text).collect();
-    let is_named = |line: &&Line| {
-        let text = text(line);
-        let Some((name, _)) = text.split_once(" = type ") else { return false };
-        let continues = |it: char| it.is_alphanumeric() || "._$-".contains(it);
-        body.match_indices(name).any(|(at, _)| !body[at + name.len()..].starts_with(continues))
-    };
-    module.iter().filter(is_named).chain(functions.iter().copied()).cloned().collect()
-}
-
-pub(super) fn write(out: &mut Markup, lines: &[Line]) {
-    let slots = || lines.iter().flat_map(|line| &line.segments).flat_map(|part| &part.slot);
-    out.element("div", "listing", |out| {
-        out.element("p", "heading", |out| {
-            out.text_in("span", "title", "LLVM IR ");
-            out.legend(|kind: SlotKind| slots().any(|slot| slot.kind == kind));
-        });
-        out.element("pre", "", |out| {
-            for line in lines {
-                out.element("span", "line", |out| {
-                    for segment in &line.segments {
-                        match &segment.slot {
-                            Some(slot) => out.slot(slot.kind, &slot.note, &segment.text),
-                            None => out.text(&segment.text),
-                        }
-                    }
-                    out.text("\n");
-                });
-            }
-        });
-    });
+    first..(first..listing.row_count()).find(ends).map_or(listing.row_count(), |last| last + 1)
 }

@@ -9,66 +9,184 @@ mod source;
 mod table;
 mod values;
 
+use eightbyte_report::comparison::{Comparisons, Target};
 use eightbyte_report::figure::{FigureOptions, FigureView, Theme};
 use eightbyte_report::picture::{PALETTE_CSS, PICTURE_CSS};
-use eightbyte_report::view::Line;
-use eightbyte_report::{Assumptions, Function, Message, Report, Severity};
+use eightbyte_report::{Assumptions, Function, Message, Request, Severity, Sink, gathered};
 
-use super::html::{Markup, SLOT_CSS, document};
-use crate::{Analysis, Depth};
+use super::markup::{Markup, SLOT_CSS, write_document};
+use super::target_name;
+use crate::check::Listener;
+use crate::{Analysis, Depth, Plans};
 
 const MOST_MESSAGES: usize = 10;
 
-/// What a figure shows of one target.
-pub struct Panel {
-    report: Report,
-    /// How many functions are past the limit.
-    left_out: usize,
-    /// The rewritten IR, or why there is none.
-    listing: Result<Vec<Line>, String>,
+/// A figure whose messages and tables are known. The rest is answered as it is written.
+pub struct Figure<'a> {
+    request: &'a Request,
+    options: &'a FigureOptions,
+    read: &'a dyn Fn(Request) -> Analysis,
+    /// It has functions only if one table compares several targets.
+    comparisons: Comparisons,
+    /// The most functions that a target has.
+    count: usize,
+    flaw: Option<String>,
+    /// That of the only target. Several are read again, so that one is in memory at a time.
+    analysis: Option<Analysis>,
 }
 
-/// The report that a [`Panel`] needs.
-pub fn report(analysis: &mut Analysis, options: &FigureOptions) -> Report {
-    let depth = if values::are_shown(options) { Depth::Detail } else { Depth::Brief };
-    analysis.places(options.function.as_deref(), depth)
-}
-
-impl Panel {
-    pub fn new(mut report: Report, analysis: Analysis, options: &FigureOptions) -> Self {
-        let chosen = options.function.as_ref().map(|_| &report.functions[..]);
-        let listing = match options.shows(FigureView::Ir) {
-            true => listing::excerpt(analysis, chosen),
-            false => Ok(Vec::new()),
-        };
-        let count = report.functions.len();
-        report.functions.truncate(options.limit.map_or(count, |limit| limit as usize));
-        Self { left_out: count - report.functions.len(), report, listing }
+impl<'a> Figure<'a> {
+    /// `listen` hears of each target in turn.
+    pub fn new(
+        request: &'a Request,
+        options: &'a FigureOptions,
+        read: &'a dyn Fn(Request) -> Analysis,
+        listen: Listener<'_>,
+    ) -> Self {
+        let comparisons = Comparisons::default();
+        let mut figure =
+            Self { request, options, read, comparisons, count: 0, flaw: None, analysis: None };
+        for mut analysis in options.requests(request).map(read) {
+            let diagnostics = figure.survey(&mut analysis);
+            listen(&analysis, &diagnostics);
+            figure.comparisons.end_target(analysis.assumptions.clone(), diagnostics);
+            figure.analysis = Some(analysis).filter(|_| options.targets.len() <= 1);
+        }
+        figure
     }
 
-    /// What the panel says in place of something that was asked for, if anything.
-    pub fn flaw(&self) -> Option<String> {
-        let failure = |function: &Function| match function {
-            Function::Answered(_) => None,
-            Function::Failed { name, error } => Some(format!("`{name}` has no answer: {error}")),
+    fn limit(&self) -> usize {
+        self.options.limit.map_or(usize::MAX, |limit| limit as usize)
+    }
+
+    fn survey(&mut self, analysis: &mut Analysis) -> Vec<Message> {
+        let (options, mut count) = (self.options, 0);
+        let is_compared = options.targets.len() > 1 && options.shows(FigureView::Table);
+        let mut note = |function: Function| {
+            count += 1;
+            if count > self.limit() {
+                return;
+            }
+            if let (Function::Failed { name, error }, None) = (&function, &self.flaw) {
+                self.flaw = Some(format!("`{name}` has no answer: {error}"));
+            }
+            if is_compared {
+                self.comparisons.add(&function);
+            }
         };
-        match &self.listing {
-            _ if self.report.functions.is_empty() => Some("there are no functions".to_owned()),
-            Ok(_) => self.report.functions.iter().find_map(failure),
-            Err(refusal) => Some(format!("there is no IR: {refusal}")),
+        let diagnostics =
+            analysis.for_each(options.function.as_deref(), Depth::Brief, Plans::Without, &mut note);
+        if count == 0 {
+            self.flaw.get_or_insert_with(|| "there are no functions".to_owned());
+        }
+        self.count = self.count.max(count);
+        diagnostics
+    }
+
+    /// Once it has been written: what it says in place of something that was asked for.
+    pub fn flaw(&self) -> Option<&str> {
+        self.flaw.as_deref()
+    }
+
+    /// One `<figure>` element, which needs [`css`].
+    pub fn html(&mut self) -> String {
+        gathered(|sink| self.write(sink))
+    }
+
+    /// The same, a function at a time.
+    pub fn write(&mut self, sink: Sink<'_>) {
+        let mut out = Markup::default();
+        let theme = match self.options.theme {
+            Theme::Page => "",
+            Theme::Auto => " eightbyte-auto",
+            Theme::Light => " eightbyte-light",
+            Theme::Dark => " eightbyte-dark",
+        };
+        out.element("figure", &format!("eightbyte{theme}"), |out| {
+            let targets = self.comparisons.targets();
+            if self.options.shows(FigureView::Source) {
+                source::write(out, &self.request.source, targets[0].assumptions.language, sink);
+            }
+            write_messages(out, targets);
+            match self.analysis.take() {
+                Some(mut only) => self.write_target(out, 0, &mut only, self.options, sink),
+                None => self.write_targets(out, sink),
+            }
+            self.write_count(out);
+            write_caption(out, self.comparisons.targets());
+        });
+        out.flush(sink);
+    }
+
+    /// As a page of its own.
+    pub fn write_page(&mut self, title: &str, sink: Sink<'_>) {
+        const FRAME: &str = "main { max-width: 60rem; margin: 1.5rem auto; } \
+            h1 { font: 600 1rem Inter, system-ui, sans-serif; overflow-wrap: anywhere; }";
+        let scheme = match self.options.theme {
+            Theme::Page | Theme::Auto => "light dark",
+            Theme::Light => "light",
+            Theme::Dark => "dark",
+        };
+        let css = format!(":root {{ color-scheme: {scheme}; }} {FRAME}\n{}", css());
+        write_document(title, &css, sink, |sink| self.write(sink));
+    }
+
+    /// One table compares them, and the other views follow for each in turn.
+    fn write_targets(&mut self, out: &mut Markup, sink: Sink<'_>) {
+        table::write_comparisons(out, &self.comparisons, sink);
+        let mut others = self.options.clone();
+        others.views.retain(|view| !matches!(view, FigureView::Source | FigureView::Table));
+        if others.views.is_empty() {
+            return;
+        }
+        for (at, mut analysis) in others.requests(self.request).map(self.read).enumerate() {
+            out.text_in("p", "target", target_name(&analysis.assumptions.target));
+            self.write_target(out, at, &mut analysis, &others, sink);
         }
     }
 
-    fn has_errors(&self) -> bool {
-        self.report.diagnostics.iter().any(|message| message.severity == Severity::Error)
+    fn write_target(
+        &mut self,
+        out: &mut Markup,
+        at: usize,
+        analysis: &mut Analysis,
+        options: &FigureOptions,
+        sink: Sink<'_>,
+    ) {
+        let chosen = analysis.chosen(options.function.as_deref());
+        if values::are_shown(options) || options.shows(FigureView::Table) {
+            let depth = if values::are_shown(options) { Depth::Detail } else { Depth::Brief };
+            let shown = &chosen[..chosen.len().min(self.limit())];
+            analysis.visit(shown, depth, Plans::Without, &mut |function| {
+                values::write(out, &function, options);
+                out.flush(sink);
+            });
+        }
+        let only = options.function.as_ref().map(|_| &chosen[..]);
+        if options.shows(FigureView::Ir)
+            && let Err(refusal) = listing::write(out, analysis, only, sink)
+        {
+            if !has_errors(&self.comparisons.targets()[at]) {
+                out.prose_in("p", "empty", &format!("There is no IR: {refusal}."));
+            }
+            self.flaw.get_or_insert_with(|| format!("there is no IR: {refusal}"));
+        }
     }
 
-    /// The target's name in the list of targets, or else its triple.
-    fn title(&self) -> String {
-        let triple = &self.report.assumptions.target;
-        let listed = crate::targets().into_iter().find(|target| target.triple == *triple);
-        listed.map_or_else(|| triple.clone(), |target| target.name.into_owned())
+    fn write_count(&self, out: &mut Markup) {
+        match self.count.saturating_sub(self.limit()) {
+            0 if self.count == 0 && !self.comparisons.targets().iter().any(has_errors) => {
+                out.text_in("p", "empty", "There are no functions.")
+            }
+            0 => {}
+            1 => out.text_in("p", "empty", "And one more function."),
+            count => out.text_in("p", "empty", &format!("And {count} more functions.")),
+        }
     }
+}
+
+fn has_errors(target: &Target) -> bool {
+    target.diagnostics.iter().any(|message| message.severity == Severity::Error)
 }
 
 /// The style sheet of every figure, on one line. It reaches nothing outside a figure.
@@ -81,70 +199,9 @@ pub fn css() -> String {
     rules.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }
 
-/// One `<figure>` element, which needs [`css`].
-pub fn html(source: &str, panels: &[Panel], options: &FigureOptions) -> String {
-    let mut out = Markup::default();
-    let theme = match options.theme {
-        Theme::Page => "",
-        Theme::Auto => " eightbyte-auto",
-        Theme::Light => " eightbyte-light",
-        Theme::Dark => " eightbyte-dark",
-    };
-    out.element("figure", &format!("eightbyte{theme}"), |out| {
-        if let (Some(first), true) = (panels.first(), options.shows(FigureView::Source)) {
-            source::write(out, source, first.report.assumptions.language);
-        }
-        write_messages(out, panels);
-        match panels {
-            [one] => write_panel(out, one, options),
-            several => write_panels(out, several, options),
-        }
-        write_count(out, panels);
-        write_caption(out, panels);
-    });
-    out.finish()
-}
-
-/// A figure as a page of its own.
-pub fn page(title: &str, theme: Theme, figure: &str) -> String {
-    const FRAME: &str = "main { max-width: 60rem; margin: 1.5rem auto; } \
-        h1 { font: 600 1rem Inter, system-ui, sans-serif; overflow-wrap: anywhere; }";
-    let scheme = match theme {
-        Theme::Page | Theme::Auto => "light dark",
-        Theme::Light => "light",
-        Theme::Dark => "dark",
-    };
-    document(title, &format!(":root {{ color-scheme: {scheme}; }} {FRAME}\n{}", css()), figure)
-}
-
-/// One table compares them, and the other views follow for each in turn.
-fn write_panels(out: &mut Markup, panels: &[Panel], options: &FigureOptions) {
-    if options.shows(FigureView::Table) {
-        table::write_comparisons(out, panels);
-    }
-    let mut others = options.clone();
-    others.views.retain(|view| !matches!(view, FigureView::Source | FigureView::Table));
-    for panel in panels.iter().filter(|_| !others.views.is_empty()) {
-        out.text_in("p", "target", &panel.title());
-        write_panel(out, panel, &others);
-    }
-}
-
-fn write_panel(out: &mut Markup, panel: &Panel, options: &FigureOptions) {
-    if values::are_shown(options) || options.shows(FigureView::Table) {
-        panel.report.functions.iter().for_each(|function| values::write(out, function, options));
-    }
-    match &panel.listing {
-        Ok(lines) if lines.is_empty() => {}
-        Ok(lines) => listing::write(out, lines),
-        Err(_) if panel.has_errors() => {}
-        Err(refusal) => out.prose_in("p", "empty", &format!("There is no IR: {refusal}.")),
-    }
-}
-
 /// Errors first. Notes are there too, since each is an assumption that an answer rests on.
-fn write_messages(out: &mut Markup, panels: &[Panel]) {
-    let all = || panels.iter().flat_map(|panel| &panel.report.diagnostics);
+fn write_messages(out: &mut Markup, targets: &[Target]) {
+    let all = || targets.iter().flat_map(|target| &target.diagnostics);
     let ranked = [Severity::Error, Severity::Warning, Severity::Note]
         .into_iter()
         .flat_map(|severity| all().filter(move |message| message.severity == severity));
@@ -184,20 +241,10 @@ fn write_message(out: &mut Markup, message: &Message) {
     });
 }
 
-fn write_count(out: &mut Markup, panels: &[Panel]) {
-    let is_empty = |panel: &Panel| panel.report.functions.is_empty() && !panel.has_errors();
-    match panels.iter().map(|panel| panel.left_out).max().unwrap_or(0) {
-        0 if panels.iter().all(is_empty) => out.text_in("p", "empty", "There are no functions."),
-        0 => {}
-        1 => out.text_in("p", "empty", "And one more function."),
-        count => out.text_in("p", "empty", &format!("And {count} more functions.")),
-    }
-}
-
 /// Targets for which the same was assumed share a sentence.
-fn write_caption(out: &mut Markup, panels: &[Panel]) {
+fn write_caption(out: &mut Markup, targets: &[Target]) {
     let mut sentences: Vec<Assumptions> = Vec::new();
-    for own in panels.iter().map(|panel| &panel.report.assumptions) {
+    for own in targets.iter().map(|target| &target.assumptions) {
         let is_alike = |other: &&mut Assumptions| {
             Assumptions { target: other.target.clone(), ..own.clone() } == **other
         };

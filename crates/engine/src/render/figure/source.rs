@@ -1,8 +1,8 @@
 //! A figure's source text, coloured as the page's editor colours it.
 
-use eightbyte_report::Language;
+use eightbyte_report::{Language, Sink};
 
-use crate::render::html::Markup;
+use crate::render::markup::Markup;
 
 const KEYWORDS: &str = "struct union enum class typedef using template typename namespace extern \
     static inline const volatile restrict virtual public protected private operator return \
@@ -12,7 +12,7 @@ const TYPES: &str = "void char short int long float double signed unsigned bool 
     _Atomic _BitInt _Float16 __bf16 __int128 __float128";
 const IR_TYPES: &str = "void half float double ptr";
 
-pub(super) fn write(out: &mut Markup, source: &str, language: Language) {
+pub(super) fn write(out: &mut Markup, source: &str, language: Language, sink: Sink<'_>) {
     let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let mut rest = source.trim_start_matches('\n').trim_end();
     out.element("pre", "source", |out| {
@@ -23,6 +23,7 @@ pub(super) fn write(out: &mut Markup, source: &str, language: Language) {
                 None => out.text(&rest[..length]),
             }
             rest = &rest[length..];
+            out.flush(sink);
         }
     });
 }

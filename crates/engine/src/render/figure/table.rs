@@ -1,17 +1,19 @@
 //! A table for each function: where its values travel, on one target or on several.
 
-use eightbyte_report::Answer;
-use eightbyte_report::comparison::{Column, Comparison};
+use eightbyte_report::comparison::{Column, Comparison, Comparisons};
+use eightbyte_report::{Answer, Sink};
 
-use super::{Panel, values};
-use crate::render::html::Markup;
-use crate::render::text::places;
+use super::values;
+use crate::render::markup::Markup;
+use crate::render::target_name;
+use crate::render::text::push_places;
 
-pub(super) fn write_comparisons(out: &mut Markup, panels: &[Panel]) {
-    let reports: Vec<_> = panels.iter().map(|panel| panel.report.clone()).collect();
-    let titles: Vec<_> = panels.iter().map(Panel::title).collect();
-    for comparison in Comparison::of(&reports) {
+pub(super) fn write_comparisons(out: &mut Markup, all: &Comparisons, sink: Sink<'_>) {
+    let triples = all.targets().iter().map(|target| &target.assumptions.target);
+    let titles: Vec<_> = triples.map(|triple| target_name(triple).to_owned()).collect();
+    for comparison in all.iter() {
         out.element("div", "function", |out| write_comparison(out, &comparison, &titles));
+        out.flush(sink);
     }
 }
 
@@ -29,7 +31,9 @@ pub(super) fn write_answers(out: &mut Markup, answer: &Answer) {
             1 => out.text(&value.size.to_string()),
             _ => {
                 if let Some(value) = answers().nth(column - 2).and_then(|own| own.value(which)) {
-                    out.text(&format!("{} ", places(value)));
+                    let mut places = String::new();
+                    push_places(value, &mut places);
+                    out.text(&(places + " "));
                     values::write_badge(out, value.mode, value.slot);
                 }
             }

@@ -1,11 +1,11 @@
 //! A function's values as pictures and sentences, and its registers and stack at the call.
 
 use eightbyte_report::figure::{FigureOptions, FigureView};
-use eightbyte_report::picture::{Drawing, badge, draw, frame, number, strip};
+use eightbyte_report::picture::{Drawing, badge, draw, frame, number, still_strip};
 use eightbyte_report::{Answer, Function, Mode, SlotKind, Value, ValueRef};
 
 use super::table;
-use crate::render::html::Markup;
+use crate::render::markup::Markup;
 
 /// Without a script, a picture cannot be drawn again to fit. So it is drawn at its own width and at
 /// this one, and the style sheet shows one.
@@ -86,9 +86,8 @@ fn write_value(out: &mut Markup, which: ValueRef, value: &Value, options: &Figur
         write_badge(out, value.mode, value.slot);
     });
     if options.shows(FigureView::Picture) {
-        let classes = value.eightbytes.as_deref().unwrap_or_default();
         let label = format!("The bytes of {title}: {}", value.places());
-        write_picture(out, &label, STRIP, |width| strip(value, which, classes, width));
+        write_picture(out, &label, STRIP, |width| still_strip(value, which, width));
     }
     if options.shows(FigureView::Why) {
         out.element("div", "why", |out| write_why(out, value));
@@ -127,12 +126,7 @@ fn write_why(out: &mut Markup, value: &Value) {
 
 fn write_picture(out: &mut Markup, label: &str, wide: f32, drawing: impl Fn(f32) -> Drawing) {
     for (class, width) in [("wide", wide), ("narrow", NARROW)] {
-        let mut drawing = drawing(width);
-        // The ruler's bytes cannot be selected here, and would be most of the markup.
-        for group in drawing.groups.iter_mut().filter(|group| group.class == "byte") {
-            group.title.clear();
-            group.shapes.retain(|shape| shape.class != "hit");
-        }
+        let drawing = drawing(width);
         let (width, height) = (number(drawing.width), number(drawing.height));
         let attributes = [
             ("class", &*format!("picture {class}")),

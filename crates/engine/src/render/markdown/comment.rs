@@ -5,9 +5,12 @@ use eightbyte_report::{Message, Severity};
 use super::escape::{address, code, prose, tamed};
 
 /// GitHub refuses more than 65,536 characters. The rest is for closing lines, and the user's own.
-const LONGEST_COMMENT: usize = 60_000;
+pub(super) const LONGEST_COMMENT: usize = 60_000;
 const LONGEST_LINK: usize = 20_000;
 const MOST_MESSAGES: usize = 5;
+
+/// One item of a table, as cells of Markdown.
+pub(super) type Rows = Vec<Vec<String>>;
 
 pub(super) struct Comment {
     text: String,
@@ -65,21 +68,21 @@ impl Comment {
         self.paragraph(&format!("<sub>{}</sub>", sentences.join(" ")));
     }
 
-    /// `rows` gives the rows of one item, as cells of Markdown.
-    pub(super) fn table<T>(
+    /// `items` are the first of `count`, or all of them.
+    pub(super) fn table(
         &mut self,
         headings: &[&str],
-        items: &[T],
-        rows: impl Fn(&T) -> Vec<Vec<String>>,
+        count: usize,
+        items: impl Iterator<Item = Rows>,
     ) {
-        if items.is_empty() {
+        if count == 0 {
             return;
         }
         let head =
             format!("\n| {} |\n|{}\n", headings.join(" | "), " --- |".repeat(headings.len()));
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-        let rows = items.iter().map(|item| rows(item).into_iter().map(line).collect());
-        let left = if self.add(&head) { self.add_all(rows, items.len()) } else { items.len() };
+        let rows = items.map(|rows| rows.into_iter().map(line).collect());
+        let left = if self.add(&head) { self.add_all(rows, count) } else { count };
         self.left_out(left);
     }
 

@@ -1,158 +1,159 @@
 //! Reports, on one target or several.
 
-use eightbyte_report::comparison::Comparison;
-use eightbyte_report::view::Line;
-use eightbyte_report::{Answer, Function, Mode, Report, Value};
-use rustc_hash::FxHashSet;
+use eightbyte_report::comparison::{Comparison, Comparisons, Target};
+use eightbyte_report::{Answer, Function, Message, Mode, Report, Value};
 
-use super::comment::Comment;
+use super::comment::{Comment, LONGEST_COMMENT, Rows};
 use super::escape::{code, prose};
-use crate::analysis::{Analysis, Input};
+use super::lowering::{self, Lines};
 use crate::check::counted;
-use crate::listing::Listing;
+use crate::render::count;
+use crate::{Analysis, Depth, Plans};
 
-/// No comment has room for more.
-const MOST_FUNCTIONS: usize = 500;
-const MOST_LINES: usize = 1000;
-
-/// The IR that goes with one target's report: what lowering takes out and what it puts in.
-#[derive(Clone, Debug, Default)]
-pub struct Section(Vec<(char, String)>);
-
-impl Section {
-    /// `report` is this analysis's own.
-    pub fn new(analysis: &mut Analysis, report: &Report) -> Self {
-        let names: FxHashSet<_> =
-            report.functions.iter().take(MOST_FUNCTIONS).map(Function::name).collect();
-        let count = match &analysis.input {
-            Input::C(unit) => unit.functions.len(),
-            Input::Ir(input) => input.module.functions().len(),
-            Input::Refused => 0,
-        };
-        let shown = (0..count).filter(|&at| names.contains(analysis.heading(at).name)).collect();
-        let listed = std::mem::replace(&mut analysis.listed, shown);
-        let lines = lowering(analysis);
-        analysis.listed = listed;
-        Self(lines)
-    }
+/// A comment on a finished report, with no IR. `link` opens the same view in the page.
+pub fn report(report: &Report, link: Option<&str>) -> String {
+    let mut explanation = Explanation::new(1);
+    report.functions.iter().for_each(|function| explanation.add_function(function));
+    explanation.comparisons.end_target(report.assumptions.clone(), report.diagnostics.clone());
+    explanation.finish(link)
 }
 
-/// The rows of the listed functions that lowering changes, and their heads in any case.
-fn lowering(analysis: &Analysis) -> Vec<(char, String)> {
-    let Some(lowering) = analysis.attempt_lowering().0 else { return Vec::new() };
-    let mut listing = Listing::new(lowering);
-    let input = if let Input::Ir(input) = &analysis.input { input.module.text() } else { "" };
-    listing.compare(input, true);
-    let rows_of = |at: usize| {
-        let span = analysis.heading(at).span;
-        let [first, last] = [span.start, span.end].map(|own| listing.row_at(listing.moved(own)));
-        first..last + 1
-    };
-    let ranges: Vec<_> = match analysis.input {
-        Input::Ir(_) => analysis.listed.iter().copied().map(rows_of).collect(),
-        _ => std::iter::once(0..listing.row_count()).collect(),
-    };
-    let text =
-        |line: Line| line.segments.into_iter().map(|segment| segment.text).collect::<String>();
-    let mut lines = Vec::new();
-    for row in ranges.into_iter().flatten().map(|row| listing.row(input, row, &|_, _| None)) {
-        let (before, after) = (row.before.map(text), row.after.map(text));
-        let is_noise =
-            |line: &String| line.is_empty() || line.starts_with('!') || line.starts_with("target ");
-        match row.changed {
-            true => lines.extend(
-                [('-', before), ('+', after)]
-                    .into_iter()
-                    .filter_map(|(sign, line)| Some((sign, line.filter(|own| !is_noise(own))?))),
-            ),
-            false => lines.extend(
-                after
-                    .filter(|line| {
-                        line.starts_with("de") || input.is_empty() && line.starts_with('%')
-                    })
-                    .map(|line| (' ', line)),
-            ),
-        }
-        if lines.len() > MOST_LINES {
-            break;
+/// A comment on one input, gathered a target at a time.
+pub struct Explanation {
+    /// It has functions only if there are several targets.
+    comparisons: Comparisons,
+    only: Option<OneTarget>,
+    /// By target.
+    lowerings: Vec<Lines>,
+}
+
+impl Explanation {
+    pub fn new(targets: usize) -> Self {
+        let only = (targets <= 1).then(OneTarget::default);
+        Self { comparisons: Comparisons::default(), only, lowerings: Vec::new() }
+    }
+
+    /// Adds a target, and returns its diagnostics.
+    pub fn add(
+        &mut self,
+        analysis: &mut Analysis,
+        function: Option<&str>,
+        depth: Depth,
+    ) -> Vec<Message> {
+        // A table of targets has no reasons.
+        let depth = if self.only.is_some() { depth } else { Depth::Brief };
+        let diagnostics =
+            analysis.for_each(function, depth, Plans::Without, &mut |own| self.add_function(&own));
+        self.comparisons.end_target(analysis.assumptions.clone(), diagnostics.clone());
+        self.lowerings.push(lowering::lines(analysis, function));
+        diagnostics
+    }
+
+    fn add_function(&mut self, function: &Function) {
+        match &mut self.only {
+            Some(only) => only.add(function),
+            None => self.comparisons.add(function),
         }
     }
-    lines
-}
 
-/// `sections` has one for each report, or none. `link` opens the same view in the page.
-pub fn explain(reports: &[Report], sections: &[Section], link: Option<&str>) -> String {
-    let mut comment;
-    if let [report] = reports {
-        comment = Comment::new(&verdict(report), link);
-        comment.messages(report.diagnostics.iter());
-        comment.share(2, |comment| one_target(comment, report));
-    } else {
-        let comparisons = Comparison::of(reports);
-        comment = Comment::new(
-            &format!("{} on {} targets.", functions(comparisons.len()), reports.len()),
-            link,
-        );
-        comment.messages(reports.iter().flat_map(|report| &report.diagnostics));
-        comment.share(2, |comment| several_targets(comment, reports, &comparisons));
-    }
-    for (index, (report, Section(lines))) in reports.iter().zip(sections).enumerate() {
-        let title = match reports.len() {
-            1 => "LLVM IR".to_owned(),
-            _ => format!("LLVM IR for {}", prose(&report.assumptions.target)),
+    /// `link` opens the same view in the page.
+    pub fn finish(self, link: Option<&str>) -> String {
+        let targets = self.comparisons.targets();
+        let verdict = match (&self.only, targets) {
+            (Some(only), [target]) => only.verdict(target),
+            _ => {
+                let functions = count(self.comparisons.names().len(), "function");
+                format!("{functions} on {} targets.", targets.len())
+            }
         };
-        comment.share(sections.len() - index + 1, |comment| comment.folded_diff(&title, lines));
+        let mut comment = Comment::new(&verdict, link);
+        comment.messages(targets.iter().flat_map(|target| &target.diagnostics));
+        comment.share(2, |comment| match self.only {
+            Some(only) => only.write(comment),
+            None => write_comparisons(comment, &self.comparisons),
+        });
+        for (index, (target, lines)) in targets.iter().zip(&self.lowerings).enumerate() {
+            let title = match targets.len() {
+                1 => "LLVM IR".to_owned(),
+                _ => format!("LLVM IR for {}", prose(&target.assumptions.target)),
+            };
+            comment.share(targets.len() - index + 1, |comment| comment.folded_diff(&title, lines));
+        }
+        let assumed = targets.iter().map(|target| format!("{}.", target.assumptions));
+        comment.small_print(&assumed.collect::<Vec<_>>());
+        comment.finish()
     }
-    let assumed: Vec<_> = reports.iter().map(|report| format!("{}.", report.assumptions)).collect();
-    comment.small_print(&assumed);
-    comment.finish()
 }
 
-fn functions(count: usize) -> String {
-    format!("{count} function{}", if count == 1 { "" } else { "s" })
+/// Something that a function may have, and the words for it.
+type Feature = (fn(&Function) -> bool, &'static str);
+
+const FEATURES: [Feature; 5] = [
+    (|own| has(own, |value| value.mode == Mode::Sret), "with the result in memory"),
+    (|own| has(own, |value| value.mode == Mode::Byref), "with an argument by address"),
+    (
+        |own| has(own, |value| value.pieces.iter().any(|piece| piece.stack.is_some())),
+        "with an argument on the stack",
+    ),
+    (|own| own.answer().is_some_and(|own| !own.alternatives.is_empty()), "with a second answer"),
+    (|own| own.answer().is_none(), "with no answer"),
+];
+
+fn has(function: &Function, wanted: fn(&Value) -> bool) -> bool {
+    function.answer().is_some_and(|answer| answer.values().any(|(_, value)| wanted(value)))
 }
 
-fn verdict(report: &Report) -> String {
-    let answers = || report.functions.iter().filter_map(Function::answer);
-    let having = |wanted: fn(&Value) -> bool| {
-        answers().filter(|own| own.values().any(|(_, value)| wanted(value))).count()
-    };
-    let counts = counted(&[
-        (having(|value| value.mode == Mode::Sret), "with the result in memory"),
-        (having(|value| value.mode == Mode::Byref), "with an argument by address"),
-        (
-            having(|value| value.pieces.iter().any(|piece| piece.stack.is_some())),
-            "with an argument on the stack",
-        ),
-        (answers().filter(|own| !own.alternatives.is_empty()).count(), "with a second answer"),
-        (report.functions.len() - answers().count(), "with no answer"),
-    ]);
-    let counts = if counts.is_empty() { counts } else { format!(": {counts}") };
-    format!("{} on {}{counts}.", functions(report.functions.len()), report.assumptions.target)
+#[derive(Default)]
+struct OneTarget {
+    functions: usize,
+    /// How many have each of the [`FEATURES`].
+    counts: [usize; FEATURES.len()],
+    has_reasons: bool,
+    /// Those of the first functions, until they would fill any comment.
+    rows: Vec<Rows>,
+    length: usize,
 }
 
-fn one_target(comment: &mut Comment, report: &Report) {
-    let has_reasons =
-        report.functions.iter().filter_map(Function::answer).any(|own| own.result.is_detailed());
-    let headings = ["Function", "Value", "Type", "Mode", "Travels in", "Why"];
-    let width = headings.len() - usize::from(!has_reasons);
-    comment.table(&headings[..width], &report.functions, |function| {
+impl OneTarget {
+    fn add(&mut self, function: &Function) {
+        self.functions += 1;
+        for (count, (has, _)) in self.counts.iter_mut().zip(FEATURES) {
+            *count += usize::from(has(function));
+        }
+        self.has_reasons |= has(function, Value::is_detailed);
+        if self.length > LONGEST_COMMENT {
+            return;
+        }
         let mut rows = match function {
             Function::Answered(answer) => rows(answer),
             Function::Failed { error, .. } => vec![remark("no answer", prose(error))],
         };
         rows.resize(rows.len().max(1), remark("", "no values".to_owned()));
         rows[0][0] = code(function.name());
-        rows.iter_mut().for_each(|row| row.resize(width, String::new()));
-        rows
-    });
+        self.length += rows.iter().flatten().map(|cell| cell.len() + 2).sum::<usize>();
+        self.rows.push(rows);
+    }
+
+    fn verdict(&self, target: &Target) -> String {
+        let words = FEATURES.map(|feature| feature.1);
+        let counts = counted(&self.counts.into_iter().zip(words).collect::<Vec<_>>());
+        let counts = if counts.is_empty() { counts } else { format!(": {counts}") };
+        format!("{} on {}{counts}.", count(self.functions, "function"), target.assumptions.target)
+    }
+
+    fn write(mut self, comment: &mut Comment) {
+        let headings = ["Function", "Value", "Type", "Mode", "Travels in", "Why"];
+        let width = headings.len() - usize::from(!self.has_reasons);
+        self.rows.iter_mut().flatten().for_each(|row| row.resize(width, String::new()));
+        comment.table(&headings[..width], self.functions, self.rows.into_iter());
+    }
 }
 
 fn remark(mode: &str, text: String) -> Vec<String> {
     vec![String::new(), String::new(), String::new(), mode.to_owned(), text]
 }
 
-fn rows(answer: &Answer) -> Vec<Vec<String>> {
+fn rows(answer: &Answer) -> Rows {
     let values = answer.values().filter(|(_, value)| !value.is_void());
     let row = |(which, value): (_, &Value)| {
         let mut places = prose(&value.places());
@@ -169,21 +170,22 @@ fn rows(answer: &Answer) -> Vec<Vec<String>> {
     values.map(row).chain(wasm_type).collect()
 }
 
-fn several_targets(comment: &mut Comment, reports: &[Report], comparisons: &[Comparison]) {
-    let targets: Vec<_> = reports.iter().map(|report| code(&report.assumptions.target)).collect();
+fn write_comparisons(comment: &mut Comment, all: &Comparisons) {
+    let targets: Vec<_> = all.targets().iter().map(|own| code(&own.assumptions.target)).collect();
     let headings: Vec<_> =
         ["Function", "Value"].into_iter().chain(targets.iter().map(String::as_str)).collect();
-    comment.table(&headings, comparisons, |own| {
-        let row = |at: usize| {
-            let name = if at == 0 { code(&own.name) } else { String::new() };
-            let title = own.values.get(at).map(|value| code(&value.title)).unwrap_or_default();
-            let cells =
-                own.targets.iter().map(|column| match (&column.error, column.cells.get(at)) {
-                    (Some(error), _) if at == 0 => format!("no answer: {}", prose(error)),
-                    (_, cell) => cell.map(|cell| prose(&cell.places)).unwrap_or_default(),
-                });
-            [name, title].into_iter().chain(cells).collect()
-        };
-        (0..own.values.len().max(1)).map(row).collect()
-    });
+    comment.table(&headings, all.names().len(), all.iter().map(|own| compared(&own)));
+}
+
+fn compared(Comparison { name, values, targets, .. }: &Comparison) -> Rows {
+    let row = |at: usize| {
+        let name = if at == 0 { code(name) } else { String::new() };
+        let title = values.get(at).map(|value| code(&value.title)).unwrap_or_default();
+        let cells = targets.iter().map(|column| match (&column.error, column.cells.get(at)) {
+            (Some(error), _) if at == 0 => format!("no answer: {}", prose(error)),
+            (_, cell) => cell.map(|cell| prose(&cell.places)).unwrap_or_default(),
+        });
+        [name, title].into_iter().chain(cells).collect()
+    };
+    (0..values.len().max(1)).map(row).collect()
 }

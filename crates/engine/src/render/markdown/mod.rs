@@ -5,7 +5,8 @@
 mod comment;
 mod escape;
 mod explain;
+mod lowering;
 mod review;
 
-pub use explain::{Section, explain};
+pub use explain::{Explanation, report};
 pub use review::{check, diff};

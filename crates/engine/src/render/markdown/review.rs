@@ -4,7 +4,7 @@ use eightbyte_report::check::{Agreement, Check, Party, Symbol};
 use eightbyte_report::diff::{Change, Diff, EditedLine, Verdict, Version};
 use rustc_hash::FxHashSet;
 
-use super::comment::Comment;
+use super::comment::{Comment, Rows};
 use super::escape::{code, prose};
 
 /// `link` opens the same view in the page.
@@ -35,9 +35,8 @@ fn changes(comment: &mut Comment, diff: &Diff) {
     let changes: Vec<_> = diff.changes().collect();
     comment.messages(diff.old_diagnostics.iter().chain(&diff.new_diagnostics));
     comment.share(2, |comment| {
-        comment.table(&["Declaration", "Status", "What moved", "Cause"], &changes, |own| {
-            vec![row(own)]
-        })
+        let rows = changes.iter().map(|own| vec![row(own)]);
+        comment.table(&["Declaration", "Status", "What moved", "Cause"], changes.len(), rows)
     });
     comment.share(3, |comment| comment.folded_diff("The edit", &edit(&changes)));
     comment.share(2, |comment| comment.folded_diff("LLVM IR", &ir(&changes)));
@@ -84,9 +83,8 @@ pub fn check(check: &Check, link: Option<&str>) -> String {
     let symbols: Vec<_> = check.by_gravity().collect();
     comment.messages(check.diagnostics.iter());
     comment.share(2, |comment| {
-        comment.table(&["Symbol", "Status", "Where", "Places", "Difference"], &symbols, |own| {
-            rows(own)
-        })
+        let rows = symbols.iter().copied().map(rows);
+        comment.table(&["Symbol", "Status", "Where", "Places", "Difference"], symbols.len(), rows)
     });
     comment.share(2, |comment| comment.folded_diff("Signatures", &signatures(&symbols)));
     if !check.unmatched.is_empty() {
@@ -103,7 +101,7 @@ fn disputing(symbol: &Symbol) -> impl Iterator<Item = &Party> {
     symbol.parties.iter().take(1).chain(others)
 }
 
-fn rows(symbol: &Symbol) -> Vec<Vec<String>> {
+fn rows(symbol: &Symbol) -> Rows {
     let emphasis = if symbol.status == Agreement::Mismatch { "**" } else { "" };
     let mut heading = [code(&symbol.name), [emphasis, symbol.status.name(), emphasis].concat()];
     let row = |party: &Party| {

@@ -13,7 +13,8 @@ use eightbyte_report::view::sheet::{Job, Pane, Sheet, SheetQuery};
 use eightbyte_report::{Message, Severity};
 use rustc_hash::FxHashSet;
 
-use super::html::Markup;
+use super::markup::Markup;
+use super::{count, target_name};
 use crate::view::MOST_MESSAGES;
 
 /// What a job came to, and the ways to show it.
@@ -146,15 +147,4 @@ fn assumed<'a>(each: impl Iterator<Item = (&'a str, String)>) -> Vec<String> {
         }
         _ => each.into_iter().map(|(_, text)| text + ".").collect(),
     }
-}
-
-/// `1 function`, `2 functions`.
-fn count(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A triple's name for people, if it has one.
-fn target_name(triple: &str) -> &str {
-    let listed = eightbyte_abi::TARGETS.iter().find(|(listed, _)| *listed == triple);
-    listed.map_or(triple, |(_, name)| name)
 }

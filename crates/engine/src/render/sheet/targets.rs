@@ -1,12 +1,12 @@
 //! One input on several targets: for each function, a table of values against targets.
 
-use eightbyte_report::comparison::{Cell, Column, Comparison};
+use eightbyte_report::comparison::{Cell, Column, Comparison, Comparisons};
 use eightbyte_report::picture::{badge, register_colour};
 use eightbyte_report::view::sheet::{ExplainRequest, Pane, Sheet, SheetQuery};
-use eightbyte_report::{Message, Mode, Report};
+use eightbyte_report::{Message, Mode};
 
 use super::{Markup, Outcome, assumed, count, screenful, target_name, with_messages};
-use crate::render::markdown::{self, Section};
+use crate::render::markdown::Explanation;
 use crate::{Analysis, Depth};
 
 const FUNCTIONS: usize = 12;
@@ -17,53 +17,62 @@ pub(super) struct Targets {
     analyses: Vec<Analysis>,
     /// As the request spells them, which is how the page knows them.
     triples: Vec<String>,
-    reports: Vec<Report>,
-    comparisons: Vec<Comparison>,
+    function: Option<String>,
+    comparisons: Comparisons,
+}
+
+fn compare(analyses: &mut [Analysis], function: Option<&str>, depth: Depth) -> Comparisons {
+    let mut all = Comparisons::default();
+    for analysis in analyses {
+        analysis.compare(function, depth, &mut all);
+    }
+    all
 }
 
 impl Targets {
     pub(super) fn new(job: ExplainRequest) -> Self {
         let mut analyses: Vec<_> = job.requests().map(Analysis::new).collect();
-        let report = |own: &mut Analysis| own.places(job.function.as_deref(), Depth::Brief);
-        let reports: Vec<_> = analyses.iter_mut().map(report).collect();
+        let comparisons = compare(&mut analyses, job.function.as_deref(), Depth::Brief);
         let mut triples = job.targets;
-        triples.extend(triples.is_empty().then(|| reports[0].assumptions.target.clone()));
-        Self { comparisons: Comparison::of(&reports), analyses, triples, reports }
+        triples.extend(triples.is_empty().then(|| analyses[0].assumptions.target.clone()));
+        Self { analyses, triples, function: job.function, comparisons }
     }
 }
 
 impl Outcome for Targets {
     fn write(&mut self, out: &mut Markup, query: &SheetQuery) -> Sheet {
-        let (shown, left_out) = screenful(&self.comparisons, |own| &own.name, FUNCTIONS, query);
-        for (at, &brief) in shown.iter().enumerate() {
+        let names = self.comparisons.names().enumerate();
+        let (shown, left_out) = screenful(names, |own| own.1, FUNCTIONS, query);
+        for (at, &(position, name)) in shown.iter().enumerate() {
             let detailed = query.why.then(|| {
-                let report = |own: &mut Analysis| own.places(Some(&brief.name), Depth::Detail);
-                let reports: Vec<_> = self.analyses.iter_mut().map(report).collect();
-                let namesakes = shown[..at].iter().filter(|own| own.name == brief.name).count();
-                Comparison::of(&reports).into_iter().nth(namesakes)
+                let namesakes = shown[..at].iter().filter(|own| own.1 == name).count();
+                compare(&mut self.analyses, Some(name), Depth::Detail).iter().nth(namesakes)
             });
-            let comparison = detailed.as_ref().and_then(Option::as_ref).unwrap_or(brief);
-            out.element("div", "card", |out| write_table(out, comparison, &self.triples));
+            let comparison = detailed.flatten().unwrap_or_else(|| self.comparisons.table(position));
+            out.element("div", "card", |out| write_table(out, &comparison, &self.triples));
         }
-        let each = self.reports.iter().map(|own| &own.assumptions);
+        let targets = self.comparisons.targets();
+        let each = targets.iter().map(|own| &own.assumptions);
         out.small_print(&assumed(each.map(|own| (&*own.target, own.to_string()))));
 
         let in_source =
             |own: &Message| own.span.filter(|span| span.file == 0).map(|_| Pane::Source);
-        let messages = self.reports.iter().flat_map(|report| &report.diagnostics);
-        let functions = count(self.comparisons.len(), "function");
+        let messages = targets.iter().flat_map(|target| &target.diagnostics);
+        let functions = count(self.comparisons.names().len(), "function");
         Sheet {
-            summary: format!("{functions} on {}.", count(self.reports.len(), "target")),
-            language: Some(self.reports[0].assumptions.language),
+            summary: format!("{functions} on {}.", count(targets.len(), "target")),
+            language: Some(targets[0].assumptions.language),
             left_out,
             ..with_messages(messages.map(|own| (in_source(own), own)))
         }
     }
 
     fn markdown(&mut self, link: Option<&str>) -> Option<String> {
-        let pairs = self.analyses.iter_mut().zip(&self.reports);
-        let sections: Vec<_> = pairs.map(|(own, report)| Section::new(own, report)).collect();
-        Some(markdown::explain(&self.reports, &sections, link))
+        let mut explanation = Explanation::new(self.analyses.len());
+        for analysis in &mut self.analyses {
+            explanation.add(analysis, self.function.as_deref(), Depth::Brief);
+        }
+        Some(explanation.finish(link))
     }
 }
 

@@ -32,6 +32,6 @@ impl Outcome for CheckInput {
     }
 
     fn markdown(&mut self, link: Option<&str>) -> Option<String> {
-        Some(markdown::explain(&[wasm_report(self.wasm.as_ref()?, None)], &[], link))
+        Some(markdown::report(&wasm_report(self.wasm.as_ref()?, None), link))
     }
 }
