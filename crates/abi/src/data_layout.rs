@@ -17,7 +17,7 @@ pub struct DataLayout {
     floats: Table<u64>,
     vectors: Table<u64>,
     pointers: Table<Layout>,
-    aggregate_align: u64,
+    pub(crate) aggregate_align: u64,
     /// Those of [`USUAL`].
     usual: [Layout; USUAL.len()],
 }

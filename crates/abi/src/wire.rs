@@ -106,12 +106,15 @@ impl Wire {
             Self::Array(count, element) => sequence(['[', ']'], *count, element),
             // A fixed text is quicker to copy.
             Self::Int(8) => out.push_str("i8"),
+            Self::Int(16) => out.push_str("i16"),
             Self::Int(32) => out.push_str("i32"),
             Self::Int(64) => out.push_str("i64"),
             &Self::Int(bits) => {
                 out.push('i');
                 number(out, bits.into());
             }
+            Self::Float(FloatFormat::Single) => out.push_str("float"),
+            Self::Float(FloatFormat::Double) => out.push_str("double"),
             Self::Float(format) => out.push_str(format.keyword()),
             Self::Pointer { address_space: 0 } if pointers == Pointers::Opaque => *out += "ptr",
             &Self::Pointer { address_space } => {
@@ -126,7 +129,10 @@ impl Wire {
                 out.push_str(star);
             }
             Self::Struct(body) => match &body.name {
-                Some(name) => out.extend(["%", name]),
+                Some(name) => {
+                    out.push('%');
+                    out.push_str(name);
+                }
                 None => body.spell_fields(out, pointers),
             },
         }

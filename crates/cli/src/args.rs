@@ -18,6 +18,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show where each function's arguments and result travel
     Explain(Explain),
@@ -131,6 +132,9 @@ pub struct Input {
     /// As for clang: -fclang-abi-compat=11, -fshort-enums, -fpack-struct
     #[arg(short = 'f', value_name = "OPTION")]
     flag: Vec<String>,
+    /// Any other word of a compiler's command line, which the engine accepts or refuses.
+    #[arg(long, hide = true)]
+    compiler_option: Vec<String>,
     /// The compiler's options above, in the order given.
     #[arg(skip)]
     pub options: Vec<String>,
@@ -184,6 +188,7 @@ fn reading(name: String) -> Reading {
 
 /// Compilers give a few long options one dash.
 fn with_two_dashes(argument: OsString) -> OsString {
+    let is_foreign = |letter: char| letter.is_ascii_alphabetic() && !"xIDUmfohV".contains(letter);
     match argument.to_str() {
         Some(long @ ("-isystem" | "-target")) => format!("-{long}").into(),
         Some(long) if long.starts_with("-std=") || long.starts_with("-stdlib=") => {
@@ -192,13 +197,17 @@ fn with_two_dashes(argument: OsString) -> OsString {
         Some(long) if long.starts_with("-isystem") => {
             long.replacen("-isystem", "--isystem=", 1).into()
         }
+        Some(word) if word.strip_prefix('-').is_some_and(|rest| rest.starts_with(is_foreign)) => {
+            format!("--compiler-option={word}").into()
+        }
         _ => argument,
     }
 }
 
 /// Order matters between `-D` and `-U`, which clap keeps apart.
 fn compiler_options(matches: &ArgMatches) -> Vec<String> {
-    const FLAGS: [(&str, &str); 8] = [
+    const FLAGS: [(&str, &str); 9] = [
+        ("compiler_option", ""),
         ("stdlib", "-stdlib="),
         ("std", "-std="),
         ("include", "-I"),
@@ -225,7 +234,16 @@ fn compiler_options(matches: &ArgMatches) -> Vec<String> {
 
 /// Exits with a message if the call is wrong.
 pub fn parse() -> Command {
-    let matches = Cli::command().get_matches_from(std::env::args_os().map(with_two_dashes));
+    let mut words: Vec<_> = std::env::args_os().collect();
+    if words
+        .get(1)
+        .is_some_and(|word| ["explain", "lower", "diff", "check"].iter().any(|it| word == it))
+    {
+        for word in words.iter_mut().take_while(|word| *word != "--") {
+            *word = with_two_dashes(std::mem::take(word));
+        }
+    }
+    let matches = Cli::command().get_matches_from(words);
     let mut command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     if let (
         Command::Explain(Explain { input, .. })

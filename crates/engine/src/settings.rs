@@ -73,7 +73,19 @@ fn target_refusal(error: TargetError) -> Diagnostic {
 
 /// Options of clang's that are accepted and change no answer.
 fn is_neutral(option: &str) -> bool {
-    const NEUTRAL: [&str; 16] = [
+    const NEUTRAL: [&str; 28] = [
+        "-c",
+        "-w",
+        "-pipe",
+        "-pedantic",
+        "-pedantic-errors",
+        "-fsyntax-only",
+        "-ffunction-sections",
+        "-fdata-sections",
+        "-fomit-frame-pointer",
+        "-fstack-protector",
+        "-fstack-protector-strong",
+        "-fvisibility-inlines-hidden",
         "-fcxx-exceptions",
         "-frtti",
         "-fno-builtin",
@@ -91,8 +103,10 @@ fn is_neutral(option: &str) -> bool {
         "-fexceptions",
         "-fwrapv",
     ];
+    // `-Wp,` hands options to the preprocessor.
     NEUTRAL.contains(&option)
-        || ["-fvisibility=", "-O", "-W", "-g"].iter().any(|start| option.starts_with(start))
+        || !option.starts_with("-Wp,")
+            && ["-fvisibility=", "-O", "-W", "-g"].iter().any(|start| option.starts_with(start))
 }
 
 impl Settings {
@@ -151,6 +165,10 @@ impl Settings {
             ("-fms-extensions", _) => self.c.ms_extensions = true,
             ("-ffreestanding", _) => {
                 self.c.macros.insert(0, MacroOption::Define("__STDC_HOSTED__=0".to_owned()))
+            }
+            ("-pthread", _) => {
+                self.c.macros.insert(0, MacroOption::Define("_REENTRANT".to_owned()));
+                return Ok(());
             }
             ("-fno-exceptions", _) => self.undefine(&["__EXCEPTIONS", "__cpp_exceptions"]),
             ("-fno-rtti", _) => self.undefine(&["__GXX_RTTI", "__cpp_rtti"]),

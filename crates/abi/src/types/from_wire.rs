@@ -43,8 +43,13 @@ impl Types {
         };
         let inner = self.intern(kind);
         self.layout(inner)?;
+        if let Some(&alias) = self.caches.aliases.get(&inner) {
+            return Ok(alias);
+        }
         let name = Some(self.names.intern(&wire.to_string()));
-        Ok(self.intern(Kind::Alias { name, inner, align: None }))
+        let alias = self.intern(Kind::Alias { name, inner, align: None });
+        self.caches.aliases.insert(inner, alias);
+        Ok(alias)
     }
 
     /// The same for a parameter or a result. C passes an array only inside a struct, so that is
@@ -96,7 +101,7 @@ impl Types {
         }
         let mut fields = Vec::with_capacity(body.fields.len());
         for (index, field) in body.fields.iter().enumerate() {
-            let name = self.names.intern(&index.to_string());
+            let name = self.names.intern(itoa::Buffer::new().format(index as u64));
             fields.push(Field::new(Some(name), self.from_wire(field)?));
         }
         let def = RecordDef { fields, packed: body.packed, ..RecordDef::default() };

@@ -18,6 +18,8 @@ pub(super) struct Caches {
     pub(super) as_base: RefCell<FxHashMap<RecordId, Wire>>,
     /// The types made by `from_wire`, by the address of the struct, which the entry keeps alive.
     pub(super) from_wire: FxHashMap<usize, (Arc<WireStruct>, TypeId)>,
+    /// For its other types, the typedef that spells each as IR does.
+    pub(super) aliases: FxHashMap<TypeId, TypeId>,
 }
 
 pub(super) fn bytes(count: u64) -> Wire {
@@ -40,11 +42,13 @@ impl Types {
 
     /// The IR type of an object in memory: `i8` for `_Bool`, and a named struct for a record.
     /// The type must have a layout.
+    #[inline]
     pub fn memory_type(&self, ty: TypeId) -> &Wire {
         let ty = self.plain(ty);
         self.entry(ty).memory.get_or_init(|| self.convert(ty))
     }
 
+    #[inline(never)]
     fn convert(&self, ty: TypeId) -> Wire {
         let layout = self.target.data_layout();
         let size = self.size(ty);

@@ -134,6 +134,7 @@ impl Types {
             self.caches.as_base.get_mut().remove(&RecordId(record as u32));
         }
         self.caches.from_wire.retain(|_, (_, ty)| (ty.0 as usize) < types);
+        self.caches.aliases.retain(|_, ty| (ty.0 as usize) < types);
         self.records.truncate(records);
         self.signatures.truncate(signatures);
         outcome

@@ -15,6 +15,7 @@ use super::{
     Class, Field, Kind, Layout, LayoutError, Length, MAX_SIZE, RecordBody, RecordDef, RecordId,
     RecordKind, TypeId, Types,
 };
+use crate::data_layout::aligned;
 
 /// What a record's layout passes on to the records that derive from it or hold it.
 #[derive(Clone, Debug, Default)]
@@ -63,11 +64,42 @@ pub(super) fn lay_out(
     let mut body = describe(types, def, Layout { size: 0, align: 1 }, offsets);
     if types.target().is_msvc() {
         microsoft::lay_out(types, kind, &mut body)?;
+    } else if is_plain(types, &body.def) {
+        lay_out_plainly(types, kind, &mut body)?;
     } else {
         itanium::lay_out(types, kind, &mut body)?;
     }
     within_limit(body.layout.size)?;
     Ok(body)
+}
+
+/// Whether it is a C record with no bit-field and no attribute, as most are.
+fn is_plain(types: &Types, def: &RecordDef) -> bool {
+    let is_bare =
+        |field: &Field| field.bit_width.is_none() && field.align.is_none() && !field.packed;
+    def.class.is_none()
+        && def.align.or(def.max_field_align).is_none()
+        && !def.packed
+        && !types.has_microsoft_bit_fields(def)
+        && def.fields.iter().all(is_bare)
+}
+
+/// Each member goes at the next offset that suits it (System V psABI 3.1.2).
+fn lay_out_plainly(
+    types: &Types,
+    kind: RecordKind,
+    body: &mut RecordBody,
+) -> Result<(), LayoutError> {
+    let (mut end, mut align) = (0, 1);
+    for field in &body.def.fields {
+        let member = types.layout(field.ty).or_else(|_| member_layout(types, field.ty))?;
+        let offset = if kind == RecordKind::Union { 0 } else { aligned(end, member.align) };
+        body.bit_offsets.push(offset * 8);
+        (end, align) = (within_limit(end.max(offset + member.size))?, member.align.max(align));
+    }
+    body.layout = Layout { size: aligned(end, align), align };
+    (body.data_size, body.as_base, body.unadjusted_align) = (body.layout.size, body.layout, align);
+    Ok(())
 }
 
 fn within_limit(size: u64) -> Result<u64, LayoutError> {
@@ -97,8 +129,10 @@ pub(super) fn describe(
     layout: Layout,
     bit_offsets: Vec<u64>,
 ) -> RecordBody {
-    let flexible = |field: &Field| {
-        types.is_flexible_array(field.ty) || types.body(field.ty).is_some_and(|body| body.flexible)
+    let flexible = |field: &Field| match types.plain_kind(field.ty) {
+        Kind::Array { length, .. } => length == Length::Unspecified,
+        Kind::Record(id) => types.record(id).body.as_ref().is_some_and(|body| body.flexible),
+        _ => false,
     };
     let mut body = RecordBody {
         layout,

@@ -133,7 +133,9 @@ impl<'a> Writer<'a> {
             if let (Role::Byref { ty, .. }, Cargo::Param { index, .. }) = (&mut wire.role, cargo) {
                 ty.clone_from(self.outline.types.memory_type(signature.params[index]));
             }
-            self.text.push_str(if self.text.len() > open { ", " } else { "" });
+            if self.text.len() > open {
+                self.text.push_str(", ");
+            }
             let (kind, value) = match cargo {
                 Cargo::Result => (Some(SlotKind::Sret), ValueRef::Result),
                 Cargo::Padding => {
@@ -203,12 +205,14 @@ impl<'a> Writer<'a> {
 
     fn name(&mut self, param: usize, piece: Option<u64>) {
         let name = quoted(&self.names.params[param]);
-        let (stem, quote) = name.strip_suffix('"').map_or((&*name, ""), |stem| (stem, "\""));
-        self.text.extend([" %", stem]);
+        let (stem, quote) = name.strip_suffix('"').map_or((&*name, None), |stem| (stem, Some('"')));
+        self.text.push_str(" %");
+        self.text.push_str(stem);
         if let Some(piece) = piece {
-            self.text.extend([".", itoa::Buffer::new().format(piece)]);
+            self.text.push('.');
+            self.text.push_str(itoa::Buffer::new().format(piece));
         }
-        self.text.push_str(quote);
+        self.text.extend(quote);
     }
 
     fn ty(&mut self, wire: &Wire) {

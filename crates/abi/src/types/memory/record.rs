@@ -1,13 +1,15 @@
 //! The named struct that clang makes for a record.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::bytes;
 use crate::data_layout::aligned;
 use crate::types::access_unit::access_units;
 use crate::{
-    Field, Hidden, Inheritance, Kind, Length, Record, RecordBody, RecordId, RecordKind, TypeId,
-    Types, Wire,
+    Field, Hidden, Inheritance, Kind, Layout, Length, Record, RecordBody, RecordId, RecordKind,
+    TypeId, Types, Wire, WireStruct,
 };
 
 /// Which of a class's two types is meant.
@@ -25,9 +27,42 @@ impl Types {
     pub(super) fn convert_record(&self, id: RecordId) -> Wire {
         let (record, body) = (self.record(id), self.base_body(id));
         let name = self.ir_name(record, "");
+        if let Some((fields, layout)) = self.unpadded_fields(record, body) {
+            let offsets = body.bit_offsets.iter().map(|bits| bits / 8).collect();
+            let whole = WireStruct { name: Some(name), packed: false, fields, offsets, layout };
+            return Wire::Struct(Arc::new(whole));
+        }
         let members = self.members(record, body, Extent::Complete);
         let packed = self.needs_packing(record, body, &members);
         self.padded(name, members, body.layout.size, packed)
+    }
+
+    /// The members of a C struct that LLVM lays out as C does with no help, and that layout.
+    fn unpadded_fields(&self, record: &Record, body: &RecordBody) -> Option<(Vec<Wire>, Layout)> {
+        if record.kind == RecordKind::Union || body.def.class.is_some() {
+            return None;
+        }
+        let (layout, mut fields) =
+            (self.target.data_layout(), Vec::with_capacity(body.def.fields.len()));
+        let (mut end, mut align) = (0, layout.aggregate_align);
+        for (field, bits) in body.fields() {
+            let is_stored = field.bit_width.is_none() && !self.is_hollow(field);
+            let wire = is_stored.then(|| self.memory_type(field.ty))?;
+            let own = layout.layout(wire);
+            if aligned(end, own.align) * 8 != bits {
+                return None;
+            }
+            (end, align) = (bits / 8 + own.size, own.align.max(align));
+            fields.push(wire.clone());
+        }
+        let (size, tail_align) = (body.layout.size, self.tail_align(align));
+        (aligned(end, align) == size && aligned(end, tail_align) == size)
+            .then_some((fields, Layout { size, align }))
+    }
+
+    /// Clang counts on LLVM's own tail padding only up to the alignment of an integer.
+    fn tail_align(&self, align: u64) -> u64 {
+        self.target.data_layout().align(&Wire::Int(align.min(64) as u32 * 8))
     }
 
     /// A class's type as a base, or as a member that others may overlap.
@@ -183,8 +218,7 @@ impl Types {
             end = offset + own.size;
             fields.push(wire);
         }
-        // Clang counts on LLVM's own tail padding only up to the alignment of an integer.
-        pad(&mut fields, end, size, layout.align(&Wire::Int(align.min(64) as u32 * 8)));
+        pad(&mut fields, end, size, self.tail_align(align));
         layout.structure(Some(name), fields, packed)
     }
 
@@ -195,7 +229,12 @@ impl Types {
         let keyword = if spelled_class { "class" } else { record.kind.keyword() };
         let own = without_template_arguments(own);
         // Every use spells the name again. Names that are cut to the same one get a number below.
-        let mut name = [keyword, ".", &own[..own.floor_char_boundary(1024)], suffix].concat();
+        let own = &own[..own.floor_char_boundary(1024)];
+        let mut name = String::with_capacity(keyword.len() + 1 + own.len() + suffix.len());
+        name.push_str(keyword);
+        name.push('.');
+        name.push_str(own);
+        name.push_str(suffix);
         let (names, uses) = &mut *self.caches.name_uses.borrow_mut();
         match uses.get_mut(names.intern(&name).0 as usize) {
             Some(repeats) => {
@@ -205,7 +244,7 @@ impl Types {
             None => uses.push(0),
         }
         let bare = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'$');
-        if name.bytes().all(bare) {
+        if own.bytes().all(bare) {
             name
         } else {
             format!("\"{}\"", name.replace('\\', "\\5C").replace('"', "\\22"))
@@ -215,10 +254,13 @@ impl Types {
 
 /// `a<int>::b` for `a<int>::b<char>`.
 fn without_template_arguments(name: &str) -> &str {
+    if !name.ends_with('>') {
+        return name;
+    }
     let mut depth = 0;
     let start = name.bytes().rposition(|byte| {
         depth += i32::from(byte == b'>') - i32::from(byte == b'<');
         depth == 0
     });
-    start.filter(|_| name.ends_with('>')).map_or(name, |start| &name[..start])
+    start.map_or(name, |start| &name[..start])
 }

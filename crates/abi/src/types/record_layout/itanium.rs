@@ -1,5 +1,5 @@
 //! The order in which a class's parts are placed, and where its bases go (Itanium C++ ABI 2.4).
-//! A C record is the case with nothing but data members.
+//! A C record with bit-fields or attributes is the case with nothing but data members.
 
 use rustc_hash::FxHashMap;
 
