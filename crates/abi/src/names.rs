@@ -12,30 +12,38 @@ pub struct Symbol(pub u32);
 pub struct Names {
     text: String,
     ranges: Vec<(u32, u32)>,
-    /// Each symbol with its hash, at or after the slot that the hash's low bits give. A free slot
-    /// has the hash 0, and at least half of them are free.
-    slots: Vec<(u32, u32)>,
+    hashes: Vec<u32>,
+    /// A symbol is in the first free slot from the one that its hash's low bits give.
+    slots: Vec<u32>,
+    /// For each slot the top of its hash, so that a new name looks at little memory. At least half
+    /// are free, and have 0.
+    tags: Vec<u8>,
 }
 
 #[inline]
 fn hash(name: &str) -> u32 {
     let mut hasher = FxHasher::default();
     hasher.write(name.as_bytes());
-    hasher.finish() as u32 | 1 << 31
+    hasher.finish() as u32
+}
+
+fn tag(hash: u32) -> u8 {
+    (hash >> 24) as u8 | 1
 }
 
 impl Names {
     #[inline]
     pub fn intern(&mut self, name: &str) -> Symbol {
         if self.slots.len() <= 2 * self.ranges.len() {
-            self.reserve(self.ranges.len().max(16));
+            self.reserve(16.max(3 * self.ranges.len()));
         }
         let hash = hash(name);
         self.probe(name, hash).unwrap_or_else(|free| {
             let (symbol, start) = (self.ranges.len() as u32, self.text.len() as u32);
             self.text.push_str(name);
             self.ranges.push((start, self.text.len() as u32));
-            self.slots[free] = (hash, symbol);
+            self.hashes.push(hash);
+            (self.slots[free], self.tags[free]) = (symbol, tag(hash));
             Symbol(symbol)
         })
     }
@@ -50,11 +58,6 @@ impl Names {
         &self.text[start as usize..end as usize]
     }
 
-    /// How many there are.
-    pub fn count(&self) -> usize {
-        self.ranges.len()
-    }
-
     /// Makes room for this many more.
     #[cold]
     pub fn reserve(&mut self, more: usize) {
@@ -64,15 +67,15 @@ impl Names {
         }
         self.ranges.reserve(more);
         self.text.reserve(16 * more);
-        let mut slots = vec![(0, 0); size];
-        for &entry in self.slots.iter().filter(|entry| entry.0 != 0) {
-            let mut at = entry.0 as usize & (size - 1);
-            while slots[at].0 != 0 {
+        self.hashes.reserve(more);
+        (self.slots, self.tags) = (vec![0; size], vec![0; size]);
+        for (symbol, &hash) in (0..).zip(&self.hashes) {
+            let mut at = hash as usize & (size - 1);
+            while self.tags[at] != 0 {
                 at = (at + 1) & (size - 1);
             }
-            slots[at] = entry;
+            (self.slots[at], self.tags[at]) = (symbol, tag(hash));
         }
-        self.slots = slots;
     }
 
     /// The name's symbol, or else the free slot for it.
@@ -80,11 +83,11 @@ impl Names {
     fn probe(&self, name: &str, hash: u32) -> Result<Symbol, usize> {
         let mut at = hash as usize;
         loop {
-            at &= self.slots.len() - 1;
-            match self.slots[at] {
-                (0, _) => return Err(at),
-                (other, symbol) if other == hash && self.get(Symbol(symbol)) == name => {
-                    return Ok(Symbol(symbol));
+            at &= self.tags.len() - 1;
+            match self.tags[at] {
+                0 => return Err(at),
+                other if other == tag(hash) && self.get(Symbol(self.slots[at])) == name => {
+                    return Ok(Symbol(self.slots[at]));
                 }
                 _ => at += 1,
             }

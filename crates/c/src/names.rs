@@ -159,7 +159,7 @@ impl Names {
         // The other language's words keep their mark, and so their place, but no token can spell them.
         let mark = if standard.is_cxx() { '+' } else { '-' };
         let mut symbols = eightbyte_abi::Names::default();
-        symbols.reserve((source_bytes / 64).clamp(1024, 1 << 16));
+        symbols.reserve((source_bytes / 64).clamp(2048, 1 << 16));
         for spelling in SPELLINGS.iter().chain(&SOFT_WORDS) {
             symbols.intern(spelling.trim_end_matches(mark));
         }

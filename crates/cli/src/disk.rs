@@ -121,4 +121,8 @@ impl Files for Disk {
         std::fs::File::open(path).ok()?.take(size).read_to_end(&mut bytes).ok()?;
         decode(String::new(), bytes).ok().map(|file| file.text)
     }
+
+    fn exists(&self, path: &str) -> bool {
+        Path::new(path).is_file()
+    }
 }

@@ -29,18 +29,30 @@ impl Reader<'_> {
     /// With no language, the text is C unless it uses C++.
     pub(crate) fn read(&self, source: Source, language: Option<Language>) -> Read {
         let target = &self.settings.target;
-        let first = language.unwrap_or(Language::C);
-        let unit = self.read_as(source, first, target);
-        let is_guess = language.is_none() && !cfg!(feature = "lean");
-        if !is_guess || unit.cxx_evidence <= Evidence::MayDiffer {
-            let may_differ = is_guess && unit.cxx_evidence == Evidence::MayDiffer;
-            return Read { unit, language: first, may_differ, as_cxx: None };
+        let settled = |unit, language| Read { unit, language, may_differ: false, as_cxx: None };
+        if language.is_some() || cfg!(feature = "lean") {
+            let language = language.unwrap_or(Language::C);
+            return settled(self.read_as(source, language, target), language);
         }
-        let as_cxx = self.read_as(unit.sources[0].clone(), Language::Cxx, target);
-        if unit.cxx_evidence == Evidence::Syntax || error_count(&as_cxx) < error_count(&unit) {
-            return Read { unit: as_cxx, language: Language::Cxx, may_differ: false, as_cxx: None };
+        let unit = match eightbyte_c::read_if_c(source, target, &self.settings.c, self.files) {
+            Ok(unit) => unit,
+            Err(source) => {
+                return settled(self.read_as(source, Language::Cxx, target), Language::Cxx);
+            }
+        };
+        let as_cxx = (unit.cxx_evidence == Evidence::Hint)
+            .then(|| self.read_as(unit.sources[0].clone(), Language::Cxx, target));
+        match as_cxx {
+            Some(as_cxx) if error_count(&as_cxx) < error_count(&unit) => {
+                settled(as_cxx, Language::Cxx)
+            }
+            as_cxx => Read {
+                may_differ: unit.cxx_evidence != Evidence::None,
+                unit,
+                language: Language::C,
+                as_cxx,
+            },
         }
-        Read { unit, language: first, may_differ: true, as_cxx: Some(as_cxx) }
     }
 
     fn read_as(&self, source: Source, language: Language, target: &Target) -> Unit {

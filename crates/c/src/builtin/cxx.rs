@@ -108,8 +108,7 @@ pub fn extension(target: &Target, standard: Standard, library: Option<Library>) 
 fn macros(target: &Target, standard: Standard, library: Option<Library>) -> String {
     let mut text = String::with_capacity(4 << 10);
     let mut define = |prefix: &str, entry: &str| {
-        let name = entry.split(' ').next().unwrap_or("");
-        text.extend(["\n#undef ", prefix, name, "\n#define ", prefix, entry]);
+        text.extend(["\n#define ", prefix, entry]);
     };
     // PlayStation has exceptions and RTTI switched off.
     let absent = match target.os {

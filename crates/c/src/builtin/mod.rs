@@ -21,7 +21,9 @@ pub const LIBRARY_HEADER: &str = "<built-in>/__library.h";
 pub fn header(name: &str, platform: Platform) -> Option<String> {
     let name = if name.ends_with("intrin.h") && name != "intrin.h" { "immintrin.h" } else { name };
     let mut text = None::<String>;
-    for section in HEADERS.split("\n== ").skip(1) {
+    let mut starts = memmem::find_iter(HEADERS.as_bytes(), "\n== ").peekable();
+    while let Some(start) = starts.next() {
+        let section = &HEADERS[start + 4..*starts.peek().unwrap_or(&HEADERS.len())];
         let (title, body) = section.split_once('\n').unwrap_or((section, ""));
         let (platforms, names) = title.split_once(' ')?;
         if platform.is_among(platforms) && listed(names, name) {

@@ -63,6 +63,7 @@ impl Lexer {
     }
 
     /// The letters of a directive's name, without interning them.
+    #[inline]
     pub fn directive_name<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
         self.skip_blanks(text);
         let start = self.position;

@@ -1,7 +1,9 @@
 //! Runs of tokens that the preprocessor has nothing to do to, which most tokens are in.
 
 use super::Lexer;
-use super::scan::{ascii_word_end, byte_set, lone_punctuator, non_word_bytes};
+use super::scan::{
+    Comment, ascii_word_end, byte_set, comment_end, lone_punctuator, non_word_bytes, spaces_end,
+};
 use crate::names::{Name, Names};
 use crate::token::{Kind, Token, flag};
 
@@ -74,6 +76,23 @@ impl Lexer {
                 Some(ahead) if let Some(kind) = lone_punctuator(ahead[0], ahead[1]) => {
                     Some((kind, if kind == Kind::LBrace { brace } else { Name(0) }, start + 1))
                 }
+                Some([b'#', b' ' | b'a'..=b'z', ..]) => {
+                    let (start, end) = (start as u32, start as u32 + 1);
+                    break Token {
+                        kind: Kind::Hash,
+                        flags: flags | system,
+                        file,
+                        name: Name(0),
+                        start,
+                        end,
+                    };
+                }
+                Some([b'/', b'*' | b'/', ..])
+                    if let Comment::Ends(end) = comment_end(bytes, start) =>
+                {
+                    (start, flags) = (end, flags | flag::SPACE);
+                    continue;
+                }
                 Some([b'\n', b' ', b' ', b' ', b' ', ..]) => {
                     (start, flags) = (start + 5, flag::SPACE | flag::LINE_START);
                     continue;
@@ -83,8 +102,7 @@ impl Lexer {
                     continue;
                 }
                 Some([b' ' | b'\t', ..]) => {
-                    (start, flags) =
-                        (super::scan::spaces_end(bytes, start + 1), flags | flag::SPACE);
+                    (start, flags) = (spaces_end(bytes, start + 1), flags | flag::SPACE);
                     continue;
                 }
                 Some(ahead) => recent.word(text, start, ahead, names).map(|(name, end)| {

@@ -297,7 +297,6 @@ pub fn punctuator(bytes: &[u8], start: usize) -> Option<(Kind, usize)> {
         (first, second) if let Some(kind) = lone_punctuator(first, second) => {
             Some((kind, start + 1))
         }
-        (b'#', b' ' | b'a'..=b'z') => Some((Kind::Hash, start + 1)),
         _ => operator(bytes, start),
     }
 }

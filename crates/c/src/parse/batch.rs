@@ -122,14 +122,18 @@ impl Parser<'_> {
     /// Makes room for what so many batches like this one declare. Growing would copy, and room
     /// that is never used costs little.
     fn make_room(&mut self, tokens: &[Token], batches: usize) {
-        let count = |kind| {
-            let count = tokens.iter().filter(|token| token.kind == kind).count();
-            count.saturating_mul(batches).min(1 << 16)
-        };
-        let (records, functions) = (count(Kind::LBrace), count(Kind::LParen));
+        let (braces, parentheses) = tokens.iter().fold((0, 0), |(braces, parentheses), token| {
+            (
+                braces + usize::from(token.kind == Kind::LBrace),
+                parentheses + usize::from(token.kind == Kind::LParen),
+            )
+        });
+        let [records, functions] =
+            [braces, parentheses].map(|count| count.saturating_mul(batches).min(1 << 16));
         self.types.reserve(2 * (records + functions), records, functions);
         self.functions.prototypes.reserve(functions);
-        self.functions.entries.reserve(functions + records);
+        self.functions.entries.reserve(functions);
+        self.records.candidates.reserve(records);
         self.records.complete.reserve(records);
         self.records.member_spans.reserve(records);
     }

@@ -313,7 +313,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn indirect(&mut self, ty: TypeId, indirection: Indirection) -> TypeId {
+    pub(super) fn indirect(&mut self, ty: TypeId, indirection: Indirection) -> TypeId {
         let kind = match (indirection, self.types.kind(self.types.unaliased(ty))) {
             (Indirection::Pointer, _) => return self.pointer_to(ty),
             // A reference to a reference collapses, and is an rvalue's only if both are.

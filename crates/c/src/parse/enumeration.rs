@@ -93,7 +93,8 @@ impl Parser<'_> {
             Constant::Int(value) => Some((name.symbol(), value)),
             _ => None,
         };
-        let enumerators = range.constants.iter().filter_map(known).collect();
+        let mut enumerators = Vec::with_capacity(range.constants.len());
+        enumerators.extend(range.constants.iter().filter_map(known));
         let span = self.since(keyword);
         self.records.enums.push(EnumDecl { ty, typedef_name: None, span, enumerators });
     }
@@ -203,8 +204,10 @@ impl Parser<'_> {
             if self.at(Kind::LParen) {
                 return Err(self.unknown_word(name, "it could stand for enumerators"));
             }
-            self.attributes(&mut Attributes::default())?;
-            self.skip_enumerator_macros();
+            if !matches!(self.token.kind, Kind::Equal | Kind::Comma) {
+                self.attributes(&mut Attributes::default())?;
+                self.skip_enumerator_macros();
+            }
             // An enumerator that may come or go moves those that count on from it.
             let gap = self.take_doubt();
             let value = match (self.eat(Kind::Equal), gap) {
@@ -277,6 +280,12 @@ impl Parser<'_> {
     }
 
     fn enumerator(&mut self, value: Value, fixed: Option<TypeId>, name: Token) -> Value {
+        if value.ty == self.types.int(Int::Int)
+            && fixed.is_none()
+            && matches!(value.constant, Constant::Int(_))
+        {
+            return value;
+        }
         let n = match self.integer_of(value, name.span()) {
             Ok(n) => n,
             Err(fault) => return self.unknown_value(fault),

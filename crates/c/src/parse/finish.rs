@@ -5,6 +5,7 @@ use eightbyte_abi::{Arch, Float, FunctionId, Kind as Type, RecordId, Signature, 
 use eightbyte_report::{Diagnostic, Severity, Span};
 
 use super::function::{Entry, Form, Properties, Subject};
+use super::record::Candidate;
 use super::scope::Binding;
 use super::{Parsed, Parser};
 use crate::names::Name;
@@ -12,16 +13,8 @@ use crate::{Evidence, Function, Kind, Param, Unit, limits};
 
 impl Parser<'_> {
     pub(super) fn finish(mut self, calls: &[usize]) -> Unit {
-        if calls.is_empty() && !self.is_cxx() {
-            // Nothing is read again, so their memory is free for what follows.
-            self.tokens = vec![self.token];
-            self.seek(0);
-        }
         let entries = std::mem::take(&mut self.functions.entries);
-        let mut listed =
-            Vec::with_capacity(entries.iter().filter(|entry| !entry.is_record()).count());
-        let functions = entries.iter().filter(|entry| !entry.is_record());
-        listed.extend(functions.filter_map(|entry| self.listed_function(entry)));
+        let mut listed: Vec<_> = entries.iter().map(|entry| self.listed_function(entry)).collect();
         self.functions.entries = entries;
         if let Some(cxx) = self.grammar {
             (cxx.describe)(&mut self, &mut listed);
@@ -72,15 +65,13 @@ impl Parser<'_> {
     fn with_lone_records(&mut self, mut listed: Vec<Function>) -> Vec<Function> {
         let passed = self.passed_records(&listed);
         let stands_alone = listed.iter().all(|function| function.system);
-        let (mut lone, mut before) = (Vec::new(), 0);
-        for entry in &std::mem::take(&mut self.functions.entries) {
-            match entry.subject {
-                Subject::Record(id)
-                    if passed[id.0 as usize] || self.records.unpassable.contains(&id) => {}
-                Subject::Record(id) => lone.extend(
-                    self.lone_record(id, entry, stands_alone).map(|record| (before, record)),
-                ),
-                _ => before += 1,
+        let mut lone = Vec::new();
+        for Candidate { id, span, before } in std::mem::take(&mut self.records.candidates) {
+            if !passed[id.0 as usize] && !self.records.unpassable.contains(&id) {
+                lone.extend(
+                    self.lone_record(id, span, stands_alone)
+                        .map(|record| (before as usize, record)),
+                );
             }
         }
         if lone.is_empty() {
@@ -111,7 +102,7 @@ impl Parser<'_> {
         })
     }
 
-    fn listed_function(&mut self, entry: &Entry) -> Option<Function> {
+    fn listed_function(&mut self, entry: &Entry) -> Function {
         let own_name = self.text(entry.name);
         let (name, kind, properties) = match entry.subject {
             Subject::Function(properties) if properties.internal => {
@@ -122,7 +113,6 @@ impl Parser<'_> {
             Subject::Member(record) => {
                 (self.member_path(record, entry.name.name), Kind::Callback, Properties::default())
             }
-            Subject::Record(_) => return None,
         };
         let Properties { label, features, wasm_name, inline, .. } = properties;
         let id = entry.ty.and_then(|ty| self.function_id(ty));
@@ -156,7 +146,7 @@ impl Parser<'_> {
         } else if kind != Kind::Callback && !self.is_cxx() {
             self.decorate(&mut function);
         }
-        Some(function)
+        function
     }
 
     pub(super) fn decorate(&self, function: &mut Function) {
@@ -169,7 +159,7 @@ impl Parser<'_> {
 
     /// Notes whether C++ would read a function of C otherwise.
     fn weigh_difference(&mut self, id: Option<FunctionId>) {
-        let Some(id) = id else { return };
+        let Some(id) = id.filter(|_| !self.records.unlike_in_cxx.is_empty()) else { return };
         let signature = self.types.signature(id);
         let is_unlike = |&ty: &TypeId| self.holds_unlike_record(ty);
         let may_differ = signature.params.iter().chain([&signature.result]).any(is_unlike);
@@ -262,9 +252,9 @@ impl Parser<'_> {
 
     /// `T f(T)`. A record that cannot be laid out is an error only if there is nothing else to
     /// explain: beside functions that do not need it, it is a warning.
-    fn lone_record(&mut self, id: RecordId, entry: &Entry, stands_alone: bool) -> Option<Function> {
+    fn lone_record(&mut self, id: RecordId, span: Span, stands_alone: bool) -> Option<Function> {
         let record = self.types.record(id);
-        let (ty, span) = (record.ty, entry.span);
+        let ty = record.ty;
         let is_repeat = record.body.is_some() && self.records.member_spans.of(id).is_none();
         // C++ has empty classes by the dozen, as tags, traits and holders of static members.
         let is_idle = self.is_cxx()

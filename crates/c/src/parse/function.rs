@@ -63,10 +63,9 @@ pub enum Subject {
     Function(Properties),
     Typedef,
     Member(RecordId),
-    Record(RecordId),
 }
 
-/// Something that may be listed.
+/// A function or a callback.
 pub struct Entry {
     pub subject: Subject,
     pub name: Token,
@@ -75,12 +74,6 @@ pub struct Entry {
     pub span: Span,
     pub system: bool,
     pub fault: Option<Fault>,
-}
-
-impl Entry {
-    pub fn is_record(&self) -> bool {
-        matches!(self.subject, Subject::Record(_))
-    }
 }
 
 #[derive(Default)]

@@ -24,8 +24,8 @@ pub struct Body {
     /// The last field is a flexible array.
     pub ends_flexibly: bool,
     pub fault: Option<Fault>,
-    /// Its place in the list of functions, in case none passes it.
-    pub entry: Option<usize>,
+    /// Its place among the candidates.
+    pub candidate: Option<usize>,
     pub class: Option<Class>,
 }
 

@@ -206,6 +206,7 @@ impl<'a> Parser<'a> {
         if self.token.is_name() { Ok(self.bump()) } else { Err(self.expected("a name")) }
     }
 
+    #[inline]
     fn text(&self, token: Token) -> &str {
         token.spelling(&self.types.names)
     }

@@ -5,6 +5,7 @@
 use eightbyte_abi::{Arch, Kind as Type, Length, Qualifiers, RecordKind, TypeId};
 use eightbyte_report::Span;
 
+use super::declarator::Indirection;
 use super::scope::Binding;
 use super::specifier::{Origin, add_qualifier};
 use super::tree::Wanted;
@@ -154,6 +155,9 @@ impl Parser<'_> {
             }
             ty = self.pointer_to(ty);
             ty = self.qualified(ty, qualifiers);
+        }
+        if self.tokens[at].kind == Kind::Amp && self.is_cxx() && !self.tokens[at].has(flag::DOUBT) {
+            return Some((self.indirect(ty, Indirection::Reference { rvalue: false }), at + 1));
         }
         Some((ty, at))
     }

@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attribute::{Attributes, Spelling};
 use super::fault::Fault;
-use super::function::{Entry, Subject};
 use super::intrinsic::Directory;
 use super::member::Body;
 use super::scope::TagState;
@@ -18,8 +17,17 @@ use crate::token::{Kind, Token, flag};
 use crate::unit::MemberSpans;
 use crate::{EnumDecl, RecordDecl};
 
+/// A definition of the user's, which is listed if no function passes it.
+pub struct Candidate {
+    pub id: RecordId,
+    pub span: Span,
+    /// How many functions come before it.
+    pub before: u32,
+}
+
 #[derive(Default)]
 pub struct Records {
+    pub candidates: Vec<Candidate>,
     pub complete: Vec<RecordDecl>,
     pub enums: Vec<EnumDecl>,
     pub member_spans: MemberSpans,
@@ -60,7 +68,7 @@ impl Parser<'_> {
         }
         let (id, earlier) = self.record_to_define(kind, tag);
         let (ty, name, brace) = (self.types.record(id).ty, tag.unwrap_or(keyword), self.token);
-        let mut body = self.open_record(id, outer, &mut attributes, name, start);
+        let mut body = self.open_record(id, outer, &mut attributes, start);
         let read = self.nested(|parser| parser.members(&mut body));
         let span = self.since(keyword);
         let read = read.and_then(|()| self.definition_tail(outer, &mut attributes, place));
@@ -77,21 +85,18 @@ impl Parser<'_> {
         id: RecordId,
         outer: &mut Collected,
         attributes: &mut Attributes,
-        name: Token,
         start: usize,
     ) -> Body {
         let mut region = Attributes::default();
         self.pragma_attributes(start, &mut region);
         attributes.ms_struct = attributes.ms_struct.or(region.ms_struct);
         let fault = self.definition_head(outer, start).or(region.fault);
-        let (entries, keyword) = (&mut self.functions.entries, self.tokens[start]);
-        let entry = (!keyword.has(flag::SYSTEM)).then_some(entries.len());
-        if entry.is_some() {
-            let (subject, span) = (Subject::Record(id), keyword.span());
-            entries.push(Entry { subject, name, ty: None, span, system: false, fault: None });
-        }
+        let (candidates, keyword) = (&mut self.records.candidates, self.tokens[start]);
+        let candidate = (!keyword.has(flag::SYSTEM)).then_some(candidates.len());
+        let before = self.functions.entries.len() as u32;
+        candidates.extend(candidate.map(|_| Candidate { id, span: keyword.span(), before }));
         let (fields, spans) = self.records.spare.pop().unwrap_or_default();
-        Body { id, fields, spans, ends_flexibly: false, fault, entry, class: None }
+        Body { id, fields, spans, ends_flexibly: false, fault, candidate, class: None }
     }
 
     /// The attributes and the tag after `struct`, `union` or `enum`.
@@ -262,14 +267,15 @@ impl Parser<'_> {
                 "it changes how a record is laid out",
             )));
         }
-        let Body { id, fields: mut read, spans: mut places, mut fault, entry, class, .. } = body;
+        let Body { id, fields: mut read, spans: mut places, mut fault, candidate, class, .. } =
+            body;
         let fields = read.to_vec();
         read.clear();
         self.records.member_spans.insert(id, &places);
         places.clear();
         self.records.spare.push((read, places));
-        if let Some(entry) = entry {
-            self.functions.entries[entry].span = decl.span;
+        if let Some(candidate) = candidate {
+            self.records.candidates[candidate].span = decl.span;
         }
         if class.is_none() && self.is_unlike_in_cxx(&fields, decl.span) {
             self.records.unlike_in_cxx.insert(decl.ty);

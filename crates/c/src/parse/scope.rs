@@ -78,7 +78,29 @@ pub struct Scope {
     pub in_builtin: bool,
 }
 
+/// What is set aside while text from elsewhere is read. The default is that of file scope.
+#[derive(Clone, Copy, Default)]
+pub struct Context {
+    pub scope: ScopeId,
+    pub horizon: Option<u32>,
+    pub prototypes: u32,
+    pub in_arguments: bool,
+    pub in_builtin: bool,
+}
+
 impl Scope {
+    /// Gives the context that is left.
+    pub fn enter(&mut self, context: Context) -> Context {
+        use std::mem::replace;
+        Context {
+            scope: replace(&mut self.tree.current, context.scope),
+            horizon: replace(&mut self.tree.horizon, context.horizon),
+            prototypes: replace(&mut self.prototypes, context.prototypes),
+            in_arguments: replace(&mut self.in_arguments, context.in_arguments),
+            in_builtin: replace(&mut self.in_builtin, context.in_builtin),
+        }
+    }
+
     #[inline]
     pub fn binding(&self, name: Name) -> Binding {
         match self.bindings.get(name.index()) {
@@ -251,14 +273,15 @@ impl Parser<'_> {
         for token in &mut tokens {
             *token = Token { flags: flag::SYSTEM, ..site.becomes(token.kind, token.name) };
         }
-        let in_builtin = std::mem::replace(&mut self.scope.in_builtin, true);
-        let prototypes = std::mem::take(&mut self.scope.prototypes);
+        let outer = self.scope.enter(Context {
+            in_builtin: true,
+            horizon: self.scope.tree.horizon,
+            ..Context::default()
+        });
         let depth = std::mem::take(&mut self.depth);
-        let current = std::mem::take(&mut self.scope.tree.current);
         let result = self.aside(&tokens, parse);
-        self.scope.tree.current = current;
-        (self.scope.in_builtin, self.scope.prototypes, self.depth) =
-            (in_builtin, prototypes, depth);
+        self.depth = depth;
+        self.scope.enter(outer);
         result.ok()
     }
 

@@ -21,7 +21,7 @@ struct Invocation {
     omits_variadic: bool,
 }
 
-struct Argument {
+pub struct Argument {
     written: Range<usize>,
     expanded: Option<Range<usize>>,
 }
@@ -81,6 +81,8 @@ impl Preprocessor<'_> {
         self.recycle(replacement);
         if shape != Shape::Object {
             self.recycle(invocation.tokens);
+            invocation.arguments.clear();
+            self.spare_arguments.push(invocation.arguments);
         }
         None
     }
@@ -160,7 +162,8 @@ impl Preprocessor<'_> {
     fn collect_arguments(&mut self, invocation: &mut Invocation, definition: Definition) -> bool {
         let (name, wanted) = (invocation.site, definition.parameters as usize);
         let variadic = definition.shape == Shape::Variadic;
-        let (mut tokens, mut arguments, mut start) = (self.list(), Vec::with_capacity(wanted), 0);
+        let (mut tokens, mut arguments, mut start) =
+            (self.list(), self.spare_arguments.pop().unwrap_or_default(), 0);
         let close = self.until_parenthesis(name, &mut tokens, |comma| {
             if !variadic || arguments.len() + 1 < wanted {
                 arguments.push(Argument { written: start..comma, expanded: None });

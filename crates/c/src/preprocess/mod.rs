@@ -111,6 +111,7 @@ pub struct Preprocessor<'a> {
     pending: Vec<Token>,
     /// Emptied lists, kept for their memory.
     spare: Vec<Vec<Token>>,
+    spare_arguments: Vec<Vec<expand::Argument>>,
     /// Doubt flags owed to the next token of the output.
     owed: Option<(u8, Cause)>,
     /// How many lists are being expanded within one another.
@@ -140,7 +141,7 @@ impl<'a> Preprocessor<'a> {
             extension: if let Language::Cxx(extension) = language { Some(extension) } else { None },
             yields_to_cxx: matches!(language, Language::CUnlessCxx),
             out: Preprocessed {
-                tokens: Vec::with_capacity(20 << 10),
+                tokens: Vec::with_capacity(1 << 16),
                 calls: Vec::new(),
                 names: Names::new(options.standard, main.text.len()),
                 sources: Vec::new(),
@@ -159,6 +160,7 @@ impl<'a> Preprocessor<'a> {
             macros: define::Macros::default(),
             pending: Vec::new(),
             spare: Vec::new(),
+            spare_arguments: Vec::new(),
             owed: None,
             depth: 0,
             work: 0,

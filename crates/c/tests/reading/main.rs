@@ -9,6 +9,7 @@ mod fragments;
 mod includes;
 mod limits;
 mod listing;
+mod short_cuts;
 
 use eightbyte_abi::{Target, TypeId};
 use eightbyte_c::{Files, Function, Options, Source, Unit, read_cxx, read_source};

@@ -228,8 +228,7 @@ impl Parser<'_> {
             self.scope.tree[scope].tags = self.scope.tree[scope].tags.or(tags);
             return Ok((ty, Origin::Named));
         }
-        let name = path.as_ref().map_or(head.keyword, |path| path.name);
-        self.class_definition(id, head, name, outer, place, start)?;
+        self.class_definition(id, head, outer, place, start)?;
         Ok((ty, if path.is_some() { Origin::Defined } else { Origin::Untagged }))
     }
 
@@ -315,13 +314,12 @@ impl Parser<'_> {
         &mut self,
         id: RecordId,
         mut head: Head,
-        name: Token,
         outer: &mut Collected,
         place: Place,
         start: usize,
     ) -> Parsed<()> {
         head.attributes.inherit(&self.facts(id).attributes);
-        let mut body = self.open_record(id, outer, &mut head.attributes, name, start);
+        let mut body = self.open_record(id, outer, &mut head.attributes, start);
         let is_final = self.token.is_name() && self.bump().is_name();
         let is_replaying = self.is_replaying();
         let spelled_class = head.keyword.keyword() == Some(Keyword::Class);

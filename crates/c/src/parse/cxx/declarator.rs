@@ -15,7 +15,7 @@ use crate::token::Kind;
 
 /// Each operator with its code in a symbol, and its code when it has one operand if that differs
 /// (Itanium C++ ABI 5.1.5.3).
-const OPERATORS: &str = "new nw;new[] na;delete dl;delete[] da;co_await aw;+ pl ps;- mi ng;& an ad;\
+const OPERATORS: &str = ";new nw;new[] na;delete dl;delete[] da;co_await aw;+ pl ps;- mi ng;& an ad;\
     * ml de;~ co;/ dv;% rm;| or;^ eo;= aS;+= pL;-= mI;*= mL;/= dV;%= rM;&= aN;|= oR;^= eO;<< ls;\
     >> rs;<<= lS;>>= rS;== eq;!= ne;< lt;> gt;<= le;>= ge;<=> ss;! nt;&& aa;|| oo;++ pp;-- mm;, cm;\
     ->* pm;-> pt;() cl;[] ix";
@@ -26,8 +26,7 @@ pub struct Operator(u16);
 
 impl Operator {
     fn spelled(text: &str) -> Option<Self> {
-        let starts = OPERATORS.match_indices(';').map(|(at, _)| at + 1).chain([0]);
-        starts.map(|start| Self(start as u16)).find(|operator| operator.spelling() == text)
+        OPERATORS.find(&[";", text, " "].concat()).map(|at| Self(at as u16 + 1))
     }
 
     fn words(self) -> impl Iterator<Item = &'static str> {
@@ -195,12 +194,12 @@ impl Parser<'_> {
             return Ok(Id::Literal(self.expect_name()?.name));
         }
         for length in (1..=3).rev() {
-            let text: String = (0..length).map(|ahead| self.text(self.peek(ahead))).collect();
+            let text = || (0..length).map(|ahead| self.text(self.peek(ahead))).collect::<String>();
             let ends = matches!(
                 self.peek(length).kind,
                 Kind::LParen | Kind::Less | Kind::RParen | Kind::LBracket | Kind::Semicolon
             );
-            if let Some(operator) = Operator::spelled(&text).filter(|_| ends) {
+            if ends && let Some(operator) = Operator::spelled(&text()) {
                 self.seek(self.position + length);
                 return Ok(Id::Operator(operator));
             }

@@ -11,7 +11,7 @@ use super::class::Progress;
 use super::template::{Definition, Header, TemplateId};
 use crate::limits;
 use crate::parse::fault::Fault;
-use crate::parse::scope::Binding;
+use crate::parse::scope::{Binding, Context};
 use crate::parse::specifier::Collected;
 use crate::parse::tree::{GLOBAL, ScopeId, Sort, Wanted};
 use crate::parse::value::Value;
@@ -49,39 +49,27 @@ impl Parser<'_> {
             ));
         }
         let parameters = self.bind_parameters(header, arguments);
-        let (mark, entries, variables) =
-            (self.mark(), self.functions.entries.len(), self.scope.variables.len());
-        let scope = &mut self.scope;
-        let outer = (
-            scope.tree.current,
-            scope.tree.horizon,
-            scope.prototypes,
-            scope.in_arguments,
-            scope.in_builtin,
+        let (mark, entries, candidates, variables) = (
+            self.mark(),
+            self.functions.entries.len(),
+            self.records.candidates.len(),
+            self.scope.variables.len(),
         );
-        (
-            scope.tree.current,
-            scope.tree.horizon,
-            scope.prototypes,
-            scope.in_arguments,
-            scope.in_builtin,
-        ) = (parameters, Some(header.horizon), 0, false, false);
+        let outer = self.scope.enter(Context {
+            scope: parameters,
+            horizon: Some(header.horizon),
+            ..Context::default()
+        });
         let (doubt, declaring) = (std::mem::take(&mut self.doubt), self.functions.declaring);
         self.seek(tokens.start);
         self.depth += INSTANCE_DEPTH - 1;
         let result = self.tentatively(|parser| parser.nested(parse));
         self.depth -= INSTANCE_DEPTH - 1;
-        let scope = &mut self.scope;
-        (
-            scope.tree.current,
-            scope.tree.horizon,
-            scope.prototypes,
-            scope.in_arguments,
-            scope.in_builtin,
-        ) = outer;
+        self.scope.enter(outer);
         (self.doubt, self.functions.declaring) = (doubt, declaring);
         // What an instance declares is not listed.
         self.functions.entries.truncate(entries);
+        self.records.candidates.truncate(candidates);
         self.scope.variables.truncate(variables);
         self.go_to(mark);
         result
@@ -198,7 +186,7 @@ impl Parser<'_> {
             while !parser.at_class_definition() && !parser.at(Kind::End) {
                 parser.bump();
             }
-            parser.class_definition(id, head, name, &mut Collected::default(), Place::File, start)
+            parser.class_definition(id, head, &mut Collected::default(), Place::File, start)
         });
         let fault: Option<Fault> = self.faults.of_type.get(&ty).copied().or(read.err());
         match fault.map(|fault| (fault, self.message(fault))) {

@@ -10,7 +10,7 @@ use super::mangle::Variant;
 use super::namespace::UNNAMED;
 use crate::parse::Parser;
 use crate::parse::function::Subject;
-use crate::parse::tree::ScopeId;
+use crate::parse::tree::{GLOBAL, ScopeId};
 use crate::{CxxFunction, Function, Kind, Param, Role};
 
 impl Parser<'_> {
@@ -29,44 +29,48 @@ impl Parser<'_> {
         }
     }
 
-    /// `(int, char *) const`.
-    pub(super) fn overload_parameters(&self, overload: &Overload) -> String {
-        self.spell_parameters(&overload.params, overload)
-    }
-
-    fn spell_parameters(&self, params: &[TypeId], overload: &Overload) -> String {
-        let params = params.iter().map(|&ty| self.types.spell(ty));
-        let params: Vec<_> = params.chain(overload.variadic.then(|| "...".into())).collect();
+    /// `(int, char *) const`, for an overload with these types of parameters.
+    pub(super) fn spell_parameters(&mut self, params: &[TypeId], overload: &Overload) -> String {
+        let mut text = String::with_capacity(64);
+        text.push('(');
+        for &ty in params {
+            text += if text.len() > 1 { ", " } else { "" };
+            text += self.cxx.spellings.entry(ty).or_insert_with(|| self.types.spell(ty));
+        }
         let marks = [
+            (overload.variadic, if params.is_empty() { "..." } else { ", ..." }),
+            (true, ")"),
             (overload.qualifiers.is_const, " const"),
             (overload.qualifiers.is_volatile, " volatile"),
             (overload.reference == RefQualifier::Lvalue, " &"),
             (overload.reference == RefQualifier::Rvalue, " &&"),
         ];
-        let marks: String =
-            marks.into_iter().filter_map(|(present, mark)| present.then_some(mark)).collect();
-        format!("({}){marks}", params.join(", "))
+        text.extend(marks.into_iter().filter_map(|(present, mark)| present.then_some(mark)));
+        text
     }
 
-    /// `functions` has one for each entry that is no record.
+    /// `functions` has one for each entry.
     pub(super) fn describe_functions(&mut self, functions: &mut [Function]) {
-        let mut listed = std::mem::take(&mut self.cxx.functions.listed).into_iter().peekable();
-        let entries =
-            self.functions.entries.iter().enumerate().filter(|(_, entry)| !entry.is_record());
-        let pair = |((index, _), function)| {
-            Some((listed.next_if(|listed| listed.entry == index)?, function))
-        };
-        let mut pairs: Vec<(Listed, &mut Function)> =
-            entries.zip(functions).filter_map(pair).collect();
-        let mut counts = FxHashMap::<_, u32>::default();
-        for (Listed { owner, overload, .. }, function) in &mut pairs {
-            function.name =
-                self.scope.tree.qualify(*owner, &self.unqualified_name(overload.id, *owner));
-            *counts.entry(function.name.clone()).or_default() += u32::from(!function.system);
+        // A class may have been given a name since.
+        self.cxx.spellings.clear();
+        let listed = std::mem::take(&mut self.cxx.functions.listed);
+        for Listed { entry, owner, overload, .. } in &listed {
+            if *owner != GLOBAL || !matches!(overload.id, Id::Plain(_)) {
+                functions[*entry].name =
+                    self.scope.tree.qualify(*owner, &self.unqualified_name(overload.id, *owner));
+            }
         }
-        for (listed, function) in pairs {
-            let is_overloaded = counts[&function.name] > u32::from(!function.system);
-            self.describe_function(&listed, function, is_overloaded);
+        let mut counts = FxHashMap::<&str, u32>::default();
+        let named = || listed.iter().map(|listed| &functions[listed.entry]);
+        for function in named().filter(|function| !function.system) {
+            *counts.entry(&function.name).or_default() += 1;
+        }
+        let is_overloaded = |function: &Function| {
+            counts.get(&*function.name).is_some_and(|&count| count > u32::from(!function.system))
+        };
+        let overloaded: Vec<_> = named().map(is_overloaded).collect();
+        for (listed, is_overloaded) in listed.iter().zip(overloaded) {
+            self.describe_function(listed, &mut functions[listed.entry], is_overloaded);
         }
     }
 
@@ -140,7 +144,7 @@ impl Parser<'_> {
         function.cxx = Some(Box::new(CxxFunction {
             qualified,
             parameters,
-            canonical: self.overload_parameters(&listed.overload),
+            canonical: self.spell_parameters(&listed.overload.params, &listed.overload),
             role: listed.role,
             is_pure: listed.is_pure,
             unmangled,

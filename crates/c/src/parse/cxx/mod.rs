@@ -83,6 +83,8 @@ pub struct State {
     templates: template::Templates,
     functions: function::Functions,
     canonical: canonical::Tables,
+    /// Those of parameters' types, which recur.
+    spellings: FxHashMap<TypeId, String>,
     /// The user's `std`, through which the model's names are seen.
     std: ScopeId,
     library: Option<Library>,

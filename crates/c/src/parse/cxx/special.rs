@@ -188,7 +188,7 @@ impl Parser<'_> {
                 Id::Destructor => "~".into(),
                 id => {
                     self.unqualified_name(id, self.facts(class).scope)
-                        + &self.overload_parameters(overload)
+                        + &self.spell_parameters(&overload.params, overload)
                 }
             };
             self.summary.virtuals.entry(class).or_default().push(name);

@@ -96,7 +96,14 @@ impl<'p, 'a> Mangler<'p, 'a> {
     }
 
     fn source_name(&mut self, name: &str) {
-        self.write(format_args!("{}{name}", name.len()));
+        match name.len() {
+            length @ ..10 => self.text.push(char::from(b'0' + length as u8)),
+            length @ ..100 => self
+                .text
+                .extend([length / 10, length % 10].map(|digit| char::from(b'0' + digit as u8))),
+            length => self.write(format_args!("{length}")),
+        }
+        self.text += name;
     }
 
     fn function(
@@ -108,6 +115,8 @@ impl<'p, 'a> Mangler<'p, 'a> {
     ) -> Mangled {
         let Listed { owner, overload, role, .. } = function;
         let is_nested = !self.is_unscoped(*owner);
+        self.text.reserve(64);
+        self.substitutions.reserve(7);
         self.text += "_Z";
         if is_nested {
             self.text.push('N');
