@@ -149,8 +149,9 @@ impl Analysis {
             }
             Language::C | Language::Cxx => self.read_c(source, &settings, files),
             Language::Llvm => {
-                self.read_ir(&source, &mut settings, files);
-                self.diagnostics.extend(copied::replacement_warning(&source, 0));
+                let warning = copied::replacement_warning(&source, 0);
+                self.read_ir(source, &mut settings, files);
+                self.diagnostics.extend(warning);
             }
             Language::Wasm => {
                 return Err(refusal("a WebAssembly module is not text: give it as a file"));

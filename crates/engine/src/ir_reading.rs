@@ -12,7 +12,7 @@ use crate::ir_input::IrInput;
 use crate::settings::{Settings, language_by_ending};
 
 impl Analysis {
-    pub(crate) fn read_ir(&mut self, source: &str, settings: &mut Settings, files: &dyn Files) {
+    pub(crate) fn read_ir(&mut self, source: String, settings: &mut Settings, files: &dyn Files) {
         let (plans, refusal) = self.given_plans().map_or_else(|e| (None, Some(e)), |it| (it, None));
         let options = ir::Options {
             target: self.request.target.as_ref().map(|_| settings.target.clone()),
@@ -34,10 +34,7 @@ impl Analysis {
         // Without its plans, the module's target may seem unknown.
         self.diagnostics =
             refusal.map_or_else(|| module.diagnostics().to_vec(), |error| vec![error]);
-        let functions = module.functions();
-        self.listed = (0..functions.len())
-            .filter(|&at| functions[at].kind != ir::FunctionKind::Intrinsic)
-            .collect();
+        self.listed = module.listed();
 
         let header = self.request.header.take().map(|file| {
             let language =
@@ -53,7 +50,7 @@ impl Analysis {
             let prototypes =
                 declared().filter_map(|function| c_input::prototype(function)).collect();
             let used: FxHashSet<_> =
-                functions.iter().map(|function| function.name.as_str()).collect();
+                module.functions().iter().map(|function| function.name.as_str()).collect();
             // Falling back on the IR's own types for these would be a guess.
             let needed = declared()
                 .filter(|function| function.system && used.contains(function.symbol.as_str()));

@@ -3,10 +3,10 @@
 use eightbyte_abi::{self as abi, Convention, Plan, ValuePlan, Wire};
 use eightbyte_report::SlotKind;
 
-use crate::function::Value;
 use crate::passing::{Lowering, Moved, Passing};
 use crate::shapes::Shapes;
 use crate::syntax::Ty;
+use crate::vocabulary::Value;
 
 /// `written` is the function's signature in the text. There is no plan where a promotion or an
 /// argument block changes what the values are, or where the convention is not one of C's.

@@ -3,9 +3,9 @@
 use eightbyte_abi::{Convention, Target, WireSignature};
 use eightbyte_report::{Diagnostic, Span};
 
-use crate::function::Value;
 use crate::module::Module;
 use crate::syntax::Head;
+use crate::vocabulary::Value;
 
 /// What a call names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,8 +62,12 @@ impl Module {
         &self.text[head.convention.unwrap_or_default().range()]
     }
 
+    pub(crate) fn has_same_keyword(&self, a: &Head, b: &Head) -> bool {
+        a.convention.or(b.convention).is_none() || self.keyword(a) == self.keyword(b)
+    }
+
     pub(crate) fn has_same_convention(&self, a: &Head, b: &Head) -> bool {
-        self.keyword(a) == self.keyword(b)
+        self.has_same_keyword(a, b)
             || self.convention(a).is_some_and(|own| self.convention(b) == Some(own))
     }
 
@@ -98,7 +102,7 @@ impl Module {
             if is_intrinsic || spelling.starts_with("asm") {
                 return Callee::BuiltIn;
             }
-            let function = self.function_named(call.head.name);
+            let function = name.as_ref().and_then(|name| self.function(name));
             has_unknown_callee |=
                 function.is_none() && name.is_some_and(|name| !self.has_global(&name));
             function.map_or(Callee::Indirect, |function| self.callee(&call.head, function))

@@ -2,7 +2,7 @@
 
 use eightbyte_abi::Pointers;
 
-use crate::syntax::{Attribute, Tree};
+use crate::syntax::{Attribute, Trait, Tree};
 
 /// The version that placement models, and that is assumed when the text does not tell.
 pub const LATEST_LLVM: u32 = 22;
@@ -99,7 +99,8 @@ fn has_old_layout(text: &str, tree: &Tree) -> bool {
 
 /// LLVM 16 replaced these function attributes with `memory(...)`.
 fn has_old_memory_attributes(text: &str, tree: &Tree) -> bool {
-    let inline = tree.functions.iter().map(|function| &function.head.suffix);
+    let heads = tree.functions.iter().map(|function| &function.head);
+    let inline = heads.filter(|head| head.traits.has(Trait::Fragile)).map(|head| &head.suffix);
     let lists = tree.groups.values().chain(inline).filter(|list| {
         let list = &text[list.range()];
         list.contains("only") || list.contains("readnone")

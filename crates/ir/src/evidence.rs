@@ -41,7 +41,7 @@ pub(crate) fn existing_marks(module: &Module, text: Text) -> Vec<Mark> {
         marks: Vec::new(),
     };
     for (index, function) in module.tree.functions.iter().enumerate() {
-        if module.functions()[index].kind != FunctionKind::Intrinsic {
+        if *module.kind(index) != FunctionKind::Intrinsic {
             finder.find_coerced_params(index as u32, function);
             finder.mark_head(&function.head, Some(index as u32), true);
         }
@@ -76,8 +76,7 @@ impl Finder<'_> {
     }
 
     fn shows_coercion(&self, function: Option<u32>) -> bool {
-        self.is_lowered
-            && function.is_none_or(|f| self.module.functions()[f as usize].kind == FunctionKind::C)
+        self.is_lowered && function.is_none_or(|f| *self.module.kind(f as usize) == FunctionKind::C)
     }
 
     /// Types that a convention gives to records, and that C code hardly ever has by itself.

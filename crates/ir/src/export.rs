@@ -7,11 +7,11 @@ use eightbyte_abi::{
 };
 use eightbyte_report::plan::{self, Mode, Padding, Part, Plan, VERSION};
 
-use crate::function::Value;
 use crate::module::Module;
 use crate::planner::is_non_trivial;
 use crate::syntax::{Flag, Ty, Type};
 use crate::translate::is_flat_array;
+use crate::vocabulary::Value;
 
 /// A struct with a longer spelling keeps its name. Only empty members can make one that travels
 /// as a value so long.

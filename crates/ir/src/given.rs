@@ -5,11 +5,11 @@ use eightbyte_report::plan::{self, Mode, Padding, Plan, VERSION};
 use eightbyte_report::{Diagnostic, SlotKind, Span};
 
 use crate::export::written_sret;
-use crate::function::Value;
 use crate::passing::{Extras, Lowering, Passing, Pointer, Promoted, Spelling, Widened};
 use crate::shapes::{Shape, Unsized};
 use crate::syntax::{Attribute, Cursor, Flag, Ty, Type, is_convention};
-use crate::translate::{Position, Translated, Translator, pinned};
+use crate::translate::{Position, Translated, Translator};
+use crate::vocabulary::Value;
 
 /// LLVM's own limits.
 const MAX_ALIGN: u64 = 1 << 32;
@@ -167,7 +167,9 @@ impl Translator<'_> {
                 self.check_separable(shape)?;
                 let natural = if self.shapes.is_guessed { 1 } else { shape.align };
                 let align = value.attributes.align().unwrap_or(natural);
-                Ok(Passing::Promoted(Promoted { value: shape, pointer_type: value.ty, align }))
+                Ok(Passing::Promoted(
+                    Promoted { value: shape, pointer_type: value.ty, align }.into(),
+                ))
             }
             (Mode::Direct, ..)
                 if plan.ty.is_none() && plan.parts.is_empty() && plan.offset == 0 =>
@@ -253,7 +255,9 @@ impl Translator<'_> {
         let types: Box<[_]> = parts.iter().map(|part| part.1).collect();
         let unpadded = match (unpadded, &*types) {
             (None, &[only]) => only,
-            (None, _) => self.shapes.types.intern(Type::Struct { packed: false, fields: types }),
+            (None, _) => {
+                self.shapes.types.intern(Type::Struct { packed: false, fields: types.into() })
+            }
             (Some(ty), &[only]) if ty == only => ty,
             (Some(ty), [_, _, ..]) if self.has_fields(ty, &types) => ty,
             _ => return Err("`type` is not the struct of the `parts`".into()),
@@ -324,7 +328,8 @@ impl Translator<'_> {
             _ => Spelling::AsClang,
         };
         let pointer = Pointer { address_space, spelling, ..usual };
-        Ok(pinned(self.by_pointer(kind, value, pointer, align)?, plan.in_place))
+        let passing = self.by_pointer(kind, value, pointer, align)?;
+        Ok(if plan.in_place { passing.pinned() } else { passing })
     }
 
     pub fn shape(&mut self, ty: Ty) -> Result<Shape, Unsized> {

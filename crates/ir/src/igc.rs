@@ -7,9 +7,9 @@ use eightbyte_report::plan::{self, Mode, Plan};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use crate::function::Value;
 use crate::module::Module;
 use crate::syntax::{Attribute, Cursor, Flag, Kind, Trait, Type};
+use crate::vocabulary::Value;
 
 /// What the convention makes of one result or parameter.
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ impl Module {
         let kernels = self.listed_kernels();
         let callee = |(index, function): (usize, &crate::syntax::FunctionSyntax)| {
             let (head, text) = (&function.head, self.text());
-            let traits = self.tree.traits(text, head);
+            let traits = self.tree.traits(head);
             let is_internal = || Attribute::all(text, head.prefix).any(|a| a.name == "internal");
             let is_kernel = head.convention.is_some_and(|cc| text[cc.range()].ends_with("_kernel"));
             match () {
@@ -47,7 +47,7 @@ impl Module {
     /// By function: whether `!igc.functions` gives it the `function_type` 0, which is a kernel's.
     fn listed_kernels(&self) -> Vec<bool> {
         const LIST: &str = "!igc.functions";
-        let mut kernels = vec![false; self.functions().len()];
+        let mut kernels = vec![false; self.tree.functions.len()];
         if memmem::find(self.text.as_bytes(), LIST.as_bytes()).is_none() {
             return kernels;
         }

@@ -29,12 +29,14 @@ mod module;
 mod operations;
 mod passing;
 mod planner;
+mod processors;
 mod rewrite;
 mod scope;
 mod setup;
 mod shapes;
 mod syntax;
 mod translate;
+mod vocabulary;
 
 pub use calls::CallSite;
 pub use declare::{Declared, Wishes, declare, declare_with};
@@ -46,7 +48,7 @@ pub use igc::Verdict;
 pub use lowerings::{Exports, export};
 pub use module::{MAX_INPUT, Module, Options, Reading, read};
 pub use planner::{Header, Planner, Prototype};
-pub use rewrite::{Lowered, as_written, lower};
+pub use rewrite::{Lowered, as_written, lower, lower_text};
 pub use setup::stated_triple;
 pub use syntax::quoted;
 

@@ -1,5 +1,7 @@
 //! The values and blocks of one function: who defines each, and who uses it.
 
+use std::ops::Range;
+
 use eightbyte_abi::Symbol;
 use eightbyte_report::Span;
 
@@ -7,7 +9,7 @@ use crate::module::Module;
 use crate::scope::Scope;
 use crate::syntax::{
     Call, Cursor, FunctionSyntax, Instruction, Kind, Opcode, Ty, bare_name_end, is_type_word,
-    line_length, name_of, number_of, span,
+    line_length, number_of, span,
 };
 
 /// How many bytes of text share an entry of [`Locals::first_uses`].
@@ -95,7 +97,7 @@ impl<'a> Locals<'a> {
         locals
     }
 
-    fn find_uses(&mut self, scope: &Scope, module: &Module) {
+    fn find_uses(&mut self, scope: &mut Scope, module: &Module) {
         let (text, types) = (module.text(), &module.vocabulary.shapes.types);
         let shares_names =
             self.shares_names || (types.has_numbered_name && !self.numbered.is_empty());
@@ -150,8 +152,13 @@ impl<'a> Locals<'a> {
         token: Span,
         definition: Definition,
     ) -> Local {
-        let (local, spelling) = (self.infos.len(), &text[token.range()]);
-        let spelling = spelling.strip_prefix('%').or(spelling.strip_suffix(':'));
+        let (local, Range { start, end }) = (self.infos.len(), token.range());
+        let range = match definition {
+            _ if start == end => None,
+            Definition::Block(_) => Some(start..end - 1),
+            _ => Some(start + 1..end),
+        };
+        let spelling = range.clone().map(|range| &text[range]);
         let next = || self.numbered.last().map_or(0, |last| last.0.saturating_add(1));
         let name = match spelling.map_or_else(|| Some(next()), number_of) {
             Some(number) => {
@@ -159,7 +166,7 @@ impl<'a> Locals<'a> {
                 Name::Number(number)
             }
             None => {
-                let name = scope.intern(&name_of(spelling.unwrap_or_default()));
+                let name = scope.symbol_at(text, range.unwrap_or_default());
                 scope.claim(name, Some(local));
                 self.shares_names |= scope.is_type(name);
                 Name::Text(name)
@@ -169,11 +176,14 @@ impl<'a> Locals<'a> {
         local
     }
 
-    fn add_use(&mut self, scope: &Scope, text: &str, token: Span, at: usize) {
+    fn add_use(&mut self, scope: &mut Scope, text: &str, token: Span, at: usize) {
         let spelling = &text[token.range()][1..];
         let local = match number_of(spelling) {
             Some(number) => self.with_number(number),
-            None => scope.find(&name_of(spelling)),
+            None => {
+                let name = scope.symbol_at(text, token.start as usize + 1..token.end as usize);
+                scope.find(name)
+            }
         };
         // Anything else is a type, or an undefined value, which is LLVM's to report.
         let Some(local) = local else { return };

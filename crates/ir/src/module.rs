@@ -1,20 +1,23 @@
 //! A module that has been read: its target, its functions, and whether it is lowered already.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
-use eightbyte_abi::{Arch, Compiler, Names, Plan, Target, Types, igc};
+use eightbyte_abi::{Arch, Compiler, Names, Plan, Symbol, Target, Types, igc};
 pub use eightbyte_report::Reading;
 use eightbyte_report::plan::Plans;
 use eightbyte_report::{Diagnostic, Severity, Span};
 
-use crate::calls::Callee;
+use crate::calls::{Callee, convention_of};
 use crate::dialect::{Dialect, OLDEST_LLVM};
-use crate::function::{Describer, Function, FunctionKind, Vocabulary};
+use crate::function::{Function, FunctionKind};
 use crate::lowerings::Lowerings;
 use crate::planner::{Header, Planner};
+use crate::processors::Processors;
 use crate::setup::{LayoutSource, Setup};
 use crate::shapes::Shapes;
-use crate::syntax::{Tree, name_of};
+use crate::syntax::{Head, Tree, name_of};
+use crate::vocabulary::Vocabulary;
 
 /// The longest input, so that every position in the output fits a [`Span`].
 pub const MAX_INPUT: usize = 1 << 30;
@@ -56,7 +59,11 @@ pub struct Module {
     pub(crate) plans: Option<Plans>,
     /// By function, on the target `igc`.
     pub(crate) igc_callees: Vec<igc::Callee>,
-    functions: Vec<Function>,
+    /// Why no function can be answered.
+    pub(crate) setup_error: Option<Diagnostic>,
+    entries: Vec<Entry>,
+    targets: Vec<Target>,
+    functions: OnceLock<Vec<Function>>,
     /// Every global name. The first symbols are the functions', and index `named_functions`.
     globals: Names,
     named_functions: Vec<u32>,
@@ -64,9 +71,18 @@ pub struct Module {
     diagnostics: Vec<Diagnostic>,
 }
 
+/// What lowering has to know of a function, beside its syntax.
+#[derive(Debug)]
+struct Entry {
+    name: Symbol,
+    kind: FunctionKind,
+    /// An index into the module's targets.
+    target: u32,
+}
+
 /// Reads a module, or a fragment of one. What cannot be read is in [`Module::diagnostics`].
-pub fn read(text: &str, options: &Options) -> Module {
-    read_from(Origin::User, text, options)
+pub fn read(text: impl Into<String>, options: &Options) -> Module {
+    read_from(Origin::User, text.into(), options)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,38 +92,20 @@ pub(crate) enum Origin {
     Header,
 }
 
-pub(crate) fn read_from(origin: Origin, text: &str, options: &Options) -> Module {
-    let refusal = refusal(text, options);
-    let text = if refusal.is_some() { "" } else { text };
-    let mut tree = Tree::parse(text);
-    let mut diagnostics: Vec<_> = refusal.into_iter().chain(tree.errors.drain(..)).collect();
-    let dialect = Dialect::detect(text, &tree, options.llvm);
-    let chosen = Setup::new(text, &tree, options, dialect);
+pub(crate) fn read_from(origin: Origin, text: String, options: &Options) -> Module {
+    let refusal = refusal(&text, options);
+    let text = if refusal.is_some() { String::new() } else { text };
+    let mut tree = Tree::parse(&text);
+    let diagnostics = refusal.into_iter().chain(tree.errors.drain(..)).collect();
+    let dialect = Dialect::detect(&text, &tree, options.llvm);
+    let chosen = Setup::new(&text, &tree, options, dialect);
     let setup = chosen.clone().unwrap_or_default();
     let mut shapes =
         Shapes::new(std::mem::take(&mut tree.types), setup.target.data_layout().clone());
     shapes.is_guessed = setup.layout == LayoutSource::Nowhere;
-    let mut vocabulary = Vocabulary::new(shapes, Types::new(setup.target.clone()), origin);
-    let mut describer = Describer::new(text, &tree, options, &mut vocabulary, &mut diagnostics);
-    describer.is_foreign = setup.is_foreign;
-    let mut functions: Vec<_> = tree.functions.iter().map(|f| describer.describe(f)).collect();
-    if let Err(error) = chosen {
-        functions.iter_mut().for_each(|function| function.refuse(&error));
-        diagnostics.push(error);
-    }
-    let (mut globals, mut named_functions) = (Names::default(), Vec::new());
-    for (function, index) in functions.iter().zip(0..) {
-        if globals.intern(&function.name).0 as usize == named_functions.len() {
-            named_functions.push(index);
-        }
-    }
-    for name in &tree.globals {
-        globals.intern(&name_of(&text[name.range()][1..]));
-    }
     let mut module = Module {
-        text: text.to_owned(),
-        globals,
-        named_functions,
+        globals: Names::default(),
+        named_functions: Vec::new(),
         has_options: !options.features.is_empty()
             || !options.machine.is_empty()
             || options.abi_compat.is_some()
@@ -120,13 +118,19 @@ pub(crate) fn read_from(origin: Origin, text: &str, options: &Options) -> Module
         reading: (None, ""),
         tree,
         dialect,
-        vocabulary,
+        text,
+        vocabulary: Vocabulary::new(shapes, Types::new(setup.target.clone()), origin),
         setup,
+        setup_error: chosen.err(),
         plans: options.plans.clone(),
         igc_callees: Vec::new(),
-        functions,
+        entries: Vec::new(),
+        targets: Vec::new(),
+        functions: OnceLock::new(),
         diagnostics,
     };
+    module.enter_globals(options);
+    module.diagnostics.extend(module.setup_error.clone());
     module.is_fragment = module.resolve_calls() || module.lacks_definitions();
     if cfg!(not(feature = "lean")) && module.is_for_igc() {
         module.igc_callees = module.find_igc_callees();
@@ -180,7 +184,61 @@ impl Module {
 
     /// The definitions and declarations, in the order of the text.
     pub fn functions(&self) -> &[Function] {
-        &self.functions
+        let describe = || (0..self.entries.len()).map(|index| self.describe(index)).collect();
+        self.functions.get_or_init(describe)
+    }
+
+    /// The indices of the functions that are not intrinsics.
+    pub fn listed(&self) -> Vec<usize> {
+        (0..self.entries.len()).filter(|&at| *self.kind(at) != FunctionKind::Intrinsic).collect()
+    }
+
+    pub(crate) fn name(&self, function: usize) -> &str {
+        self.globals.get(self.entries[function].name)
+    }
+
+    pub(crate) fn kind(&self, function: usize) -> &FunctionKind {
+        &self.entries[function].kind
+    }
+
+    pub(crate) fn head(&self, function: usize) -> &Head {
+        &self.tree.functions[function].head
+    }
+
+    /// Equal for functions whose targets are.
+    pub(crate) fn target_index(&self, function: usize) -> u32 {
+        self.entries[function].target
+    }
+
+    pub(crate) fn target_of(&self, function: usize) -> &Target {
+        &self.targets[self.target_index(function) as usize]
+    }
+
+    fn enter_globals(&mut self, options: &Options) {
+        let (text, tree) = (self.text.as_str(), &self.tree);
+        let mut processors = Processors::new(text, tree, &self.setup, options);
+        self.entries.reserve(tree.functions.len());
+        for (head, index) in tree.functions.iter().map(|function| &function.head).zip(0..) {
+            self.vocabulary.learn(tree, head);
+            let name = name_of(&text[head.name.range()][1..]);
+            let kind = match head.convention {
+                _ if name.starts_with("llvm.") => FunctionKind::Intrinsic,
+                Some(other) if convention_of(text, head, &self.setup.target).is_none() => {
+                    FunctionKind::OtherConvention(text[other.range()].to_owned())
+                }
+                _ => FunctionKind::C,
+            };
+            let name = self.globals.intern(&name);
+            if name.0 as usize == self.named_functions.len() {
+                self.named_functions.push(index);
+            }
+            self.entries.push(Entry { name, kind, target: processors.target_index(head) });
+        }
+        for name in &tree.globals {
+            self.globals.intern(&name_of(&text[name.range()][1..]));
+        }
+        self.diagnostics.extend(processors.warnings);
+        self.targets = processors.targets;
     }
 
     /// How many calls, of every kind, the bodies hold.
@@ -260,8 +318,8 @@ impl Module {
             return;
         }
         let is_rustc = self.has_ident("rustc version");
-        for function in self.functions.iter_mut().filter(|f| f.kind == FunctionKind::C) {
-            let name = function.name.as_str();
+        for function in self.entries.iter_mut().filter(|f| f.kind == FunctionKind::C) {
+            let name = self.globals.get(function.name);
             let hash =
                 name.strip_suffix('E').and_then(|name| name.get(name.len().checked_sub(19)?..));
             let is_legacy =

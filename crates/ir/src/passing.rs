@@ -1,6 +1,7 @@
 //! A plan in the module's own types: all that the rewriter is told about a convention.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use eightbyte_abi::{Attributes, Extension};
 use eightbyte_report::SlotKind;
@@ -138,10 +139,11 @@ pub(crate) enum Passing {
     /// The same type, with an attribute that the text lacks.
     Extend(Extension),
     Ignore,
-    Moved(Moved),
+    /// Shared by the signatures that pass one type alike.
+    Moved(Rc<Moved>),
     Widened(Widened),
     /// As a result, it takes the place of the first parameter, which is `Ignore`.
-    Promoted(Promoted),
+    Promoted(Rc<Promoted>),
 }
 
 impl Passing {
@@ -174,12 +176,28 @@ impl Passing {
 
     /// The attribute that it gains.
     pub fn extension(&self) -> Option<Extension> {
-        match *self {
-            Self::Extend(extension) => Some(extension),
-            Self::Moved(Moved { route: Route::Pieces { extension, .. }, .. })
-            | Self::Widened(Widened { extension, .. }) => extension,
+        match self {
+            &Self::Extend(extension) => Some(extension),
+            Self::Widened(widened) => widened.extension,
+            Self::Moved(moved) if let Route::Pieces { extension, .. } = moved.route => extension,
             _ => None,
         }
+    }
+
+    /// The same, for a class that must be built where it is passed.
+    pub fn pinned(mut self) -> Self {
+        if let Self::Moved(moved) = &mut self {
+            Rc::make_mut(moved).is_pinned = true;
+        }
+        self
+    }
+
+    pub fn is_as_written(&self) -> bool {
+        matches!(self, Self::AsWritten)
+    }
+
+    pub fn is_ignored(&self) -> bool {
+        matches!(self, Self::Ignore)
     }
 
     pub fn pieces(&self) -> &[Piece] {
@@ -196,7 +214,7 @@ impl Passing {
 
     /// How many wire parameters a parameter becomes.
     pub fn wire_count(&self) -> usize {
-        if *self == Self::Ignore { 0 } else { self.pieces().len().max(1) }
+        if self.is_ignored() { 0 } else { self.pieces().len().max(1) }
     }
 }
 
@@ -248,7 +266,7 @@ impl Lowering {
     }
 
     pub fn changes_text(&self) -> bool {
-        self.values().any(|passing| *passing != Passing::AsWritten)
+        self.values().any(|passing| !passing.is_as_written())
             || !self.extras.is_empty()
             || self.convention.is_some()
     }

@@ -2,11 +2,13 @@
 //!
 //! Functions repeat each other's names, so one table serves a whole module and is never emptied.
 
+use std::ops::Range;
+
 use eightbyte_abi::{Names, Symbol};
 
 use crate::locals::Local;
 use crate::slot_at;
-use crate::syntax::{TypeTable, quoted};
+use crate::syntax::{TypeTable, name_of, quoted};
 
 /// LLVM cuts local names at 1024 bytes, which would make long ones clash.
 const MAX_STEM: usize = 200;
@@ -29,13 +31,21 @@ pub(crate) struct Scope {
     function: u32,
     clashes: u64,
     candidate: String,
+    /// The empty name.
+    nothing: Symbol,
+    written: Recent,
+    joined: Recent,
 }
 
 impl Scope {
     pub fn new(types: &TypeTable) -> Self {
         let (names, type_count) = types.names();
+        let mut names = names.clone();
         Self {
-            names: names.clone(),
+            nothing: names.intern(""),
+            written: Recent::new(),
+            joined: Recent::new(),
+            names,
             type_count,
             bindings: Vec::new(),
             function: 1,
@@ -83,31 +93,77 @@ impl Scope {
         is_free
     }
 
-    pub fn find(&self, name: &str) -> Option<Local> {
-        let binding = self.bindings.get(self.names.find(name)?.0 as usize)?;
+    /// The symbol for the name that stands at `range`, after its sigil.
+    #[inline]
+    pub fn symbol_at(&mut self, text: &str, range: Range<usize>) -> Symbol {
+        let length = range.len();
+        let bytes = text.as_bytes()[range.start..].first_chunk::<16>().filter(|_| length < 16);
+        let mut intern = || self.names.intern(&name_of(&text[range.clone()]));
+        let Some(bytes) = bytes else { return intern() };
+        // The name's bytes, and its length in the last one.
+        let key = u128::from_le_bytes(*bytes) & ((1 << (length * 8)) - 1) | (length as u128) << 120;
+        self.written.get_or([key as u64, (key >> 64) as u64], intern)
+    }
+
+    pub fn find(&self, name: Symbol) -> Option<Local> {
+        let binding = self.bindings.get(name.0 as usize)?;
         Some(binding.local.filter(|_| binding.function == self.function)? as Local)
     }
 
+    /// A symbol for a prefix and a number, which does not count as in use.
+    pub fn numbered(&mut self, prefix: &'static str, number: u64) -> Symbol {
+        self.joined(self.nothing, prefix, Some(number))
+    }
+
+    fn joined(&mut self, stem: Symbol, suffix: &'static str, number: Option<u64>) -> Symbol {
+        // A number is a count or an offset, so the key has room for it.
+        let tail = number.map_or(0, |number| number + 1) << 8 | suffix.len() as u64;
+        let key = [(suffix.as_ptr().addr() as u64) << 32 | u64::from(stem.0), tail];
+        self.joined.get_or(key, || {
+            let stem = self.names.get(stem);
+            self.candidate.clear();
+            self.candidate.push_str(&stem[..stem.floor_char_boundary(MAX_STEM)]);
+            self.candidate.push_str(suffix);
+            number.into_iter().for_each(|number| push_number(&mut self.candidate, number));
+            self.names.intern(&self.candidate)
+        })
+    }
+
     /// Takes an unused name: the stem, the suffix, any number, and more if that is in use.
-    pub fn fresh(&mut self, stem: Symbol, suffix: &str, number: Option<u64>) -> Symbol {
-        let stem = self.names.get(stem);
-        self.candidate.clear();
-        self.candidate.push_str(&stem[..stem.floor_char_boundary(MAX_STEM)]);
-        self.candidate.push_str(suffix);
-        if let Some(number) = number {
-            push_number(&mut self.candidate, number);
-        }
-        let length = self.candidate.len();
-        loop {
-            let name = self.names.intern(&self.candidate);
-            if self.claim(name, None) {
-                return name;
-            }
+    pub fn fresh(&mut self, stem: Symbol, suffix: &'static str, number: Option<u64>) -> Symbol {
+        let wanted = self.joined(stem, suffix, number);
+        let mut name = wanted;
+        while !self.claim(name, None) {
             self.clashes += 1;
-            self.candidate.truncate(length);
-            self.candidate.push('.');
+            self.candidate.clear();
+            self.candidate.extend([self.names.get(wanted), "."]);
             push_number(&mut self.candidate, self.clashes);
+            name = self.names.intern(&self.candidate);
         }
+        name
+    }
+}
+
+/// The symbols that were asked for lately, by keys that are cheaper than their text.
+struct Recent(Vec<([u64; 2], Symbol)>);
+
+impl Recent {
+    const BITS: u32 = 10;
+
+    /// No key is all ones.
+    fn new() -> Self {
+        Self(vec![([u64::MAX; 2], Symbol(0)); 1 << Self::BITS])
+    }
+
+    #[inline]
+    fn get_or(&mut self, key: [u64; 2], intern: impl FnOnce() -> Symbol) -> Symbol {
+        const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+        let hash = (key[0] ^ key[1].rotate_left(13)).wrapping_mul(GOLDEN_RATIO);
+        let entry = &mut self.0[(hash >> (64 - Self::BITS)) as usize];
+        if entry.0 != key {
+            *entry = (key, intern());
+        }
+        entry.1
     }
 }
 

@@ -1,10 +1,10 @@
 //! Sizes, alignments and members of the module's types, by its data layout.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use eightbyte_abi::{DataLayout, FloatFormat, MAX_DEPTH, MAX_SIZE, Wire};
 
+use crate::scope::push_number;
 use crate::slot_at;
 use crate::syntax::{Ty, Type, TypeTable};
 
@@ -76,6 +76,9 @@ impl Shapes {
 
     #[inline]
     pub fn text(&mut self, ty: Ty) -> &str {
+        if let Type::Named(index) = *self.types.get(ty) {
+            return &self.types.named(index).spelling;
+        }
         let text = slot_at(&mut self.texts, ty.index());
         if text.is_empty() {
             *text = self.types.text(ty);
@@ -235,12 +238,14 @@ impl Shapes {
     }
 
     fn collect_leaves(&self, ty: Ty, offset: u64, path: &mut String, leaves: &mut Vec<Leaf>) {
-        let Some((wire, shape)) = self.answer(ty).ok().filter(|(_, shape)| shape.leaves > 0) else {
+        let Some(Some(Ok((wire, shape @ Shape { leaves: 1.., .. })))) = self.known.get(ty.index())
+        else {
             return;
         };
         let length = path.len();
         let mut visit = |index: u64, member: Ty, at: u64, leaves: &mut Vec<Leaf>| {
-            let _ = write!(path, ", {index}");
+            path.push_str(", ");
+            push_number(path, index);
             self.collect_leaves(member, offset + at, path, leaves);
             path.truncate(length);
         };
@@ -249,11 +254,11 @@ impl Shapes {
                 (0..length).for_each(|i| visit(i, element, shape.size / length * i, leaves));
             }
             (Type::Struct { fields, .. }, Wire::Struct(body)) => {
-                for (index, (&field, &at)) in fields.iter().zip(&body.offsets).enumerate() {
+                for (index, (&field, &at)) in fields.iter().zip(body.offsets.iter()).enumerate() {
                     visit(index as u64, field, at, leaves);
                 }
             }
-            _ => leaves.push(Leaf { path: path.clone(), offset, shape }),
+            _ => leaves.push(Leaf { path: path.clone(), offset, shape: *shape }),
         }
     }
 

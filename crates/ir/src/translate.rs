@@ -6,18 +6,23 @@ use eightbyte_abi::{self as abi, Convention, Extension, MAX_SIZE, Plan, Wire};
 use eightbyte_report::{Diagnostic, SlotKind};
 
 use crate::dialect::Dialect;
-use crate::function::Value;
 use crate::passing::{
     ByType, Extras, Lowering, Moved, Passing, Piece, Pointer, Route, Spelling, Widened,
 };
 use crate::shapes::{Shape, Shapes, Unsized};
+use crate::slot_at;
 use crate::syntax::{Ty, Type};
+use crate::vocabulary::Value;
 
 /// The most members that a value is taken apart into on a plan's request.
 const MAX_MEMBERS: u64 = 1024;
 
+/// By type: how it last travelled as a result, as a `byval` parameter and as any other.
+pub(crate) type Translations = Vec<[Option<Box<(abi::Passing, Passing)>>; 3]>;
+
 pub(crate) struct Translator<'a> {
     pub shapes: &'a mut Shapes,
+    pub known: &'a mut Translations,
     pub dialect: Dialect,
     /// Whether the plan's extensions beat those in the text.
     pub overrides: bool,
@@ -51,7 +56,7 @@ impl Translator<'_> {
         for (index, (plan, value)) in plans.zip(written).enumerate() {
             let passing = match planned[index].has_role() || value.has_role() {
                 true => Passing::AsWritten,
-                false => (self.passing(&plan.passing, value, Position::of(index)))
+                false => (self.remembered(&plan.passing, value, Position::of(index)))
                     .map_err(|cause| self.misfit(value, &cause))?,
             };
             let extras = Extras { attributes: plan.attributes, padding: plan.padding };
@@ -91,6 +96,30 @@ impl Translator<'_> {
         match index.checked_sub(1) {
             None => lowering.result = passing,
             Some(param) => lowering.params[param] = passing,
+        }
+    }
+
+    fn remembered(
+        &mut self,
+        planned: &abi::Passing,
+        value: &Value,
+        position: Position,
+    ) -> Translated {
+        let way = match (planned, position) {
+            // Its answer depends on the value's attributes.
+            (abi::Passing::Extend { .. }, _) => return self.passing(planned, value, position),
+            (_, Position::Result) => 0,
+            (abi::Passing::Byval { .. }, _) => 1,
+            _ => 2,
+        };
+        match &slot_at(self.known, value.ty.index())[way] {
+            Some(known) if known.0 == *planned => Ok(known.1.clone()),
+            _ => {
+                let passing = self.passing(planned, value, position)?;
+                self.known[value.ty.index()][way] =
+                    Some(Box::new((planned.clone(), passing.clone())));
+                Ok(passing)
+            }
         }
     }
 
@@ -136,7 +165,8 @@ impl Translator<'_> {
             // The front end passes the object's address itself.
             Byref { in_place: true, .. } if is_pointer(&own) => Ok(Passing::AsWritten),
             &Byref { ref ty, align, in_place } => {
-                Ok(pinned(self.in_memory(SlotKind::Byref, shape, ty, align)?, in_place))
+                let passing = self.in_memory(SlotKind::Byref, shape, ty, align)?;
+                Ok(if in_place { passing.pinned() } else { passing })
             }
         }
     }
@@ -304,7 +334,7 @@ impl Translator<'_> {
             };
             moved.by_type = Some(Box::new(ByType { slot, members }));
         }
-        Ok(Passing::Moved(Moved { size, align, merges_members: merges, ..moved }))
+        Ok(Passing::Moved(Moved { size, align, merges_members: merges, ..moved }.into()))
     }
 
     fn moved(&self, kind: SlotKind, value: Shape, route: Route, size: u64, align: u64) -> Moved {
@@ -368,17 +398,10 @@ impl Translator<'_> {
             let slot = if is_own { value.ty } else { self.holder(value, 0, &[pointer.pointee]) };
             moved.by_type = Some(Box::new(ByType { slot, members: None }));
         }
-        Ok(Passing::Moved(moved))
+        Ok(Passing::Moved(moved.into()))
     }
 }
 
 pub(crate) fn is_flat_array(ty: &Wire) -> bool {
     matches!(ty, Wire::Array(_, element) if !element.is_aggregate())
-}
-
-pub(crate) fn pinned(mut passing: Passing, is_pinned: bool) -> Passing {
-    if let Passing::Moved(moved) = &mut passing {
-        moved.is_pinned = is_pinned;
-    }
-    passing
 }

@@ -53,7 +53,7 @@ pub(super) fn declare(
         ..Options::default()
     };
     let header = Header { types: outline.types, prototypes: &bound };
-    let module = read_from(Origin::Header, &naive, &options);
+    let module = read_from(Origin::Header, naive.clone(), &options);
     let mut lowered =
         lower(&module, Some(&header)).map_err(|errors| for_user(errors, &module, stubs))?;
     lowered.diagnostics = for_user(lowered.diagnostics, &module, stubs);
@@ -68,7 +68,7 @@ pub(super) fn declare(
 /// said of its function.
 fn for_user(diagnostics: Vec<Diagnostic>, module: &Module, has_stubs: bool) -> Vec<Diagnostic> {
     let is_in_callee = |span: Span| {
-        let function = module.functions().partition_point(|it| it.span.end <= span.start);
+        let function = module.tree.functions.partition_point(|it| it.span.end <= span.start);
         has_stubs && function % FUNCTIONS_WITH_STUBS == 2
     };
     let mut kept: Vec<_> =

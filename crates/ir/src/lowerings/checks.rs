@@ -4,10 +4,10 @@ use eightbyte_abi as abi;
 use eightbyte_report::{Diagnostic, SlotKind};
 
 use super::{Id, Worker};
-use crate::function::Value;
 use crate::passing::{Lowering, Passing};
 use crate::planner::Subject;
 use crate::syntax::{Call, Flag, Head, Ty, Type};
+use crate::vocabulary::Value;
 
 impl Worker<'_> {
     /// LLVM places a call's vectors by the caller's features, whatever the callee has.
@@ -19,9 +19,11 @@ impl Worker<'_> {
         call: &Head,
         id: Id,
     ) -> Result<(), Diagnostic> {
-        let functions = self.module.functions();
-        let [ours, theirs] = [&functions[caller].target, self.planner.target(callee)]
-            .map(abi::Target::vector_register_size);
+        let targets = [self.module.target_of(caller), self.planner.target(callee)];
+        if std::ptr::eq(targets[0], targets[1]) {
+            return Ok(());
+        }
+        let [ours, theirs] = targets.map(abi::Target::vector_register_size);
         if ours == theirs {
             return Ok(());
         }
@@ -34,14 +36,14 @@ impl Worker<'_> {
         // Memory suits both sides, but a declaration may just have left its features out.
         let differs = |(value, passing): &(Value, &Passing)| match passing.moved() {
             Some(moved) if moved.is_indirect() => {
-                !functions[callee].is_definition && is_disputed(value.ty)
+                self.module.tree.functions[callee].body_start.is_none() && is_disputed(value.ty)
             }
             Some(moved) => moved.pieces().iter().any(|piece| is_disputed(piece.shape.ty)),
             None => is_disputed(value.ty),
         };
         let mut values = Value::all(&self.module.tree, call).zip(self.out.get(id).values());
         let Some((value, _)) = values.find(differs) else { return Ok(()) };
-        let (name, ours, theirs) = (&functions[callee].name, ours * 8, theirs * 8);
+        let (name, ours, theirs) = (self.module.name(callee), ours * 8, theirs * 8);
         let message = format!(
             "this function has {ours}-bit vector registers and `{name}` has {theirs}-bit ones, \
              so they disagree on where this value goes"
@@ -74,7 +76,7 @@ impl Worker<'_> {
     ) {
         if id.is_some_and(|id| self.out.get(id).argument_block.is_some()) {
             let name = function.map_or("this call".to_owned(), |function| {
-                format!("`{}`", self.module.functions()[function].name)
+                format!("`{}`", self.module.name(function))
             });
             let message = format!(
                 "{name} has its arguments in an `inalloca` block, which can only be declared"
@@ -169,7 +171,7 @@ impl Worker<'_> {
     /// LLVM's `va_arg` knows scalars only, and fetches them from where it would put them itself.
     pub(super) fn check_va_arg(&mut self, function: usize, value: Value) -> Result<(), Diagnostic> {
         let values = [Value { ty: Ty::VOID, ..value }, value];
-        let head = &self.module.tree.functions[function].head;
+        let head = self.module.head(function);
         let convention = self.module.convention(head).unwrap_or_default();
         let subject =
             Subject { values: &values, fixed: Some(0), convention, function, has_prototype: false };

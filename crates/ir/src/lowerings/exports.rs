@@ -10,11 +10,11 @@ use super::{Basis, Id, Worker};
 use crate::applied::applied_plan;
 use crate::calls::Callee;
 use crate::export::{assembled, export_plan, written_sret};
-use crate::function::Value;
 use crate::given::Recipient;
 use crate::module::Module;
 use crate::passing::Lowering;
 use crate::planner::Header;
+use crate::vocabulary::Value;
 
 #[derive(Clone, Debug, Default)]
 pub struct Exports {
@@ -30,7 +30,7 @@ pub struct Exports {
 pub fn export(module: &Module, header: Option<&Header>) -> Exports {
     let mut worker = Worker { exported: Some(Vec::new()), ..Worker::new(module, header) };
     let mut applied = Vec::new();
-    for function in 0..module.functions().len() {
+    for function in 0..module.tree.functions.len() {
         worker.function(function);
         if super::HAS_OTHER_SOURCES && module.plans.is_some() {
             applied.push(worker.applied(function));
@@ -60,7 +60,7 @@ impl Worker<'_> {
         let Some(id) = self.out.functions[index] else {
             return self.out.diagnostics.pop().map(Err);
         };
-        let values: Vec<_> = Value::all(&module.tree, &module.tree.functions[index].head).collect();
+        let values: Vec<_> = Value::all(&module.tree, module.head(index)).collect();
         let written = function.written.as_ref().ok().filter(|_| !module.setup.is_foreign);
         let plan = written
             .and_then(|written| applied_plan(&mut self.shapes, self.out.get(id), &values, written));
@@ -100,7 +100,7 @@ impl Worker<'_> {
         let entry = |Group { calls: (ty, _, callee, _), lowering, .. }| {
             Some(plan::Call {
                 ty: self.shapes.types.text(ty),
-                callee: callee.map(|callee| module.functions()[callee].name.clone()),
+                callee: callee.map(|callee| module.name(callee).to_owned()),
                 caller: None,
                 plan: self.exported.as_ref()?[lowering? as usize].clone(),
             })

@@ -5,12 +5,13 @@ use eightbyte_report::{Diagnostic, FunctionKind as Listed, Severity};
 use rustc_hash::FxHashMap;
 
 use super::{Basis, Item, Worker};
-use crate::function::{FunctionKind, Value};
+use crate::function::FunctionKind;
 use crate::given::Recipient;
 use crate::passing::Lowering;
 use crate::planner::symbol;
 use crate::slot_at;
 use crate::syntax::{Head, Ty, Type};
+use crate::vocabulary::Value;
 
 /// The calls that a plan is for: their types, how many arguments are named, callee and caller.
 pub(super) type Calls = (Ty, Option<usize>, Option<usize>, Option<usize>);
@@ -50,8 +51,9 @@ impl<'a> Worker<'a> {
     }
 
     pub(super) fn match_plans(&mut self, plans: &'a Plans) {
-        let functions = self.module.functions().iter().enumerate().rev();
-        let by_symbol: FxHashMap<_, _> = functions.map(|(at, f)| (symbol(&f.name), at)).collect();
+        let functions = (0..self.module.tree.functions.len()).rev();
+        let by_symbol: FxHashMap<_, _> =
+            functions.map(|at| (symbol(self.module.name(at)), at)).collect();
         let find = |name: &str| self.module.function(name).or(by_symbol.get(symbol(name)).copied());
         let mut found = Vec::new();
         for function in &plans.functions {
@@ -90,12 +92,12 @@ impl<'a> Worker<'a> {
     }
 
     fn add_function_plan(&mut self, function: usize, plan: &'a Plan) {
-        let (index, own) = (self.given.add(plan), &self.module.functions()[function]);
+        let (index, name) = (self.given.add(plan), self.module.name(function));
         let earlier = slot_at(&mut self.given.functions, function).replace(index);
-        if own.kind == FunctionKind::Intrinsic {
-            self.refuse_plans(format!("`{}` is an intrinsic, and can have no plan", own.name));
+        if *self.module.kind(function) == FunctionKind::Intrinsic {
+            self.refuse_plans(format!("`{name}` is an intrinsic, and can have no plan"));
         } else if earlier.is_some_and(|earlier| self.given.plan(earlier) != plan) {
-            self.refuse_plans(format!("there are two plans for `{}`", own.name));
+            self.refuse_plans(format!("there are two plans for `{name}`"));
         }
     }
 

@@ -3,24 +3,27 @@
 mod checks;
 mod exports;
 mod given;
+mod known;
 mod reach;
 
-use eightbyte_abi::{Callee as Member, Convention, TypeId, igc};
+use eightbyte_abi::igc;
 use eightbyte_report::Diagnostic;
 use eightbyte_report::plan::Plan;
 use rustc_hash::FxHashMap;
 
 pub use self::exports::{Exports, export};
 use self::given::GivenPlans;
+use self::known::{Known, Question};
 use crate::calls::Callee;
-use crate::function::{FunctionKind, Value};
+use crate::function::FunctionKind;
 use crate::given::Recipient;
 use crate::module::Module;
-use crate::passing::{Lowering, Passing};
+use crate::passing::Lowering;
 use crate::planner::{Header, Planner, Subject};
 use crate::shapes::Shapes;
-use crate::syntax::{Attributes, Call, Head, Tail, Ty};
-use crate::translate::Translator;
+use crate::syntax::{Attributes, Call, Head, Tail};
+use crate::translate::{Translations, Translator};
+use crate::vocabulary::Value;
 
 /// The lean build has neither plans from a file nor `igc`.
 const HAS_OTHER_SOURCES: bool = cfg!(not(feature = "lean"));
@@ -28,25 +31,10 @@ const HAS_OTHER_SOURCES: bool = cfg!(not(feature = "lean"));
 /// A lowering that has been worked out: an index into [`Lowerings::distinct`].
 type Id = u32;
 
-/// What a lowering depends on. Most functions and calls repeat one.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Key<'a> {
-    values: Vec<(Ty, Attributes)>,
-    fixed: Option<u32>,
-    keyword: &'a str,
-    basis: Basis,
-    /// The result and the parameters of a prototype, and the rest of its signature.
-    stated: Vec<TypeId>,
-    traits: ([bool; 2], Convention, Option<u8>, Member),
-    /// The given plan for the arguments after an ellipsis.
-    ellipsis: Option<usize>,
-}
-
 /// Where a lowering comes from.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Basis {
     /// It stays as it is written.
-    #[default]
     Kept,
     /// The types alone, on the target with this index.
     Types(u32),
@@ -57,8 +45,6 @@ enum Basis {
     Igc(igc::Callee),
     /// The lowering of the function that is called.
     Callee(Id),
-    /// This lowering by types, and the functions that an indirect call may reach.
-    Reach(Id),
 }
 
 pub(crate) struct Lowerings {
@@ -73,8 +59,8 @@ impl Lowerings {
     /// Also gives the module's shapes, with those of the wire types.
     pub fn new(module: &Module, header: Option<&Header>) -> (Self, Shapes) {
         let mut worker = Worker::new(module, header);
-        (0..module.functions().len()).for_each(|function| worker.function(function));
-        (0..module.functions().len()).for_each(|function| worker.body(function));
+        (0..module.tree.functions.len()).for_each(|function| worker.function(function));
+        (0..module.tree.functions.len()).for_each(|function| worker.body(function));
         if HAS_OTHER_SOURCES {
             worker.report_unused_plans();
         }
@@ -117,9 +103,10 @@ struct Worker<'a> {
     given: GivenPlans<'a>,
     /// Whether a function with no given plan stays as it is written.
     keeps_others: bool,
-    known: FxHashMap<Key<'a>, Id>,
-    /// Reused, so that a lowering that is known costs no allocation.
-    key: Key<'a>,
+    known: Known<'a>,
+    translations: Translations,
+    /// For an indirect call's lowering by its types, that of the functions that it may reach.
+    reached: FxHashMap<Id, Id>,
     /// By function type.
     by_type: Option<Vec<Vec<reach::Twin>>>,
     /// If they are wanted, the plan that led to each lowering.
@@ -146,14 +133,15 @@ impl<'a> Worker<'a> {
             shapes: module.vocabulary.shapes.clone(),
             given: GivenPlans::default(),
             keeps_others: module.setup.keeps_others || module.is_lowered(),
-            known: FxHashMap::default(),
-            key: Key::default(),
+            known: Known::default(),
+            translations: Translations::default(),
+            reached: FxHashMap::default(),
             by_type: None,
             exported: None,
             out: Lowerings {
                 diagnostics: Vec::new(),
                 distinct: Vec::new(),
-                functions: Vec::with_capacity(module.functions().len()),
+                functions: Vec::with_capacity(module.tree.functions.len()),
                 calls: vec![None; module.callees.len()],
             },
         };
@@ -168,13 +156,18 @@ impl<'a> Worker<'a> {
     }
 
     fn translator(&mut self, overrides: bool) -> Translator<'_> {
-        Translator { shapes: &mut self.shapes, dialect: self.module.dialect, overrides }
+        Translator {
+            shapes: &mut self.shapes,
+            known: &mut self.translations,
+            dialect: self.module.dialect,
+            overrides,
+        }
     }
 
     fn function(&mut self, function: usize) {
-        let head = &self.module.tree.functions[function].head;
+        let head = self.module.head(function);
         let item = Item { head, function, is_exact: true, ellipsis: None };
-        let is_intrinsic = self.module.functions()[function].kind == FunctionKind::Intrinsic;
+        let is_intrinsic = *self.module.kind(function) == FunctionKind::Intrinsic;
         let lowered = (!is_intrinsic).then(|| self.lowering(item, self.basis(function)));
         let id = lowered.and_then(|outcome| self.report(outcome));
         self.out.functions.push(id);
@@ -186,21 +179,18 @@ impl<'a> Worker<'a> {
 
     /// What lowers a function if no plan is given for it.
     fn target_basis(&self, index: usize) -> Basis {
-        let function = &self.module.functions()[index];
+        let target = self.module.target_index(index);
         match (self.module.igc_callees.get(index), self.planner.prototype(index)) {
             _ if self.keeps_others => Basis::Kept,
             (Some(&callee), _) => Basis::Igc(callee),
-            _ if function.kind != FunctionKind::C => Basis::Kept,
-            (_, Some(own)) => {
-                Basis::Prototype(own.target.is_none().then_some(function.target_index))
-            }
-            _ => Basis::Types(function.target_index),
+            _ if *self.module.kind(index) != FunctionKind::C => Basis::Kept,
+            (_, Some(own)) => Basis::Prototype(own.target.is_none().then_some(target)),
+            _ => Basis::Types(target),
         }
     }
 
     /// What lowers a call by its own types, if no plan is given for it.
     fn call_basis(&self, head: &Head, caller: usize, callee: Option<usize>) -> Basis {
-        let functions = self.module.functions();
         match callee {
             _ if self.keeps_others => Basis::Kept,
             _ if self.module.is_for_igc() => Basis::Igc(
@@ -208,56 +198,45 @@ impl<'a> Worker<'a> {
                     .and_then(|f| self.module.igc_callees.get(f).copied())
                     .unwrap_or(igc::Callee::StackCall),
             ),
-            Some(callee) if functions[callee].kind != FunctionKind::C => Basis::Kept,
+            Some(callee) if *self.module.kind(callee) != FunctionKind::C => Basis::Kept,
             _ if self.module.convention(head).is_none() => Basis::Kept,
-            _ => Basis::Types(functions[caller].target_index),
+            _ => Basis::Types(self.module.target_index(caller)),
         }
     }
 
     fn lowering(&mut self, item: Item<'a>, basis: Basis) -> Result<Id, Diagnostic> {
-        self.set_key(item, basis);
-        if let Some(&known) = self.known.get(&self.key) {
-            return Ok(known);
+        let (module, tree, head) = (self.module, &self.module.tree, item.head);
+        if let Basis::Callee(own) = basis
+            && head.fixed.is_none()
+            && known::are_written_alike(module, head, module.head(item.function))
+        {
+            return Ok(own);
         }
-        let (tree, head) = (&self.module.tree, item.head);
+        let prototype =
+            self.planner.prototype(item.function).filter(|_| matches!(basis, Basis::Prototype(_)));
+        let stated = prototype.map(|own| &own.signature);
+        let question =
+            Question { head, basis, stated, ellipsis: item.ellipsis.map(|plan| plan as u32) };
+        let digest = match self.known.find(module, &question) {
+            Ok(known) => return Ok(known),
+            Err(digest) => digest,
+        };
         let written: Vec<_> = Value::all(tree, head).collect();
-        let mut values = written.clone();
-        if item.is_exact {
+        let (mut values, mut basis) = (Vec::new(), basis);
+        if let Basis::Callee(_) = basis {
             // LLVM takes a direct call's missing attributes from the callee.
-            let declared = Value::all(tree, &tree.functions[item.function].head);
+            values.clone_from(&written);
+            let declared = Value::all(tree, module.head(item.function));
             values
                 .iter_mut()
                 .zip(declared)
                 .for_each(|(value, own)| value.attributes = own.attributes);
+            basis = self.basis(item.function);
         }
-        let is_as_declared = head.fixed.is_none()
-            && self.key.keyword == self.module.keyword(&tree.functions[item.function].head)
-            && values.iter().zip(&written).all(|(a, b)| a.attributes == b.attributes);
-        let id = match basis {
-            Basis::Callee(own) if is_as_declared => own,
-            Basis::Callee(_) => {
-                self.work_out(item, self.basis(item.function), &values, &written)?
-            }
-            _ => self.work_out(item, basis, &values, &written)?,
-        };
-        self.known.insert(self.key.clone(), id);
+        let values = if values.is_empty() { &written } else { &values };
+        let id = self.work_out(item, basis, values, &written)?;
+        self.known.insert(digest, question, id);
         Ok(id)
-    }
-
-    fn set_key(&mut self, item: Item<'a>, basis: Basis) {
-        let (module, key) = (self.module, &mut self.key);
-        key.values.clear();
-        key.values.extend(Value::all(&module.tree, item.head).map(|v| (v.ty, v.attributes)));
-        (key.fixed, key.keyword) = (item.head.fixed, module.keyword(item.head));
-        (key.basis, key.ellipsis, key.traits) = (basis, item.ellipsis, Default::default());
-        key.stated.clear();
-        if let (Basis::Prototype(_), Some(own)) = (basis, self.planner.prototype(item.function)) {
-            let own = &own.signature;
-            key.stated.push(own.result);
-            key.stated.extend_from_slice(&own.params);
-            key.traits =
-                ([own.variadic, own.is_unprototyped], own.convention, own.regparm, own.callee);
-        }
     }
 
     /// `values` have the attributes that hold, and `written` those that stand in the text.
@@ -289,7 +268,7 @@ impl<'a> Worker<'a> {
     fn describe(&self, item: Item) -> String {
         match item.is_exact {
             _ if self.module.plans.is_none() && !self.module.is_for_igc() => String::new(),
-            true => format!("`{}`", self.module.functions()[item.function].name),
+            true => format!("`{}`", self.module.name(item.function)),
             false => "this call".to_owned(),
         }
     }
@@ -335,8 +314,8 @@ impl<'a> Worker<'a> {
         let overrides = is_exact && self.planner.prototype(function).is_some();
         let mut lowering = self.translator(overrides).lowering(&plan, values, to.written)?;
         lowering.convention.take_if(|_| head.convention.is_some());
-        if let Passing::Moved(result) = &mut lowering.result {
-            result.is_pinned = is_exact && self.planner.has_non_trivial_result(function);
+        if is_exact && self.planner.has_non_trivial_result(function) {
+            lowering.result = lowering.result.pinned();
         }
         let exported =
             self.exported.is_some().then(|| self.export(&signature, &plan, &lowering, to));

@@ -3,10 +3,10 @@
 use eightbyte_abi::Extension;
 use eightbyte_report::Diagnostic;
 
-use super::{Basis, Id, Item, Key, Worker};
-use crate::function::Value;
+use super::{Basis, Id, Item, Worker};
 use crate::slot_at;
 use crate::syntax::{Cursor, Flag, Head, Operand};
+use crate::vocabulary::Value;
 
 /// A function of a call's type and convention.
 #[derive(Clone, Copy)]
@@ -23,12 +23,11 @@ impl<'a> Worker<'a> {
         if !self.planner.has_header() && self.given.is_empty() && !self.module.is_for_igc() {
             return Ok(by_types);
         }
-        let key = Key { basis: Basis::Reach(by_types), ..Key::default() };
-        if let Some(&known) = self.known.get(&key) {
+        if let Some(&known) = self.reached.get(&by_types) {
             return Ok(known);
         }
         // A conflict is reported once.
-        self.known.insert(key.clone(), by_types);
+        self.reached.insert(by_types, by_types);
         let twins = self.functions_of_type(call);
         let followed = self.function_to_follow(call, by_types, &twins)?;
         let Some(function) = followed.or_else(|| self.extension_to_follow(call, by_types, &twins))
@@ -39,7 +38,7 @@ impl<'a> Worker<'a> {
         let item = Item { head: call, function, is_exact: true, ellipsis: None };
         let id =
             self.lowering(item, Basis::Callee(self.out.functions[function].unwrap_or(by_types)))?;
-        self.known.insert(key, id);
+        self.reached.insert(by_types, id);
         Ok(id)
     }
 
@@ -54,7 +53,7 @@ impl<'a> Worker<'a> {
         by_types: Id,
         twins: &[Twin],
     ) -> Result<Option<usize>, Diagnostic> {
-        let name = |twin: &Twin| &self.module.functions()[twin.function].name;
+        let name = |twin: &Twin| self.module.name(twin.function);
         let is_odd =
             |twin: &&Twin| self.is_stated(twin.function) && self.differs(twin.function, by_types);
         let Some(odd) = twins.iter().filter(is_odd).max_by_key(|twin| twin.is_taken) else {
@@ -103,7 +102,7 @@ impl<'a> Worker<'a> {
         if let Some(twin) = twins.iter().find(is_odd).filter(|_| self.module.is_for_igc()) {
             let message = format!(
                 "an indirect call is a stack call, so this one must not reach `{}`, which is not",
-                self.module.functions()[twin.function].name
+                self.module.name(twin.function)
             );
             let help =
                 "if it may, give that function \"visaStackCall\" and \"referenced-indirectly\"";
@@ -124,7 +123,7 @@ impl<'a> Worker<'a> {
     }
 
     fn extensions_of(&self, function: usize) -> Vec<Option<Extension>> {
-        self.extensions(&self.module.tree.functions[function].head, self.out.functions[function])
+        self.extensions(self.module.head(function), self.out.functions[function])
     }
 
     /// Whether the module takes the address of functions that a call may reach, and all are
@@ -141,7 +140,7 @@ impl<'a> Worker<'a> {
         let (module, types) = (self.module, &mut self.shapes.types);
         let wanted = module.tree.function_type(types, call);
         let by_type = self.by_type.get_or_insert_with(|| {
-            let mut is_taken = vec![false; module.functions().len()];
+            let mut is_taken = vec![false; module.tree.functions.len()];
             let mut cursor = Cursor::new(&module.text, 0);
             while !cursor.at_end() {
                 let taken = module.address_taken_by(cursor.bump().span());
@@ -159,7 +158,7 @@ impl<'a> Worker<'a> {
         let role = |it: &Operand| (it.attributes.pointee, it.attributes.has(Flag::Sret));
         let roles = |head| module.tree.fixed_operands(head).iter().map(role);
         let is_alike = |twin: &Twin| {
-            let head = &module.tree.functions[twin.function].head;
+            let head = module.head(twin.function);
             module.has_same_convention(head, call) && roles(head).eq(roles(call))
         };
         by_type.get(wanted.index()).into_iter().flatten().copied().filter(is_alike).collect()

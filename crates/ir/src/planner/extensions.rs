@@ -4,8 +4,9 @@ use eightbyte_abi::{Classifier, Extension, Int, Passing, Signature, Types, Wire}
 use eightbyte_report::Diagnostic;
 
 use super::Planner;
-use crate::function::{FunctionKind, Value};
+use crate::function::FunctionKind;
 use crate::syntax::{Flag, Head, Type};
+use crate::vocabulary::Value;
 
 impl Planner<'_> {
     /// A note for each function that has narrow integers whose extension nothing states.
@@ -13,16 +14,18 @@ impl Planner<'_> {
         if self.module.plans.is_some() || self.module.is_stubs {
             return Vec::new();
         }
-        let functions = self.module.functions().iter().enumerate();
-        let unstated =
-            functions.filter(|&(i, f)| f.kind == FunctionKind::C && self.prototype(i).is_none());
-        unstated
-            .filter_map(|(index, function)| {
+        let module = self.module;
+        (0..module.tree.functions.len())
+            .filter(|&at| *module.kind(at) == FunctionKind::C && self.prototype(at).is_none())
+            .filter_map(|function| {
+                let head = module.head(function);
                 let name = |param: usize| {
-                    function.params[param].name.as_ref().map(|name| format!("`%{name}`"))
+                    Some(format!(
+                        "`%{}`",
+                        module.name_of_param(&module.tree.operands(head)[param])?
+                    ))
                 };
-                let head = &self.module.tree.functions[index].head;
-                self.unstated_extensions(head, || format!("`{}`", function.name), name)
+                self.unstated_extensions(head, || format!("`{}`", module.name(function)), name)
             })
             .collect()
     }

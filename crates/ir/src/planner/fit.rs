@@ -4,8 +4,8 @@ use eightbyte_abi::{Kind, TypeId, Types, Wire};
 use eightbyte_report::Diagnostic;
 
 use super::{Planner, is_non_trivial};
-use crate::function::Value;
 use crate::syntax::Ty;
+use crate::vocabulary::Value;
 
 impl Planner<'_> {
     /// Whether an IR value can be the bytes of a C value.

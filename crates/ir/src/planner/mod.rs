@@ -7,16 +7,17 @@ use std::borrow::Cow;
 
 use eightbyte_abi::{
     Callee, Classifier, Convention, FloatAbi, Names, Passing, Plan, Role, Signature, Symbol,
-    Target, TypeId, Types, ValuePlan,
+    Target, TypeId, Types, Unclassifiable, ValuePlan,
 };
 use eightbyte_report::Diagnostic;
 
 use self::extensions::{keep_written_extension, signed_below};
 use crate::export::written_sret;
-use crate::function::{FunctionKind, Value};
+use crate::function::FunctionKind;
 use crate::module::Module;
 use crate::slot_at;
 use crate::syntax::{Flag, Type};
+use crate::vocabulary::Value;
 
 /// A C function that IR may define, declare or call.
 #[derive(Clone, Debug)]
@@ -49,6 +50,8 @@ pub struct Planner<'a> {
     named: Vec<Option<Option<TypeId>>>,
     /// Integers of fewer bits than this are extended by their signedness, which IR does not have.
     signed_below: u32,
+    /// The last one that was used, and its target. It remembers the classes of types.
+    classifier: Option<(&'a Target, Classifier<'a>)>,
 }
 
 /// A function or a call, to be planned.
@@ -74,9 +77,10 @@ impl<'a> Planner<'a> {
                 .map_or(Vec::new(), |header| match_prototypes(module, header.prototypes)),
             named: Vec::new(),
             signed_below: signed_below(module.types()),
+            classifier: None,
         };
         if header.is_some() && !module.is_stubs {
-            (0..module.functions().len()).for_each(|function| planner.learn_names(function));
+            (0..module.tree.functions.len()).for_each(|function| planner.learn_names(function));
         }
         planner
     }
@@ -96,9 +100,7 @@ impl<'a> Planner<'a> {
     pub fn target(&self, function: usize) -> &'a Target {
         let has_attribute =
             self.prototype(function).is_some_and(|prototype| prototype.target.is_some());
-        self.header_target
-            .filter(|_| has_attribute)
-            .unwrap_or(&self.module.functions()[function].target)
+        self.header_target.filter(|_| has_attribute).unwrap_or(self.module.target_of(function))
     }
 
     /// Like [`crate::Function::naive`], with the header's types where it has them.
@@ -134,9 +136,12 @@ impl<'a> Planner<'a> {
         function: usize,
         work: impl FnOnce(&mut Self, &Subject) -> Result<T, Diagnostic>,
     ) -> Result<T, Diagnostic> {
-        self.module.functions()[function].naive.as_ref().map_err(Clone::clone)?;
-        let head = &self.module.tree.functions[function].head;
+        let head = self.module.head(function);
         let values: Vec<_> = Value::all(&self.module.tree, head).collect();
+        self.module.setup_error.clone().map_or(Ok(()), Err)?;
+        for value in values.iter().filter(|value| !value.takes_no_register()) {
+            self.module.vocabulary.known_c_type(value)?;
+        }
         let (fixed, convention) = (head.fixed, self.module.convention(head).unwrap_or_default());
         work(self, &Subject { values: &values, fixed, convention, function, has_prototype: true })
     }
@@ -182,14 +187,13 @@ impl<'a> Planner<'a> {
         {
             let list =
                 |count, variadic| format!("{count}{}", if variadic { " and `...`" } else { "" });
-            let function = &self.module.functions()[subject.function];
             let (here, there) =
                 (list(positions.len(), subject.fixed.is_some()), list(params.len(), *variadic));
             let message = format!(
                 "the parameters of `{}` number {here} here, but {there} in the header",
-                function.name
+                self.module.name(subject.function)
             );
-            return Err(Diagnostic::error(function.name_span, message));
+            return Err(Diagnostic::error(self.module.head(subject.function).name, message));
         }
         for (position, &ty) in
             std::iter::once((sret.unwrap_or(0), result)).chain(positions.into_iter().zip(params))
@@ -257,10 +261,10 @@ impl<'a> Planner<'a> {
                 Ok(written)
             }
             written => {
-                let function = &self.module.functions()[subject.function];
-                let (name, here, there) = (&function.name, written.keyword(), stated.attribute());
+                let (name, here, there) =
+                    (self.module.name(subject.function), written.keyword(), stated.attribute());
                 let message = format!("`{name}` is `{here}` here, but `{there}` in the header");
-                Err(Diagnostic::error(function.name_span, message))
+                Err(Diagnostic::error(self.module.head(subject.function).name, message))
             }
         }
     }
@@ -270,18 +274,17 @@ impl<'a> Planner<'a> {
         subject: &Subject,
     ) -> Result<(Signature, Plan), Diagnostic> {
         let (signature, stated) = self.describe(subject)?;
-        let own = &self.module.functions()[subject.function].target;
+        let own = self.module.target_of(subject.function);
         let target = if subject.has_prototype { self.target(subject.function) } else { own };
-        let mut classifier = Classifier::with_target(&self.types, target);
-        let mut classify = |signature: &Signature| {
-            classifier.plan(signature).map_err(|error| {
+        let classify = |this: &mut Self, signature: &Signature| {
+            this.classify(signature, target).map_err(|error| {
                 Diagnostic::error(
                     subject.values[error.param.map_or(0, |i| i + 1)].span,
                     error.to_string(),
                 )
             })
         };
-        let mut plan = classify(&signature)?;
+        let mut plan = classify(self, &signature)?;
         if let Some(sret) = written_sret(subject.values) {
             let result = stated[sret].or_else(|| self.pointee_type(&subject.values[sret]));
             let is_special =
@@ -293,7 +296,7 @@ impl<'a> Planner<'a> {
                 plan_around_sret(
                     &mut plan,
                     sret - 1,
-                    classify(&returning)?,
+                    classify(self, &returning)?,
                     stated[sret].is_some(),
                 );
             }
@@ -303,6 +306,19 @@ impl<'a> Planner<'a> {
             self.heed_attributes(planned, value, stated.is_some())?;
         }
         Ok((signature, plan))
+    }
+
+    fn classify(
+        &mut self,
+        signature: &Signature,
+        target: &'a Target,
+    ) -> Result<Plan, Unclassifiable> {
+        let Cow::Borrowed(types) = self.types else {
+            return Classifier::with_target(&self.types, target).plan(signature);
+        };
+        self.classifier.take_if(|(last, _)| !std::ptr::eq(*last, target));
+        let new = || (target, Classifier::with_target(types, target));
+        self.classifier.get_or_insert_with(new).1.plan(signature)
     }
 
     fn heed_attributes(
@@ -359,9 +375,11 @@ fn match_prototypes<'a>(module: &Module, all: &'a [Prototype]) -> Vec<Option<&'a
             firsts.push(prototype);
         }
     }
-    let functions = module.functions().iter();
-    let found =
-        functions.map(|f| symbols.find(symbol(&f.name)).filter(|_| f.kind == FunctionKind::C));
+    let found = (0..module.tree.functions.len()).map(|function| {
+        symbols
+            .find(symbol(module.name(function)))
+            .filter(|_| *module.kind(function) == FunctionKind::C)
+    });
     found.map(|symbol| Some(firsts[symbol?.0 as usize])).collect()
 }
 

@@ -11,7 +11,7 @@ use super::names::Names;
 use super::strategy::{Decision, Home, Site, Step, Strategist, Strategy};
 use super::text::{Text, text};
 use crate::locals::{Definition, Local, Locals};
-use crate::passing::{Lowering, Moved, Passing, Piece, Pointer};
+use crate::passing::{Lowering, Moved, Piece, Pointer};
 use crate::shapes::Leaf;
 use crate::slot_at;
 use crate::syntax::{Attribute, Instruction, Opcode, Ty, span};
@@ -74,8 +74,7 @@ impl<'j, 'a> Body<'j, 'a> {
         let params = self.own.into_iter().flat_map(|own| own.params.iter().enumerate());
         let results = (self.sites.iter())
             .filter_map(|site| Some((self.locals.result(site.at)?, &site.lowering.result)));
-        for (local, _) in params.chain(results).filter(|(_, passing)| **passing == Passing::Ignore)
-        {
+        for (local, _) in params.chain(results).filter(|(_, passing)| passing.is_ignored()) {
             // A promoted result's pointer lives on, as the address of a slot.
             if local != 0 || self.own.is_none_or(|own| own.result.promoted().is_none()) {
                 names.replace(local, "poison".into());
@@ -315,7 +314,7 @@ impl<'j, 'a> Body<'j, 'a> {
     }
 
     /// A slot is made when it is first asked for, since a use may come before its definition.
-    fn slot_for(&mut self, local: Local, suffix: &str, moved: &Moved) -> Place {
+    fn slot_for(&mut self, local: Local, suffix: &'static str, moved: &Moved) -> Place {
         if let Some(&Some(known)) = self.slots.get(local) {
             return known;
         }

@@ -55,7 +55,7 @@ pub(super) struct Builder<'j, 'a> {
 }
 
 impl Builder<'_, '_> {
-    pub fn fresh(&mut self, suffix: &str, number: Option<u64>) -> Text {
+    pub fn fresh(&mut self, suffix: &'static str, number: Option<u64>) -> Text {
         Text::Local(self.job.scope.fresh(self.stem, suffix, number))
     }
 
@@ -71,7 +71,7 @@ impl Builder<'_, '_> {
     }
 
     /// Emits an instruction under a new name, which it returns.
-    pub fn define(&mut self, suffix: &str, instruction: &[Text]) -> Text {
+    pub fn define(&mut self, suffix: &'static str, instruction: &[Text]) -> Text {
         let name = self.fresh(suffix, None);
         self.job.spell(&mut self.lines.text, text![name, " = "]);
         self.emit(instruction);
@@ -79,7 +79,7 @@ impl Builder<'_, '_> {
     }
 
     /// A slot in the entry block, as large and as aligned as both the value and its route.
-    pub fn slot(&mut self, suffix: &str, moved: &Moved) -> Place {
+    pub fn slot(&mut self, suffix: &'static str, moved: &Moved) -> Place {
         let (size, align) = (moved.size.max(moved.value.size), moved.align.max(moved.value.align));
         let ty = match (&moved.by_type, moved.pointer(), moved.pieces()) {
             (Some(by_type), ..) => by_type.slot,

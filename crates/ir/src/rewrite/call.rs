@@ -48,7 +48,7 @@ impl<'a> Body<'_, 'a> {
         );
         self.drop_false_tail(site, decided.map(|(_, decision)| decision.home));
         self.drop_false_attachments(instruction, site.lowering);
-        if site.lowering.result == Passing::Ignore || sret.is_some() {
+        if site.lowering.result.is_ignored() || sret.is_some() {
             self.builder.job.editor.edit(span(instruction.start, instruction.operation));
         }
         if let Some((local, decision)) = decided {

@@ -83,10 +83,13 @@ impl Edit {
     }
 }
 
+fn indexed((key, index): (u64, u64)) -> u128 {
+    u128::from(key) << 64 | u128::from(index)
+}
+
 /// The indices of `keys`, by key and then by index.
 pub(crate) fn sorted(keys: impl Iterator<Item = u64>) -> Vec<usize> {
-    let mut order: Vec<_> =
-        keys.zip(0..).map(|(key, index)| u128::from(key) << 64 | index).collect();
+    let mut order: Vec<_> = keys.zip(0..).map(indexed).collect();
     order.sort_unstable();
     order.iter().map(|&entry| entry as u64 as usize).collect()
 }
@@ -105,30 +108,44 @@ pub(super) struct Editor<'a> {
     pub buffer: String,
     marks: Vec<Mark>,
     edits: Vec<Edit>,
+    /// Room to sort them in.
+    order: Vec<u128>,
     /// The output for the source up to `position`.
     output: Output,
     position: u32,
     /// How far into the source the edits go.
     reach: u32,
-    /// Marks on the source, which are kept where no edit touches them.
-    existing: Peekable<std::vec::IntoIter<Mark>>,
+    /// Marks on the source, which are kept where no edit touches them. Absent if none are wanted.
+    existing: Option<Peekable<std::vec::IntoIter<Mark>>>,
 }
 
 impl<'a> Editor<'a> {
-    /// There is room for `expected` marks and changes from the start.
-    pub fn new(source: &'a str, existing: Vec<Mark>, expected: usize) -> Self {
+    pub fn new(source: &'a str) -> Self {
         let first_line_end = memchr::memchr(b'\n', source.as_bytes());
         let is_crlf = first_line_end.is_some_and(|end| source[..end].ends_with('\r'));
         let newline = if is_crlf { "\r\n" } else { "\n" };
-        let text = String::with_capacity(source.len() + source.len().min(1 << 26));
-        let output = Output {
-            text,
-            marks: Vec::with_capacity(expected),
-            changes: Vec::with_capacity(expected),
-        };
-        let (buffer, marks, edits) = Default::default();
-        let existing = existing.into_iter().peekable();
-        Self { source, newline, buffer, marks, edits, output, position: 0, reach: 0, existing }
+        let text = String::with_capacity(source.len() + source.len().min(1 << 25) * 2);
+        let output = Output { text, marks: Vec::new(), changes: Vec::new() };
+        let (buffer, marks, edits, order, existing) = Default::default();
+        Self {
+            source,
+            newline,
+            buffer,
+            marks,
+            edits,
+            order,
+            output,
+            position: 0,
+            reach: 0,
+            existing,
+        }
+    }
+
+    /// From now on marks and changes are recorded, and there is room for `expected` of each.
+    pub fn keep_marks(&mut self, existing: Vec<Mark>, expected: usize) {
+        self.existing = Some(existing.into_iter().peekable());
+        self.output.marks.reserve(expected);
+        self.output.changes.reserve(expected);
     }
 
     /// Starts a replacement, whose text is whatever the buffer gains next.
@@ -167,7 +184,11 @@ impl<'a> Editor<'a> {
     }
 
     /// A constant that is copied into new text may span lines; its mark stops at the first.
+    #[inline]
     fn mark(&mut self, mark: Mark) {
+        if self.existing.is_none() {
+            return;
+        }
         let length = line_length(&self.buffer[mark.start as usize..]);
         self.marks.push(Mark { end: mark.start + length as u32, ..mark });
     }
@@ -271,28 +292,48 @@ impl<'a> Editor<'a> {
         if self.reach > limit {
             return;
         }
-        for index in sorted(self.edits.iter().map(Edit::key)) {
-            let Edit { range, text, marks, .. } = self.edits[index];
-            if range.start < self.position {
-                continue;
+        let mut order = std::mem::take(&mut self.order);
+        order.clear();
+        order.extend(self.edits.iter().map(Edit::key).zip(0..).map(indexed));
+        // The respelled names come last, and in order. They are often most of the edits.
+        let unsorted = order.windows(2).rposition(|pair| pair[0] > pair[1]).map_or(0, |at| at + 1);
+        let (first, last) = order.split_at_mut(unsorted);
+        first.sort_unstable();
+        let mut last = last.iter().peekable();
+        for entry in first.iter() {
+            while let Some(earlier) = last.next_if(|&other| other < entry) {
+                self.apply(*earlier as u64 as usize);
             }
-            self.copy_source(range.start);
-            self.position = range.end;
-            let (next, out) = (self.edits.get(index + 1), &mut self.output);
-            let start = out.text.len() as u32;
-            out.text.push_str(&self.buffer[text..next.map_or(self.buffer.len(), |next| next.text)]);
-            let marks = &self.marks[marks..next.map_or(self.marks.len(), |next| next.marks)];
-            out.marks.extend(marks.iter().map(|&mark| moved(mark, text as u32, start)));
-            out.changes.push((range.start..range.end, start..out.text.len() as u32));
+            self.apply(*entry as u64 as usize);
         }
+        last.for_each(|entry| self.apply(*entry as u64 as usize));
+        self.order = order;
         self.edits.clear();
         self.buffer.clear();
         self.marks.clear();
     }
 
+    fn apply(&mut self, index: usize) {
+        let Edit { range, text, marks, .. } = self.edits[index];
+        if range.start < self.position {
+            return;
+        }
+        self.copy_source(range.start);
+        self.position = range.end;
+        let (next, out) = (self.edits.get(index + 1), &mut self.output);
+        let start = out.text.len() as u32;
+        out.text.push_str(&self.buffer[text..next.map_or(self.buffer.len(), |next| next.text)]);
+        if self.existing.is_some() {
+            let marks = &self.marks[marks..next.map_or(self.marks.len(), |next| next.marks)];
+            out.marks.extend(marks.iter().map(|&mark| moved(mark, text as u32, start)));
+            out.changes.push((range.start..range.end, start..out.text.len() as u32));
+        }
+    }
+
     fn copy_source(&mut self, to: u32) {
         let (from, base) = (self.position, self.output.text.len() as u32);
-        while let Some(mark) = self.existing.next_if(|mark| mark.start < to) {
+        while let Some(mark) = self.existing.as_mut().and_then(|it| it.next_if(|it| it.start < to))
+        {
             if mark.start >= from && mark.end <= to {
                 self.output.marks.push(moved(mark, from, base));
             }

@@ -10,10 +10,7 @@ use super::Job;
 use super::head::Side;
 use super::strategy::Site;
 use crate::passing::{Lowering, Passing, Piece};
-use crate::syntax::{Attribute, Head, Kind, Tree, Type, number_of, span};
-
-/// LLVM splits a vector argument that is wider than this attribute allows.
-const VECTOR_WIDTH: &str = "\"min-legal-vector-width\"";
+use crate::syntax::{Attribute, Head, Kind, Trait, Traits, Tree, Type, VECTOR_WIDTH, span};
 
 /// The groups that the rewriter adds.
 pub(super) struct NewGroups {
@@ -106,19 +103,7 @@ fn allocsize(lowering: &Lowering, indices: &str) -> Option<String> {
 }
 
 fn is_fragile(attribute: &Attribute) -> bool {
-    matches!(
-        attribute.name,
-        "memory"
-            | "readnone"
-            | "readonly"
-            | "writeonly"
-            | "speculatable"
-            | "inaccessiblememonly"
-            | "argmemonly"
-            | "inaccessiblemem_or_argmemonly"
-            | "allocsize"
-            | VECTOR_WIDTH
-    )
+    Traits::of(attribute).has(Trait::Fragile)
 }
 
 /// Lets `memory(...)` reach new pointer arguments: wholly if they are slots, else as far as it
@@ -151,7 +136,7 @@ impl Job<'_> {
         own: Option<&Lowering>,
         sites: &[Site],
     ) {
-        if head.suffix.range().is_empty()
+        if !self.tree.traits(head).has(Trait::Fragile)
             && !self.text[head.prefix.range()].bytes().any(|byte| byte == b'!')
         {
             return;
@@ -204,7 +189,7 @@ impl Job<'_> {
     }
 
     fn adjust_group(&mut self, reference: &Attribute, change: &Change) -> Option<String> {
-        let number = number_of(&reference.name[1..])?;
+        let number = reference.group()?;
         let Fragile { contents, allocsize } = *self.groups.fragile.get(&number)?;
         let allocsize =
             allocsize.and_then(|at| change.adjust(&Attribute::all(self.text, at).next()?));

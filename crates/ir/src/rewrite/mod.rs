@@ -61,18 +61,41 @@ pub struct Lowered {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// How much of a [`Lowered`] is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Detail {
+    Text,
+    Marks,
+}
+
 /// Rewrites a naive module. One that is lowered already comes back as it is, with marks.
 ///
 /// # Errors
 /// Every reason why the module cannot be lowered rightly, those from reading it included.
 pub fn lower(module: &Module, header: Option<&Header>) -> Result<Lowered, Vec<Diagnostic>> {
+    lower_to(Detail::Marks, module, header)
+}
+
+/// Like [`lower`] but quicker, with no marks and no list of edits.
+///
+/// # Errors
+/// As for [`lower`].
+pub fn lower_text(module: &Module, header: Option<&Header>) -> Result<Lowered, Vec<Diagnostic>> {
+    lower_to(Detail::Text, module, header)
+}
+
+fn lower_to(
+    detail: Detail,
+    module: &Module,
+    header: Option<&Header>,
+) -> Result<Lowered, Vec<Diagnostic>> {
     refuse_on_errors(module.diagnostics())?;
     match module.reading() {
-        (Some(Reading::Naive), _) => rewrite(module, header),
+        (Some(Reading::Naive), _) => rewrite(detail, module, header),
         (Some(Reading::Lowered), reason) if module.plans.is_some() => {
-            leave_unplanned(module, &reason)
+            leave_unplanned(detail, module, &reason)
         }
-        (Some(Reading::Lowered), _) => Ok(as_written(module)),
+        (Some(Reading::Lowered), _) => Ok(unchanged(detail, module)),
         (None, _) => {
             let message =
                 "this fragment may be a compiler's output, and lowering that again would break it";
@@ -85,11 +108,12 @@ pub fn lower(module: &Module, header: Option<&Header>) -> Result<Lowered, Vec<Di
 /// The text as it is, with marks on the slots that it has. It never fails, so it also serves to
 /// show a module that cannot be lowered.
 pub fn as_written(module: &Module) -> Lowered {
-    Lowered {
-        text: module.text.clone(),
-        marks: existing_marks(module, Text::Final),
-        ..Lowered::default()
-    }
+    unchanged(Detail::Marks, module)
+}
+
+fn unchanged(detail: Detail, module: &Module) -> Lowered {
+    let marks = (detail == Detail::Marks).then(|| existing_marks(module, Text::Final));
+    Lowered { text: module.text.clone(), marks: marks.unwrap_or_default(), ..Lowered::default() }
 }
 
 fn refuse_on_errors(diagnostics: &[Diagnostic]) -> Result<(), Vec<Diagnostic>> {
@@ -100,27 +124,35 @@ fn refuse_on_errors(diagnostics: &[Diagnostic]) -> Result<(), Vec<Diagnostic>> {
 
 /// Plans are for naive IR. On a module that is lowered already they may only describe it, or have
 /// been applied to it.
-fn leave_unplanned(module: &Module, reason: &str) -> Result<Lowered, Vec<Diagnostic>> {
+fn leave_unplanned(
+    detail: Detail,
+    module: &Module,
+    reason: &str,
+) -> Result<Lowered, Vec<Diagnostic>> {
     let (lowerings, _) = Lowerings::new(module, None);
     if !lowerings.changes_a_function() && refuse_on_errors(&lowerings.diagnostics).is_ok() {
-        return Ok(as_written(module));
+        return Ok(unchanged(detail, module));
     }
     let severity = if module.tree.has_marker { Severity::Warning } else { Severity::Error };
     let message = format!("the plans are not applied: the module is lowered already ({reason})");
     let help = "to apply them to its signatures as they stand, give --assume naive";
     let diagnostics = vec![Diagnostic::new(severity, None, message).with_help(help)];
     refuse_on_errors(&diagnostics)?;
-    Ok(Lowered { diagnostics, ..as_written(module) })
+    Ok(Lowered { diagnostics, ..unchanged(detail, module) })
 }
 
-fn rewrite(module: &Module, header: Option<&Header>) -> Result<Lowered, Vec<Diagnostic>> {
+fn rewrite(
+    detail: Detail,
+    module: &Module,
+    header: Option<&Header>,
+) -> Result<Lowered, Vec<Diagnostic>> {
     let (lowerings, shapes) = Lowerings::new(module, header);
     refuse_on_errors(&lowerings.diagnostics)?;
     let changes_calls = lowerings.changes_text();
     if module.is_fragment && !changes_calls {
-        return Ok(Lowered { diagnostics: lowerings.diagnostics, ..as_written(module) });
+        return Ok(Lowered { diagnostics: lowerings.diagnostics, ..unchanged(detail, module) });
     }
-    let mut job = Job::new(module, &lowerings, shapes);
+    let mut job = Job::new(detail, module, &lowerings, shapes);
     job.write_settings();
     if changes_calls {
         job.rewrite_functions();
@@ -134,6 +166,14 @@ fn rewrite(module: &Module, header: Option<&Header>) -> Result<Lowered, Vec<Diag
         vec![Diagnostic::new(Severity::Error, None, "the rewritten module is larger than 4 GiB")]
     })?;
     Ok(Lowered { text, marks, edits: changes, diagnostics: lowerings.diagnostics })
+}
+
+impl Module {
+    fn returns_twice(&self, head: &Head) -> bool {
+        let name = self.text[head.name.range()].trim_start_matches(['@', '"', '_']);
+        RETURNS_TWICE.contains(&name.trim_end_matches('"'))
+            || self.tree.traits(head).has(Trait::ReturnsTwice)
+    }
 }
 
 /// The state of one rewrite.
@@ -152,36 +192,32 @@ struct Job<'a> {
     intrinsic_names: FxHashMap<[Ty; 2], Symbol>,
     /// New spellings of parts of constants, in order.
     constants: Vec<(Span, String)>,
-
-    /// By function: whether it has that attribute.
+    /// By function.
     returns_twice: Vec<bool>,
     errors: Vec<Diagnostic>,
 }
 
 impl<'a> Job<'a> {
-    fn new(module: &'a Module, lowerings: &'a Lowerings, shapes: Shapes) -> Self {
-        let (text, tree) = (&module.text, &module.tree);
-        let returns_twice =
-            |function: &FunctionSyntax| tree.traits(text, &function.head).has(Trait::ReturnsTwice);
+    fn new(detail: Detail, module: &'a Module, lowerings: &'a Lowerings, shapes: Shapes) -> Self {
+        let returns_twice = |function: &FunctionSyntax| module.returns_twice(&function.head);
+        let mut editor = Editor::new(&module.text);
+        if detail == Detail::Marks {
+            let expected = (module.tree.operands.len() * 3).min(1 << 22);
+            editor.keep_marks(existing_marks(module, Text::BeingRewritten), expected);
+        }
         Self {
             module,
             text: &module.text,
             tree: &module.tree,
             dialect: module.dialect,
             lowerings,
-
-            editor: Editor::new(
-                &module.text,
-                existing_marks(module, Text::BeingRewritten),
-                (module.tree.operands.len() * 3).min(1 << 22),
-            ),
+            editor,
             groups: NewGroups::new(&module.text, &module.tree),
             scope: Scope::new(&shapes.types),
             intrinsics: Vec::new(),
             intrinsic_names: FxHashMap::default(),
             constants: Vec::new(),
-
-            returns_twice: tree.functions.iter().map(returns_twice).collect(),
+            returns_twice: module.tree.functions.iter().map(returns_twice).collect(),
             errors: Vec::new(),
             shapes,
         }
@@ -240,18 +276,16 @@ impl<'a> Job<'a> {
     /// Whether a frame is resumed after `longjmp` or as a coroutine.
     fn can_be_reentered(&self, function: usize) -> bool {
         let syntax = &self.tree.functions[function];
-        let has = |head: &Head, wanted| self.tree.traits(self.text, head).has(wanted);
-        let returns_twice = |call: &Call| {
-            let name = self.text[call.head.name.range()].trim_start_matches(['@', '"', '_']);
-            RETURNS_TWICE.contains(&name.trim_end_matches('"'))
-                || has(&call.head, Trait::ReturnsTwice)
+        let callees = &self.module.callees[syntax.calls.start as usize..];
+        let returns_twice = |(call, callee): (&Call, &Callee)| match callee.function() {
+            Some(function) => {
+                self.returns_twice[function as usize]
+                    || self.tree.traits(&call.head).has(Trait::ReturnsTwice)
+            }
+            None => self.module.returns_twice(&call.head),
         };
-        let mut callees =
-            self.module.callees[syntax.calls.start as usize..syntax.calls.end as usize].iter();
-        has(&syntax.head, Trait::Presplit)
-            || self.tree.calls(syntax).iter().any(returns_twice)
-            || callees
-                .any(|callee| callee.function().is_some_and(|f| self.returns_twice[f as usize]))
+        self.tree.traits(&syntax.head).has(Trait::Presplit)
+            || self.tree.calls(syntax).iter().zip(callees).any(returns_twice)
     }
 
     fn pointer_type(&mut self, pointer: Pointer) -> Ty {

@@ -27,6 +27,8 @@ struct Fate {
     replacement: Option<Text>,
     /// Whether its definition is gone.
     is_removed: bool,
+    /// Its new number, if that differs.
+    number: Option<u32>,
 }
 
 pub(super) struct Names<'a> {
@@ -48,8 +50,8 @@ impl<'a> Names<'a> {
         let info = &self.locals.infos[local];
         match (info.name, info.definition) {
             (Name::Text(name), _) => name,
-            (_, Definition::Param(index)) => scope.intern(&format!("arg{index}")),
-            (Name::Number(number), _) => scope.intern(&format!("v{number}")),
+            (_, Definition::Param(index)) => scope.numbered("arg", index as u64),
+            (Name::Number(number), _) => scope.numbered("v", number.into()),
         }
     }
 
@@ -67,8 +69,11 @@ impl<'a> Names<'a> {
 
     /// Fixes the numbering, after the last `remove` and before the first spelling is asked for.
     pub fn renumber(&mut self) {
-        for (info, fate) in self.locals.infos.iter().zip(&self.fates) {
-            if let (Name::Number(number), true) = (info.name, fate.is_removed) {
+        for (info, fate) in self.locals.infos.iter().zip(&mut self.fates) {
+            let Name::Number(number) = info.name else { continue };
+            let freed = self.freed.0.len() as u32;
+            fate.number = (freed > 0).then(|| number.saturating_sub(freed));
+            if fate.is_removed {
                 self.freed.0.push(number);
             }
         }
@@ -78,7 +83,7 @@ impl<'a> Names<'a> {
     pub fn defined(&self, local: Local) -> Text {
         let info = &self.locals.infos[local];
         match (info.name, info.definition) {
-            (Name::Number(number), _) => Text::Numbered(self.freed.new_number(number)),
+            (Name::Number(number), _) => Text::Numbered(self.fates[local].number.unwrap_or(number)),
             (_, Definition::Block(_)) => Text::Block(info.token),
             _ => Text::Source(info.token),
         }
@@ -89,31 +94,34 @@ impl<'a> Names<'a> {
         self.fates[local].replacement.unwrap_or_else(|| self.defined(local))
     }
 
-    /// The new number of a local whose number changes.
-    fn moved_number(&self, local: Local) -> Option<u32> {
-        let Name::Number(number) = self.locals.infos[local].name else { return None };
-        Some(self.freed.new_number(number)).filter(|&new| new != number)
-    }
-
-    /// Respells the tokens. Call it last: of two edits to one span, the first stands.
+    /// Respells the tokens, in the order of the text. Call it last: of two edits to one span, the
+    /// first stands.
     pub fn apply(&self, job: &mut Job) {
-        for (local, info) in self.locals.infos.iter().enumerate() {
-            match (self.moved_number(local), info.definition) {
-                (None, _) => {}
-                _ if info.token.start == info.token.end => {}
-                (Some(new), Definition::Block(_)) => {
-                    job.replace(info.token, text![u64::from(new), ":"])
-                }
-                (Some(new), _) => job.replace(info.token, &[Text::Numbered(new)]),
-            }
+        let is_respelled = |fate: &Fate| fate.replacement.is_some() || fate.number.is_some();
+        if self.replaced_uses.is_empty() && !self.fates.iter().any(is_respelled) {
+            return;
         }
+        let definitions = self.locals.infos.iter().zip(&self.fates);
+        let mut renumbered = (definitions.filter(|(info, _)| info.token.start < info.token.end))
+            .filter_map(|(info, fate)| Some((info, fate.number?)))
+            .peekable();
+        let mut define_up_to = |job: &mut Job, limit: u32| {
+            while let Some((info, new)) = renumbered.next_if(|next| next.0.token.start < limit) {
+                match info.definition {
+                    Definition::Block(_) => job.replace(info.token, text![u64::from(new), ":"]),
+                    _ => job.replace(info.token, &[Text::Numbered(new)]),
+                }
+            }
+        };
         for each in &self.locals.uses {
             let edge = self.replaced_uses.get(each.index).copied().flatten().map(Text::Local);
-            let renumbered = || self.moved_number(each.local).map(Text::Numbered);
-            if let Some(new) = edge.or(self.fates[each.local].replacement).or_else(renumbered) {
+            let fate = &self.fates[each.local];
+            if let Some(new) = edge.or(fate.replacement).or(fate.number.map(Text::Numbered)) {
+                define_up_to(job, each.span.start);
                 job.replace(each.span, &[new]);
             }
         }
+        define_up_to(job, u32::MAX);
     }
 
     /// Puts the block `edge` on the normal edge of the `invoke` at `at`, and gives the block that

@@ -29,7 +29,7 @@ impl List<'_> {
 
     /// Whether anything stands where this operand did.
     fn survives(self, param: usize) -> bool {
-        self.lowering.params[param] != Passing::Ignore
+        !self.lowering.params[param].is_ignored()
             || self.padding(param).is_some()
             || self.block_after(param).is_some()
     }

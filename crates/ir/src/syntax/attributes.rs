@@ -3,8 +3,11 @@
 use eightbyte_report::Span;
 
 use super::cursor::{Cursor, Parsed};
-use super::lexer::{Kind, span};
+use super::lexer::{Kind, number_of, span};
 use super::types::{Ty, TypeTable};
+
+/// LLVM splits a vector argument that is wider than this attribute allows.
+pub(crate) const VECTOR_WIDTH: &str = "\"min-legal-vector-width\"";
 
 /// The attributes of a value that bear on how it travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,6 +145,11 @@ impl<'a> Attribute<'a> {
         Ok(Self { kind: first.kind, name, argument: inner.unwrap_or(argument), span })
     }
 
+    /// The number of a reference such as `#0`.
+    pub fn group(&self) -> Option<u32> {
+        number_of(self.name.strip_prefix('#')?)
+    }
+
     /// The attributes in a span that the reader has been through.
     pub fn all(text: &'a str, range: Span) -> impl Iterator<Item = Self> {
         let mut cursor = (range.start < range.end).then(|| Cursor::within(text, range));
@@ -163,6 +171,12 @@ pub(crate) enum Trait {
     StackCall,
     /// `"referenced-indirectly"` or `"invoke_simd_target"`.
     ReachedFromOutside,
+    /// `"target-cpu"` or `"target-features"`.
+    Processor,
+    /// An attribute that may become false when the signature changes.
+    Fragile,
+    /// WebAssembly's mark of a function that C declares as `f()`.
+    NoPrototype,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -176,6 +190,19 @@ impl Traits {
             "alwaysinline" => Trait::AlwaysInline,
             "\"visaStackCall\"" => Trait::StackCall,
             "\"referenced-indirectly\"" | "\"invoke_simd_target\"" => Trait::ReachedFromOutside,
+            "\"target-cpu\"" | "\"target-features\"" => Trait::Processor,
+            "memory"
+            | "readnone"
+            | "readonly"
+            | "writeonly"
+            | "speculatable"
+            | "inaccessiblememonly"
+            | "argmemonly"
+            | "inaccessiblemem_or_argmemonly"
+            | "allocsize"
+            | "!callback"
+            | VECTOR_WIDTH => Trait::Fragile,
+            "\"no-prototype\"" => Trait::NoPrototype,
             _ => return Self::default(),
         };
         Self(1 << found as u8)

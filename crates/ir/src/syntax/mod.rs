@@ -13,7 +13,7 @@ mod opcode;
 mod signature;
 mod types;
 
-pub(crate) use attributes::{Attribute, Attributes, Flag, Trait};
+pub(crate) use attributes::{Attribute, Attributes, Flag, Trait, Traits, VECTOR_WIDTH};
 pub(crate) use body::Instruction;
 pub(crate) use cursor::{Cursor, Parsed};
 pub use lexer::quoted;

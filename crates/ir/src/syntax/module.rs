@@ -49,6 +49,8 @@ pub(crate) struct Tree {
     group_traits: FxHashMap<u32, Traits>,
     /// The names of the variables, aliases and indirect functions.
     pub globals: Vec<Span>,
+    /// The numbers of the groups that heads refer to.
+    pub(super) group_references: Vec<u32>,
     pub use_list_orders: Vec<Span>,
     pub triple: Option<Setting>,
     pub data_layout: Option<Setting>,
@@ -76,7 +78,11 @@ impl Tree {
         let mut parser =
             Parser { cursor, tree: Self::default(), ident_nodes: None, strings: Vec::new() };
         // A vector that has to grow touches its memory twice.
-        parser.tree.instructions.reserve((text.len() / 24).min(1 << 22));
+        let length = text.len().min(1 << 25);
+        parser.tree.instructions.reserve(length / 24);
+        parser.tree.operands.reserve(length / 24);
+        parser.tree.calls.reserve(length / 128);
+        parser.tree.functions.reserve(length / 128);
         parser.module();
         parser.finish()
     }
@@ -108,30 +114,14 @@ impl Tree {
         slice(&self.va_args, &function.va_args)
     }
 
-    /// The contents of the group that an attribute such as `#0` refers to.
-    pub fn group(&self, attribute: &Attribute) -> Option<Span> {
-        let number = number_of(attribute.name.strip_prefix('#')?)?;
-        self.groups.get(&number).copied()
+    pub fn groups_of(&self, head: &Head) -> &[u32] {
+        slice(&self.group_references, &head.groups)
     }
 
-    pub fn traits(&self, text: &str, head: &Head) -> Traits {
-        let traits =
-            |attribute: Attribute| match attribute.name.strip_prefix('#').and_then(number_of) {
-                Some(group) => self.group_traits.get(&group).copied().unwrap_or_default(),
-                None => Traits::of(&attribute),
-            };
-        Attribute::all(text, head.suffix).map(traits).fold(Traits::default(), Traits::with)
-    }
-
-    /// A function's or a call's attributes, with the groups opened.
-    pub fn function_attributes<'a>(
-        &'a self,
-        text: &'a str,
-        head: &Head,
-    ) -> impl Iterator<Item = Attribute<'a>> + use<'a> {
-        Attribute::all(text, head.suffix).flat_map(move |attribute| {
-            Attribute::all(text, self.group(&attribute).unwrap_or(attribute.span))
-        })
+    /// Those of a function's or a call's attributes, with the groups opened.
+    pub fn traits(&self, head: &Head) -> Traits {
+        let groups = self.groups_of(head).iter().filter_map(|group| self.group_traits.get(group));
+        groups.copied().fold(head.traits, Traits::with)
     }
 }
 
@@ -266,6 +256,9 @@ impl Parser<'_> {
         let start = self.cursor.last_end;
         let mut traits = Traits::default();
         while !self.cursor.at(b'}') && !self.cursor.at_entity() {
+            if self.cursor.token.kind == Kind::Group {
+                return self.cursor.error("an attribute group cannot be used here".to_owned());
+            }
             traits = traits.with(Traits::of(&Attribute::parse(&mut self.cursor)?));
         }
         self.tree.group_traits.insert(number, traits);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use eightbyte_report::Span;
 
-use super::attributes::{Attribute, Attributes};
+use super::attributes::{Attribute, Attributes, Traits};
 use super::cursor::{Cursor, Parsed};
 use super::lexer::{Kind, Token, demangled_name_end, span};
 use super::module::Parser;
@@ -65,6 +65,10 @@ pub(crate) struct Head {
     pub list_end: u32,
     /// The function attributes and, on a function, its other clauses.
     pub suffix: Span,
+    /// Those of the attributes that stand there themselves.
+    pub traits: Traits,
+    /// Indices into the tree's references to groups.
+    pub(super) groups: Range<u32>,
     /// The address space of the function's code.
     pub address_space: u32,
 }
@@ -107,7 +111,7 @@ impl Parser<'_> {
             if self.cursor.word() == "addrspace" {
                 head.address_space = parse_address_space(&mut self.cursor)?;
             } else {
-                Attribute::parse(&mut self.cursor)?;
+                self.function_attribute(&mut head)?;
             }
         }
         head.suffix = self.cursor.since(head.list_end);
@@ -131,10 +135,18 @@ impl Parser<'_> {
         self.name_and_operands(&mut head, List::Arguments)?;
         self.apply_function_type(&mut head)?;
         while self.at_call_attribute() {
-            Attribute::parse(&mut self.cursor)?;
+            self.function_attribute(&mut head)?;
         }
         head.suffix = self.cursor.since(head.list_end);
         Ok(Call { head, tail, keyword, instruction })
+    }
+
+    fn function_attribute(&mut self, head: &mut Head) -> Parsed<()> {
+        let attribute = Attribute::parse(&mut self.cursor)?;
+        head.traits = head.traits.with(Traits::of(&attribute));
+        self.tree.group_references.extend(attribute.group());
+        head.groups.end = self.tree.group_references.len() as u32;
+        Ok(())
     }
 
     fn at_call_attribute(&self) -> bool {
@@ -157,7 +169,9 @@ impl Parser<'_> {
         let arguments = self.tree.operands(head);
         let count_fits =
             arguments.len() == params.len() || *variadic && arguments.len() > params.len();
-        if !count_fits || arguments.iter().zip(params).any(|(argument, &ty)| argument.ty != ty) {
+        if !count_fits
+            || arguments.iter().zip(params.iter()).any(|(argument, &ty)| argument.ty != ty)
+        {
             let message = "the arguments of this call do not match its function type";
             return Err(Box::new(eightbyte_report::Diagnostic::error(head.type_span, message)));
         }
@@ -173,16 +187,17 @@ impl Parser<'_> {
         let mut result_attributes = Attributes::default();
         loop {
             let word = self.cursor.word();
-            if is_convention(word) {
+            if !matches!(self.cursor.token.kind, Kind::Word | Kind::String | Kind::Metadata)
+                || is_type_word(word)
+            {
+                break;
+            } else if is_convention(word) {
                 let attribute = Attribute::parse(&mut self.cursor)?;
                 let is_c = matches!((word, attribute.argument), ("ccc" | "cc0", _) | ("cc", "0"));
                 convention = (!is_c).then_some(attribute.span);
             } else if word == "addrspace" {
                 address_space = parse_address_space(&mut self.cursor)?;
-            } else if matches!(self.cursor.token.kind, Kind::Word | Kind::String | Kind::Metadata)
-                && !is_type_word(word)
-                && !self.cursor.at_entity()
-            {
+            } else if !self.cursor.at_entity() {
                 result_attributes.parse_one(&mut self.cursor, &mut self.tree.types)?;
             } else {
                 break;
@@ -190,6 +205,7 @@ impl Parser<'_> {
         }
         let prefix = self.cursor.since(start);
         let (result, type_span) = self.tree.types.parse_spanned(&mut self.cursor)?;
+        let references = self.tree.group_references.len() as u32;
         Ok(Head {
             prefix,
             convention,
@@ -202,6 +218,8 @@ impl Parser<'_> {
             fixed: None,
             list_end: 0,
             suffix: Span::default(),
+            traits: Traits::default(),
+            groups: references..references,
             address_space,
         })
     }

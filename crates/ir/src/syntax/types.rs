@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::slice;
+use std::sync::Arc;
 
 use eightbyte_abi::Names;
 use eightbyte_report::Span;
@@ -20,6 +21,20 @@ impl Ty {
     pub const VOID: Self = Self(0);
     pub const POINTER: Self = Self(1);
     pub const BYTE: Self = Self(2);
+
+    /// The types that every table starts with.
+    fn common(word: &str) -> Option<Self> {
+        Some(match word {
+            "void" => Self::VOID,
+            "i8" => Self::BYTE,
+            "i16" => Self(3),
+            "i32" => Self(4),
+            "i64" => Self(5),
+            "float" => Self(6),
+            "double" => Self(7),
+            _ => return None,
+        })
+    }
 
     pub fn index(self) -> usize {
         self.0 as usize
@@ -50,11 +65,11 @@ pub(crate) enum Type {
     },
     Struct {
         packed: bool,
-        fields: Box<[Ty]>,
+        fields: Arc<[Ty]>,
     },
     Function {
         result: Ty,
-        params: Box<[Ty]>,
+        params: Arc<[Ty]>,
         variadic: bool,
     },
     /// An index into the table's names.
@@ -64,7 +79,7 @@ pub(crate) enum Type {
 #[derive(Clone, Debug)]
 pub(crate) struct NamedType {
     /// With its sigil and any quotes.
-    pub spelling: Box<str>,
+    pub spelling: Arc<str>,
     ty: Ty,
     pub is_defined: bool,
     /// Absent if the type is opaque or never defined.
@@ -84,21 +99,11 @@ pub(crate) struct TypeTable {
 }
 
 fn keyword(word: &str) -> Option<&'static str> {
-    const KEYWORDS: [&str; 12] = [
-        "double",
-        "float",
-        "half",
-        "bfloat",
-        "x86_fp80",
-        "fp128",
-        "ppc_fp128",
-        "label",
-        "metadata",
-        "token",
-        "x86_mmx",
-        "x86_amx",
-    ];
-    KEYWORDS.into_iter().find(|&keyword| keyword == word)
+    macro_rules! one_of {
+        ($($keyword:literal)*) => { match word { $($keyword => Some($keyword),)* _ => None } };
+    }
+    one_of!("double" "float" "half" "bfloat" "x86_fp80" "fp128" "ppc_fp128"
+        "label" "metadata" "token" "x86_mmx" "x86_amx")
 }
 
 fn int_width(word: &str) -> Option<u32> {
@@ -123,7 +128,11 @@ impl Default for TypeTable {
         };
         table.intern(Type::Void);
         table.intern(Type::Pointer { address_space: 0, pointee: None });
-        table.intern(Type::Int(8));
+        for bits in [8, 16, 32, 64] {
+            table.intern(Type::Int(bits));
+        }
+        table.intern(Type::Keyword("float"));
+        table.intern(Type::Keyword("double"));
         table
     }
 }
@@ -282,8 +291,9 @@ impl TypeTable {
                 0 => return Ok(Ty::POINTER),
                 address_space => Type::Pointer { address_space, pointee: None },
             }
-        } else if cursor.eat_word("void") {
-            return Ok(Ty::VOID);
+        } else if let Some(ty) = Ty::common(word) {
+            cursor.bump();
+            return Ok(ty);
         } else if cursor.eat_word("target") {
             cursor.skip_item()?;
             Type::Extension(cursor.text[cursor.since(start).range()].into())
@@ -310,7 +320,7 @@ impl TypeTable {
 
     fn parse_struct(&mut self, cursor: &mut Cursor, packed: bool, depth: u32) -> Parsed<Type> {
         cursor.bump();
-        let mut fields = Vec::new();
+        let mut fields = Vec::with_capacity(8);
         while !cursor.eat(b'}') {
             if !fields.is_empty() && !cursor.eat(b',') {
                 return cursor.expected("`,` or `}`");
