@@ -111,7 +111,10 @@ fn lower(args: Lower) -> Result<Outcome, String> {
     if let (Some(damage), Language::Llvm) = (damage, analysis.assumptions().language) {
         return Err(damage);
     }
-    let (lowering, diagnostics) = analysis.lower();
+    let (lowering, diagnostics) = match args.format {
+        IrFormat::Ll => analysis.lower_text(),
+        IrFormat::Html => analysis.lower(),
+    };
     messages::print(&analysis, &analysis.locate(diagnostics));
     let Some(lowering) = lowering else { return Ok(Outcome::InputHasErrors) };
     stream(args.output.as_deref(), |sink| match args.format {

@@ -25,7 +25,7 @@ const RUST: &str =
     "This is a Rust function: rustc's own convention chose these wire types, not C's.";
 const IF_LOWERED: &str = "If this fragment is a compiler's output, lowered already";
 
-const GIVEN: Rule = Rule::new("the file of plans has it so", "The given plans");
+const GIVEN: Rule = Rule::new("the given plan asks for this", "The given plans");
 
 pub(crate) struct IrInput {
     pub module: Module,
@@ -79,7 +79,7 @@ impl IrInput {
         let header = self.header();
         let mut answerer = Answerer {
             module: &self.module,
-            exports: self.exports(),
+            applied: if self.module.has_plans() { &self.exports().applied } else { &[] },
             reading: self.module.reading().0,
             planner: Planner::new(&self.module, header.as_ref()),
             wire_types: Types::new(self.module.types().target().clone()),
@@ -97,7 +97,8 @@ impl IrInput {
 
 struct Answerer<'a> {
     module: &'a Module,
-    exports: &'a Exports,
+    /// By function, where a file of plans decides.
+    applied: &'a [Option<Result<Plan, Diagnostic>>],
     reading: Option<Reading>,
     planner: Planner<'a>,
     /// The types of values as they are written.
@@ -122,7 +123,7 @@ impl Answerer<'_> {
         }
         let wire = function.written.as_ref().map_err(Clone::clone)?;
         // A prototype or a plan can tell two functions of one IR type apart.
-        let is_plain = self.planner.prototype(index).is_none() && self.exports.applied.is_empty();
+        let is_plain = self.planner.prototype(index).is_none() && self.applied.is_empty();
         let key = function.naive.as_ref().ok().filter(|_| is_plain);
         let is_alike = |other: &Function| {
             (&other.written, &other.target, &other.kind)
@@ -153,7 +154,7 @@ impl Answerer<'_> {
         if self.reading == Some(Reading::Lowered) || function.kind == FunctionKind::Rust {
             return written.map_err(|cause| refuse(function, cause));
         }
-        let mut expected = match self.exports.applied.get(index).cloned().flatten() {
+        let mut expected = match self.applied.get(index).cloned().flatten() {
             Some(plan) => self.as_planned(function, plan?)?,
             None if wire.params.iter().any(|param| matches!(param.role, Role::InAlloca { .. })) => {
                 return written.map_err(|cause| refuse(function, cause));

@@ -24,17 +24,28 @@ pub struct Lowering {
 /// A module, if one could be written, and what came up on the way.
 pub(crate) type Attempt = (Option<Lowering>, Vec<Diagnostic>);
 
-/// Which modules of a header are wanted.
+/// How much of a [`Lowering`] is wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sides {
-    After,
-    BeforeAndAfter,
+enum Wanted {
+    Text,
+    Marks,
+    /// For a header, also the module before lowering.
+    Comparison,
 }
 
 impl Analysis {
     /// The module that follows the C convention, if there is no error, and all diagnostics.
     pub fn lower(&self) -> (Option<Lowering>, Vec<Diagnostic>) {
-        let (lowering, further) = self.attempt(Sides::After);
+        self.lower_to(Wanted::Marks)
+    }
+
+    /// Like [`Self::lower`] but quicker: the marks may be left out.
+    pub fn lower_text(&self) -> (Option<Lowering>, Vec<Diagnostic>) {
+        self.lower_to(Wanted::Text)
+    }
+
+    fn lower_to(&self, wanted: Wanted) -> (Option<Lowering>, Vec<Diagnostic>) {
+        let (lowering, further) = self.attempt(wanted);
         let diagnostics = self.diagnostics_with(further);
         let failed = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         (lowering.filter(|_| !failed), diagnostics)
@@ -42,12 +53,13 @@ impl Analysis {
 
     /// For C with errors, this still declares the functions that they do not affect.
     pub(crate) fn attempt_lowering(&self) -> Attempt {
-        self.attempt(Sides::BeforeAndAfter)
+        self.attempt(Wanted::Comparison)
     }
 
-    fn attempt(&self, sides: Sides) -> Attempt {
+    fn attempt(&self, wanted: Wanted) -> Attempt {
+        let lower = if wanted == Wanted::Text { ir::lower_text } else { ir::lower };
         match &self.input {
-            Input::C(unit) => self.declare(unit, sides),
+            Input::C(unit) => self.declare(unit, wanted),
             Input::Ir(_)
                 if self
                     .diagnostics
@@ -56,7 +68,7 @@ impl Analysis {
             {
                 (None, Vec::new())
             }
-            Input::Ir(input) => match ir::lower(&input.module, input.header().as_ref()) {
+            Input::Ir(input) => match lower(&input.module, input.header().as_ref()) {
                 Ok(lowered) => self.renumbered(lowered, None, &|function, value| {
                     (function, ir_input::reported_value(&input.module.functions()[function], value))
                 }),
@@ -90,7 +102,7 @@ impl Analysis {
         choices.into_iter().find(|choice| !choice.is_empty()).unwrap_or_default()
     }
 
-    fn declare(&self, unit: &Unit, sides: Sides) -> Attempt {
+    fn declare(&self, unit: &Unit, wanted: Wanted) -> Attempt {
         let prototype = |index: usize| Some((index, c_input::prototype(&unit.functions[index])?));
         let (indices, prototypes): (Vec<_>, Vec<_>) =
             self.declared(unit).into_iter().filter_map(prototype).unzip();
@@ -99,8 +111,15 @@ impl Analysis {
         let (header, request) =
             (Header { types: &unit.types, prototypes: &prototypes }, &self.request);
         let declared = self.given_plans().map_err(|error| vec![error]).and_then(|plans| {
-            let naive = sides == Sides::BeforeAndAfter;
-            let wishes = Wishes { stubs: request.stubs, llvm: request.llvm, plans, remarks, naive };
+            let naive = wanted == Wanted::Comparison;
+            let wishes = Wishes {
+                stubs: request.stubs,
+                llvm: request.llvm,
+                plans,
+                remarks,
+                naive,
+                only_text: wanted == Wanted::Text,
+            };
             ir::declare_with(&header, unit.types.target(), wishes)
         });
         match declared {

@@ -275,6 +275,10 @@ impl Module {
         self.reading.0 == Some(Reading::Lowered)
     }
 
+    pub fn has_plans(&self) -> bool {
+        self.plans.is_some()
+    }
+
     pub fn is_for_igc(&self) -> bool {
         self.target().arch == Arch::Igc
     }

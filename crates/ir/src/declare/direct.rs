@@ -9,7 +9,7 @@ use eightbyte_abi::{
 use eightbyte_report::{Diagnostic, Mark, Severity, SlotKind, ValueRef};
 
 use super::names::ValueNames;
-use super::{Declared, Outline, preamble};
+use super::{Declared, Outline, preamble, too_large};
 use crate::planner::Prototype;
 use crate::rewrite::{Lowered, abi_flag};
 use crate::syntax::{Tree, quoted};
@@ -18,8 +18,7 @@ use crate::syntax::{Tree, quoted};
 const BYTES_PER_VALUE: usize = 72;
 
 pub(super) fn declare(outline: &Outline, with_naive: bool) -> Result<Declared, Vec<Diagnostic>> {
-    let values: usize = outline.prototypes.iter().map(|it| it.0.signature.params.len() + 1).sum();
-    let mut text = String::with_capacity(512 + values * BYTES_PER_VALUE);
+    let mut text = String::with_capacity(512 + outline.value_count() * BYTES_PER_VALUE);
     preamble::write(outline, &mut text);
     text.push_str(if outline.prototypes.is_empty() { "" } else { "\n" });
     let mut naive = with_naive.then(|| Writer::new(outline, text.clone()));
@@ -46,9 +45,7 @@ pub(super) fn declare(outline: &Outline, with_naive: bool) -> Result<Declared, V
     text.push('\n');
     text.extend(outline.target.abi_name.map(|name| abi_flag(name, 0, "\n")));
     text.extend([Tree::MARKER, " = !{}\n"]);
-    if u32::try_from(text.len()).is_err() {
-        errors.push(Diagnostic::new(Severity::Error, None, "the module is larger than 4 GiB"));
-    }
+    errors.extend(too_large(&text));
     if !errors.is_empty() {
         return Err(errors);
     }

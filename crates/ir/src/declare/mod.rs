@@ -3,6 +3,7 @@
 //! A declaration has no code, so [`direct`] writes it straight from its plan. Stubs and given plans
 //! need the rewriter, for which [`rewritten`] makes a naive module first.
 
+mod batches;
 mod direct;
 mod names;
 mod preamble;
@@ -50,6 +51,8 @@ pub struct Wishes {
     pub remarks: Vec<Option<String>>,
     /// Whether the module before lowering is wanted too.
     pub naive: bool,
+    /// Whether marks may be left out.
+    pub only_text: bool,
 }
 
 /// Like [`declare`], with more to choose.
@@ -96,6 +99,10 @@ struct Outline<'a> {
 }
 
 impl Outline<'_> {
+    fn value_count(&self) -> usize {
+        self.prototypes.iter().map(|it| it.0.signature.params.len() + 1).sum()
+    }
+
     fn write_remark(&self, out: &mut String, index: u32) {
         if let Some(Some(remark)) = self.remarks.get(index as usize) {
             remark.split(['\n', '\r']).for_each(|line| out.extend(["; ", line, "\n"]));
@@ -122,6 +129,12 @@ fn write_features(out: &mut String, features: Option<&str>) {
 fn value_types(types: &Types, prototype: &Prototype) -> impl Iterator<Item = TypeId> {
     let result = Some(prototype.signature.result).filter(|&ty| types.plain_kind(ty) != Kind::Void);
     prototype.signature.params.iter().copied().chain(result)
+}
+
+/// Every position in the text has to fit a mark.
+fn too_large(text: &str) -> Option<Diagnostic> {
+    let error = |_| Diagnostic::new(Severity::Error, None, "the module is larger than 4 GiB");
+    u32::try_from(text.len()).err().map(error)
 }
 
 fn check_layouts(Header { types, prototypes }: &Header) -> Result<(), Vec<Diagnostic>> {

@@ -6,14 +6,25 @@ use eightbyte_abi::{Pointers, Wire, WireStruct};
 use rustc_hash::FxHashSet;
 
 use super::{Outline, value_types};
+use crate::planner::Prototype;
 
 pub(super) fn write(outline: &Outline, out: &mut String) {
-    let Outline { types, target, .. } = outline;
-    let (layout, triple) = (target.data_layout().as_str(), target.triple());
+    write_settings(outline, out);
+    write_structs(outline, &outline.prototypes, out);
+}
+
+/// Two lines.
+pub(super) fn write_settings(outline: &Outline, out: &mut String) {
+    let (layout, triple) = (outline.target.data_layout().as_str(), outline.target.triple());
     out.extend(["target datalayout = \"", layout, "\"\ntarget triple = \"", triple, "\"\n"]);
+}
+
+/// The structs that these prototypes pass.
+pub(super) fn write_structs(outline: &Outline, prototypes: &[(&Prototype, u32)], out: &mut String) {
+    let types = outline.types;
     let mut structs =
         Structs { out, pointers: outline.dialect.pointers(), defined: FxHashSet::default() };
-    for (prototype, _) in &outline.prototypes {
+    for (prototype, _) in prototypes {
         value_types(types, prototype).for_each(|ty| structs.define(types.memory_type(ty)));
     }
 }

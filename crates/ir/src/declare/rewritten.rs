@@ -7,13 +7,13 @@ use eightbyte_report::plan::{self, Plans};
 use eightbyte_report::{Diagnostic, Severity, Span};
 use rustc_hash::FxHashMap;
 
+use super::batches::{Joined, batch_size};
 use super::names::ValueNames;
 use super::stubs::{Form, List, Slot, Slots};
-use super::{Declared, Outline, Wishes, preamble};
+use super::{Declared, Outline, Wishes, preamble, too_large};
 use crate::module::{Module, Options, Origin, Reading, read_from};
 use crate::planner::{Header, Prototype, is_non_trivial, symbol};
-use crate::rewrite::lower;
-use crate::slot_at;
+use crate::rewrite::{Lowered, lower, lower_text};
 use crate::syntax::quoted;
 
 /// The declaration, the caller, the callee and the body.
@@ -23,45 +23,33 @@ const FUNCTIONS_WITH_STUBS: usize = 4;
 pub(super) fn declare(
     outline: &Outline,
     symbols: Names,
-    &Wishes { stubs, llvm, .. }: &Wishes,
-    mut plans: Option<Plans>,
+    wishes: &Wishes,
+    plans: Option<Plans>,
 ) -> Result<Declared, Vec<Diagnostic>> {
+    let names = ValueNames::new(&outline.types.names);
     let mut writer = Writer {
         outline,
-        has_stubs: stubs,
+        wishes,
         symbols,
-        names: ValueNames::new(&outline.types.names),
-        forms: Vec::new(),
+        names,
+        forms: FxHashMap::default(),
         text: String::new(),
     };
-    preamble::write(outline, &mut writer.text);
-    // What the module's functions are bound to: each prototype, and then that of its callee stub.
-    let mut bound = Vec::new();
-    for &(prototype, index) in &outline.prototypes {
-        writer.text.push_str(if stubs || bound.is_empty() { "\n" } else { "" });
-        let callee = writer.prototype(prototype, index);
-        bound.push(prototype.clone());
-        bound.extend(callee.map(|symbol| Prototype { symbol, ..prototype.clone() }));
+    let (all, size) = (&outline.prototypes, batch_size(outline.prototypes.len()));
+    if plans.is_some() || wishes.naive || all.len() <= size {
+        let (lowered, _) = writer.lower(all, plans)?;
+        return Ok(Declared { naive: writer.text, lowered });
     }
-    plans.iter_mut().filter(|_| stubs).for_each(|plans| plan_callee_stubs(plans, &bound));
-    let naive = writer.text;
-    let options = Options {
-        target: Some(outline.target.clone()),
-        assume: Some(Reading::Naive),
-        llvm,
-        plans,
-        ..Options::default()
-    };
-    let header = Header { types: outline.types, prototypes: &bound };
-    let module = read_from(Origin::Header, naive.clone(), &options);
-    let mut lowered =
-        lower(&module, Some(&header)).map_err(|errors| for_user(errors, &module, stubs))?;
-    lowered.diagnostics = for_user(lowered.diagnostics, &module, stubs);
-    let share = if stubs { FUNCTIONS_WITH_STUBS } else { 1 };
-    for mark in &mut lowered.marks {
-        mark.function = mark.function.map(|at| outline.prototypes[at as usize / share].1);
+    let (mut joined, mut errors) = (Joined::default(), Vec::new());
+    for batch in all.chunks(size) {
+        match writer.lower(batch, None) {
+            Ok((lowered, structs)) => joined.add(outline, lowered, structs),
+            Err(more) => errors.extend(more),
+        }
     }
-    Ok(Declared { naive, lowered })
+    let lowered = joined.finish();
+    errors.extend(too_large(&lowered.text));
+    if errors.is_empty() { Ok(Declared { naive: String::new(), lowered }) } else { Err(errors) }
 }
 
 /// The positions are in text that the user has not seen, and a callee stub only repeats what is
@@ -95,18 +83,60 @@ fn plan_callee_stubs(plans: &mut Plans, bound: &[Prototype]) {
 
 struct Writer<'a> {
     outline: &'a Outline<'a>,
-    has_stubs: bool,
+    wishes: &'a Wishes,
     symbols: Names,
     names: ValueNames<'a>,
-    /// By C type.
-    forms: Vec<Option<Rc<Form>>>,
+    forms: FxHashMap<TypeId, Rc<Form>>,
     text: String,
 }
 
 impl<'a> Writer<'a> {
+    /// The module for these prototypes, and the length of its structs' definitions.
+    fn lower(
+        &mut self,
+        prototypes: &[(&Prototype, u32)],
+        mut plans: Option<Plans>,
+    ) -> Result<(Lowered, usize), Vec<Diagnostic>> {
+        let (outline, &Wishes { stubs, llvm, only_text, .. }) = (self.outline, self.wishes);
+        self.text.clear();
+        preamble::write_settings(outline, &mut self.text);
+        let settings = self.text.len();
+        preamble::write_structs(outline, prototypes, &mut self.text);
+        let structs = self.text.len() - settings;
+        let bound = self.functions(prototypes);
+        plans.iter_mut().filter(|_| stubs).for_each(|plans| plan_callee_stubs(plans, &bound));
+        let (target, assume) = (Some(outline.target.clone()), Some(Reading::Naive));
+        let options = Options { target, assume, llvm, plans, ..Options::default() };
+        let module = read_from(Origin::Header, std::mem::take(&mut self.text), &options);
+        let lower = if only_text { lower_text } else { lower };
+        let mut lowered =
+            lower(&module, Some(&Header { types: outline.types, prototypes: &bound }))
+                .map_err(|errors| for_user(errors, &module, stubs))?;
+        lowered.diagnostics = for_user(lowered.diagnostics, &module, stubs);
+        let share = if stubs { FUNCTIONS_WITH_STUBS } else { 1 };
+        for mark in &mut lowered.marks {
+            mark.function = mark.function.map(|at| prototypes[at as usize / share].1);
+        }
+        self.text = module.text;
+        Ok((lowered, structs))
+    }
+
+    /// Gives what the functions are bound to: each prototype, and then that of its callee stub.
+    fn functions(&mut self, prototypes: &[(&Prototype, u32)]) -> Vec<Prototype> {
+        let mut bound = Vec::new();
+        for &(prototype, index) in prototypes {
+            self.text.push_str(if self.wishes.stubs || bound.is_empty() { "\n" } else { "" });
+            let callee = self.prototype(prototype, index);
+            bound.push(prototype.clone());
+            bound.extend(callee.map(|symbol| Prototype { symbol, ..prototype.clone() }));
+        }
+        self.forms.clear();
+        bound
+    }
+
     /// Writes one prototype, and gives the symbol of its callee stub.
     fn prototype(&mut self, prototype: &Prototype, index: u32) -> Option<String> {
-        self.names.enter(prototype, self.has_stubs);
+        self.names.enter(prototype, self.wishes.stubs);
         let slots = self.slots(prototype, prototype.target.as_ref().unwrap_or(self.outline.target));
         let (name, has_names) =
             (quoted(&prototype.symbol), prototype.param_names.iter().any(Option::is_some));
@@ -118,7 +148,7 @@ impl<'a> Writer<'a> {
         let is_unprototyped = slots.is_variadic && prototype.signature.is_unprototyped;
         self.outline.write_attributes(&mut self.text, is_unprototyped, slots.features.as_deref());
         self.text.push('\n');
-        self.has_stubs.then(|| {
+        self.wishes.stubs.then(|| {
             let [caller, callee, body] = ["_caller", "_callee", "_body"]
                 .map(|role| self.new_symbol([symbol(&prototype.symbol), role].concat()));
             slots.write_caller(&mut self.text, &quoted(&caller), &name);
@@ -150,19 +180,21 @@ impl<'a> Writer<'a> {
         Slots {
             params: signature.params.iter().enumerate().map(|(i, &ty)| slot(ty, Some(i))).collect(),
             result: has_result.then(|| slot(signature.result, None)),
-            is_variadic: signature.variadic && !(self.has_stubs && is_called_plainly),
+            is_variadic: signature.variadic && !(self.wishes.stubs && is_called_plainly),
             features: target.register_features(),
         }
     }
 
     fn form(&mut self, ty: TypeId) -> Rc<Form> {
-        let known = slot_at(&mut self.forms, ty.0 as usize).take();
-        let form = known.unwrap_or_else(|| Rc::new(self.new_form(ty)));
-        self.forms[ty.0 as usize].insert(form).clone()
+        let (outline, has_stubs) = (self.outline, self.wishes.stubs);
+        self.forms
+            .entry(ty)
+            .or_insert_with(|| Rc::new(Self::new_form(outline, ty, has_stubs)))
+            .clone()
     }
 
-    fn new_form(&self, ty: TypeId) -> Form {
-        let Outline { types, dialect, .. } = self.outline;
+    fn new_form(outline: &Outline, ty: TypeId, has_stubs: bool) -> Form {
+        let Outline { types, dialect, .. } = outline;
         let (wire, mut text) = (types.value_type(ty), String::new());
         wire.spell(&mut text, dialect.pointers());
         let stored = match (types.underlying_kind(ty), &wire) {
@@ -177,7 +209,7 @@ impl<'a> Writer<'a> {
             ty: text,
             stored,
             align: types.layout(ty).map_or(1, |layout| layout.align),
-            is_pinned: self.has_stubs && is_non_trivial(types, ty),
+            is_pinned: has_stubs && is_non_trivial(types, ty),
             widening: if is_signed { "sext" } else { "zext" },
         }
     }

@@ -4,7 +4,6 @@
 //! `f_caller` calls `f`, and `f_callee`, which has the signature of `f`, calls `f_body`.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 use std::rc::Rc;
 
 use super::write_features;
@@ -32,30 +31,68 @@ pub(super) struct Slot<'a> {
     pub is_address: bool,
 }
 
+/// Appends each part.
+macro_rules! put {
+    ($out:expr, $($part:expr),*) => {{ $($part.put($out);)* }};
+}
+
+trait Part {
+    fn put(&self, out: &mut String);
+}
+
+impl Part for str {
+    #[inline]
+    fn put(&self, out: &mut String) {
+        out.push_str(self);
+    }
+}
+
+impl Part for u64 {
+    fn put(&self, out: &mut String) {
+        out.push_str(itoa::Buffer::new().format(*self));
+    }
+}
+
+/// A slot's name with a suffix.
+#[derive(Clone, Copy)]
+struct Local<'a>(&'a str, &'a str);
+
+impl Part for Local<'_> {
+    fn put(&self, out: &mut String) {
+        let name = quoted(self.0);
+        match name.strip_suffix('"') {
+            Some(open) => put!(out, "%", open, self.1, "\""),
+            None => put!(out, "%", name, self.1),
+        }
+    }
+}
+
 impl Slot<'_> {
-    fn local(&self, suffix: &str) -> String {
-        let suffix = if self.is_address { "" } else { suffix };
-        format!("%{}", quoted(&[&self.name, suffix].concat()))
+    fn local(&self, suffix: &'static str) -> Local<'_> {
+        Local(&self.name, if self.is_address { "" } else { suffix })
     }
 
-    fn load(&self, out: &mut String, from: &str) {
+    fn load(&self, out: &mut String, from: &'static str) {
         let Form { ty, stored, pointer, align, .. } = &*self.form;
         let (value, from) = (self.local(".value"), self.local(from));
-        let loaded = if ty == stored { &value } else { &self.local(".stored") };
-        let _ = writeln!(out, "  {loaded} = load {stored}, {pointer} {from}, align {align}");
+        let loaded = if ty == stored { value } else { self.local(".stored") };
+        put!(
+            out, "  ", loaded, " = load ", stored, ", ", pointer, " ", from, ", align ", align,
+            "\n"
+        );
         if ty != stored {
-            let _ = writeln!(out, "  {value} = trunc {stored} {loaded} to {ty}");
+            put!(out, "  ", value, " = trunc ", stored, " ", loaded, " to ", ty, "\n");
         }
     }
 
-    fn store(&self, out: &mut String, value: &str, to: &str) {
+    fn store(&self, out: &mut String, value: &'static str, to: &'static str) {
         let Form { ty, stored, pointer, align, widening, .. } = &*self.form;
         let (value, to) = (self.local(value), self.local(to));
-        let wide = if ty == stored { &value } else { &self.local(".stored") };
+        let wide = if ty == stored { value } else { self.local(".stored") };
         if ty != stored {
-            let _ = writeln!(out, "  {wide} = {widening} {ty} {value} to {stored}");
+            put!(out, "  ", wide, " = ", widening, " ", ty, " ", value, " to ", stored, "\n");
         }
-        let _ = writeln!(out, "  store {stored} {wide}, {pointer} {to}, align {align}");
+        put!(out, "  store ", stored, " ", wide, ", ", pointer, " ", to, ", align ", align, "\n");
     }
 }
 
@@ -92,8 +129,8 @@ impl<'a> Slots<'a> {
             out.push_str(if slot.is_address { &slot.form.pointer } else { &slot.form.ty });
             match list {
                 List::Types => {}
-                List::Parameters => out.extend([" %", &quoted(&slot.name)]),
-                List::Arguments => out.extend([" ", &slot.local(".value")]),
+                List::Parameters => put!(out, " ", slot.local("")),
+                List::Arguments => put!(out, " ", slot.local(".value")),
             }
             separator = ", ";
         }
@@ -109,28 +146,34 @@ impl<'a> Slots<'a> {
         self.write_operands(out, list);
     }
 
-    fn addresses(&self, suffix: &str) -> String {
-        let mut list = String::new();
-        for slot in self.result.iter().chain(&self.params) {
-            let separator = if list.is_empty() { "" } else { ", " };
-            list.extend([separator, &slot.form.pointer, " ", &slot.local(suffix)]);
+    fn write_addresses(&self, out: &mut String, function: &str, suffix: &'static str) {
+        put!(out, "void @", function, "(");
+        for (index, slot) in self.result.iter().chain(&self.params).enumerate() {
+            put!(
+                out,
+                if index == 0 { "" } else { ", " },
+                slot.form.pointer,
+                " ",
+                slot.local(suffix)
+            );
         }
-        list
+        out.push(')');
     }
 
     pub fn write_caller(&self, out: &mut String, symbol: &str, function: &str) {
-        let _ = write!(out, "\ndefine void @{symbol}({})", self.addresses(""));
+        out.push_str("\ndefine ");
+        self.write_addresses(out, symbol, "");
         write_features(out, self.features.as_deref());
         out.push_str(" {\n");
         self.passed().for_each(|param| param.load(out, ""));
-        let assignment =
-            self.result.as_ref().map_or(String::new(), |result| result.local(".value") + " = ");
-        let _ = write!(out, "  {assignment}call {} ", self.result_type());
+        out.push_str("  ");
+        self.result.iter().for_each(|result| put!(out, result.local(".value"), " = "));
+        put!(out, "call ", self.result_type(), " ");
         if self.is_variadic {
             self.write_operands(out, List::Types);
             out.push(' ');
         }
-        out.extend(["@", function]);
+        put!(out, "@", function);
         self.write_operands(out, List::Arguments);
         out.push('\n');
         self.result.iter().for_each(|result| result.store(out, ".value", ""));
@@ -143,19 +186,19 @@ impl<'a> Slots<'a> {
         write_features(out, self.features.as_deref());
         out.push_str(" {\n");
         for slot in self.result.iter().chain(self.passed()) {
-            let (name, Form { stored, align, .. }) = (slot.local(".addr"), &*slot.form);
-            let _ = writeln!(out, "  {name} = alloca {stored}, align {align}");
+            let Form { stored, align, .. } = &*slot.form;
+            put!(out, "  ", slot.local(".addr"), " = alloca ", stored, ", align ", align, "\n");
         }
         self.passed().for_each(|param| param.store(out, "", ".addr"));
-        let _ = writeln!(out, "  call void @{body}({})", self.addresses(".addr"));
+        out.push_str("  call ");
+        self.write_addresses(out, body, ".addr");
+        out.push('\n');
         self.result.iter().for_each(|result| result.load(out, ".addr"));
-        let value = self
-            .result
-            .as_ref()
-            .map_or(String::new(), |result| format!(" {}", result.local(".value")));
-        let _ = writeln!(out, "  ret {}{value}\n}}", self.result_type());
+        put!(out, "  ret ", self.result_type());
+        self.result.iter().for_each(|result| put!(out, " ", result.local(".value")));
         // Weak, so that the module links as it is and a real body takes this one's place.
-        let _ =
-            writeln!(out, "\ndefine weak void @{body}({}) {{\n  ret void\n}}", self.addresses(""));
+        out.push_str("\n}\n\ndefine weak ");
+        self.write_addresses(out, body, "");
+        out.push_str(" {\n  ret void\n}\n");
     }
 }
