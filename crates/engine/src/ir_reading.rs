@@ -47,8 +47,7 @@ impl Analysis {
                     .iter()
                     .filter(|function| matches!(function.kind, Kind::External | Kind::Internal))
             };
-            let prototypes =
-                declared().filter_map(|function| c_input::prototype(function)).collect();
+            let prototypes = declared().filter_map(c_input::prototype).collect();
             let used: FxHashSet<_> =
                 module.functions().iter().map(|function| function.name.as_str()).collect();
             // Falling back on the IR's own types for these would be a guess.
