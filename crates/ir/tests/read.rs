@@ -49,7 +49,7 @@ fn readings() {
     check("declare { i64, i64 } @f(i64) #0", naive);
     let assumed = Options { assume: naive, ..Options::default() };
     assert_eq!(
-        read(&ident("clang version 22"), &assumed).reading(),
+        read(ident("clang version 22"), &assumed).reading(),
         (naive, "as requested".to_owned())
     );
 }
@@ -113,7 +113,7 @@ fn names_may_be_demangled_as_compiler_explorer_shows_them() {
 fn the_spelling_follows_the_text_and_then_the_option() {
     let check = |text: &str, llvm, expected: &str| {
         let module = read(
-            &format!("{text}\ndeclare [3 x i64] @f()"),
+            format!("{text}\ndeclare [3 x i64] @f()"),
             &Options { llvm, ..Options::default() },
         );
         let lowered = lower(&module, None).expect("no error").text;

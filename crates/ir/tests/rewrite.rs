@@ -54,7 +54,7 @@ fn a_lone_carriage_return_ends_a_comment() {
 #[test]
 fn the_gpu_fixture() {
     let igc = Options { target: Target::parse("igc").ok(), ..Options::default() };
-    let text = lower(&read(&fixture("gpu"), &igc), None).expect("no error").text;
+    let text = lower(&read(fixture("gpu"), &igc), None).expect("no error").text;
     if std::env::var_os("UPDATE_EXPECT").is_some() {
         std::fs::write("tests/fixtures/gpu.lowered.ll", &text).expect("writable");
     }
@@ -78,7 +78,7 @@ fn no_part_of_a_module_causes_a_panic() {
     let (igc, text) = (Options { target: Target::parse("igc").ok(), ..naive }, fixture("gpu"));
     let without = |cut| [&text[..cut], &text[cut + 1..]].concat();
     assert!(
-        (0..text.len()).filter(|&cut| lower(&read(&without(cut), &igc), None).is_err()).count()
+        (0..text.len()).filter(|&cut| lower(&read(without(cut), &igc), None).is_err()).count()
             > 300
     );
 }

@@ -116,7 +116,7 @@ fn the_flag_target_abi_is_read_and_written() {
     check_with(&soft, &on("riscv64-linux-gnu", &flag("lp64d")), &["@f(i64)", "!\"lp64\"}"]);
     let commented = on("riscv64-linux-gnu", "; !\"target-abi\", !\"lp64\"");
     assert_eq!(read(&commented, &Options::default()).target().float_abi, FloatAbi::Double);
-    let unknown = read(&on("riscv64-linux-gnu", &flag("lp64q")), &Options::default());
+    let unknown = read(on("riscv64-linux-gnu", &flag("lp64q")), &Options::default());
     assert_eq!(unknown.diagnostics()[0].message, "the ABI `lp64q` is not supported");
 }
 
