@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use eightbyte_abi::{Env, Os, RecordId, Symbol, Target};
+use eightbyte_abi::{Env, Os, RecordId, Symbol, Target, TypeId};
 use eightbyte_report::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
@@ -90,6 +90,9 @@ pub struct CxxFunction {
     pub parameters: String,
     /// The same without typedefs.
     pub canonical: String,
+    /// What else Microsoft's mangling holds: a member's access and kind, and the result's type.
+    /// Empty on other targets.
+    pub decoration: String,
     pub role: Role,
     pub is_pure: bool,
     /// Why the function has only its source name for a symbol.
@@ -135,10 +138,29 @@ pub struct Obstacle {
     pub provided: Vec<(RecordId, Cause)>,
 }
 
+/// A template with its arguments, or a plain class of the library.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pattern {
+    /// Qualified, and without the arguments.
+    pub name: String,
+    /// With the defaults, and with packs expanded.
+    pub arguments: Vec<TemplateArgument>,
+    /// A hash of the template's text, unless it is the library's.
+    pub digest: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TemplateArgument {
+    Type(TypeId),
+    Integer(i128),
+    Template(String),
+}
+
 /// What a unit keeps about its classes.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Summary {
     pub obstacles: FxHashMap<RecordId, Obstacle>,
     pub virtuals: FxHashMap<RecordId, Vec<String>>,
+    pub patterns: FxHashMap<RecordId, Pattern>,
     pub library: Option<Library>,
 }

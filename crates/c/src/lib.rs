@@ -30,12 +30,14 @@ mod token;
 mod unit;
 mod vocabulary;
 
-pub use cxx::{Cause, CxxFunction, Evidence, Library, Obstacle, Role, Subobject};
+pub use cxx::{
+    Cause, CxxFunction, Evidence, Library, Obstacle, Pattern, Role, Subobject, TemplateArgument,
+};
 use eightbyte_abi::Target;
 pub use options::{Dialect, Edition, Files, MacroOption, NoFiles, Options, Standard};
 pub use platform::Platform;
 use preprocess::{Language, Preprocessor};
-pub use unit::{EnumDecl, Function, Kind, Param, RecordDecl, Source, Unit, Variable};
+pub use unit::{EnumDecl, Function, Kind, Param, RecordDecl, Source, Unit, Variable, Visibility};
 
 /// Reads `text`, the contents of the file `name`, as clang would for `target`.
 ///

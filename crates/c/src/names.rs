@@ -85,8 +85,8 @@ keywords! {
     Restrict: "restrict-" "__restrict" "__restrict__";
     /// Qualifiers and specifiers that have no bearing on a call.
     Inert: "_Nonnull" "_Nullable" "_Nullable_result"
-        "_Null_unspecified" "__unaligned" "__w64" "_Noreturn" "_Thread_local" "__thread" "register"
-        "thread_local+";
+        "_Null_unspecified" "__unaligned" "__w64" "_Noreturn" "register";
+    ThreadLocal: "_Thread_local" "__thread" "thread_local+";
     Extension: "__extension__";
     Typedef: "typedef";
     Extern: "extern" "__private_extern__";

@@ -42,6 +42,9 @@ pub struct Options {
     pub pack_struct: Option<u32>,
     /// `-stdlib=`. Without it, C++ has the target's library.
     pub library: Option<Library>,
+    /// Also lay out the instances of templates that are only pointed to, and fill in
+    /// [`crate::Unit::pattern`].
+    pub all_instances: bool,
     /// Calls to explain, each written `NAME(TYPES)`.
     pub calls: Vec<String>,
 }

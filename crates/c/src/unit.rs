@@ -5,7 +5,7 @@ use eightbyte_report::{Diagnostic, Severity, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cxx::Summary;
-use crate::{CxxFunction, Evidence, Library, Obstacle, limits};
+use crate::{CxxFunction, Evidence, Library, Obstacle, Pattern, limits};
 
 /// A translation unit.
 #[derive(Clone, Debug)]
@@ -44,6 +44,11 @@ impl Unit {
     /// The virtual functions that a class adds to its primary table, in order: `name(int) const`, or `~`.
     pub fn virtuals(&self, class: RecordId) -> &[String] {
         self.summary.virtuals.get(&class).map_or(&[], |virtuals| virtuals)
+    }
+
+    /// What a class of the library, or an instance of a template that is defined, is made from.
+    pub fn pattern(&self, class: RecordId) -> Option<&Pattern> {
+        self.summary.patterns.get(&class)
     }
 
     /// What went wrong in a type's definition, or in a function type. A name that is merely
@@ -85,8 +90,35 @@ pub struct EnumDecl {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variable {
     pub name: Symbol,
+    /// Its `asm` label, or what stands for its mangled name, if that is not `name`.
+    pub symbol: Option<Symbol>,
+    /// It has a label, which goes without the `_` that the target puts before other names.
+    pub symbol_is_final: bool,
     pub ty: TypeId,
     pub span: Span,
+    /// What it asks for besides its type's.
+    pub align: Option<u64>,
+    pub is_thread_local: bool,
+    pub is_constant: bool,
+    pub visibility: Option<Visibility>,
+}
+
+/// What a declaration says about its symbol leaving a shared library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    /// `default` or `protected`.
+    Visible,
+    /// `hidden` or `internal`.
+    Hidden,
+    /// `dllexport` or `dllimport`.
+    Dll,
+}
+
+impl Visibility {
+    /// As an attribute, the pragma and `-fvisibility=` name it.
+    pub fn named(word: &str) -> Self {
+        if matches!(word, "hidden" | "internal") { Self::Hidden } else { Self::Visible }
+    }
 }
 
 /// Something with a signature to explain.
@@ -99,6 +131,9 @@ pub struct Function {
     pub symbol_is_final: bool,
     /// The name that an attribute gives it as a WebAssembly import or export.
     pub wasm_name: Option<String>,
+    /// The module that an attribute has it imported from.
+    pub wasm_module: Option<Symbol>,
+    pub visibility: Option<Visibility>,
     /// It is inline, so a library need not have its symbol.
     pub is_inline: bool,
     pub kind: Kind,
@@ -130,6 +165,8 @@ impl Function {
             name,
             symbol_is_final: false,
             wasm_name: None,
+            wasm_module: None,
+            visibility: None,
             is_inline: false,
             kind,
             system: false,

@@ -36,6 +36,7 @@ mod setup;
 mod shapes;
 mod syntax;
 mod translate;
+mod variables;
 mod vocabulary;
 
 pub use calls::CallSite;
@@ -51,6 +52,7 @@ pub use planner::{Header, Planner, Prototype};
 pub use rewrite::{Lowered, as_written, lower, lower_text};
 pub use setup::stated_triple;
 pub use syntax::quoted;
+pub use variables::Variable;
 
 /// An entry of a table that is indexed by a dense number, and grows as it is asked.
 fn slot_at<T: Default>(table: &mut Vec<T>, index: usize) -> &mut T {

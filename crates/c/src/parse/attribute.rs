@@ -9,10 +9,10 @@ use super::convention::Calling;
 use super::fault::Fault;
 use super::shape::Shape;
 use super::{Parsed, Parser};
-use crate::literal;
 use crate::names::{Keyword, Name, listed};
 use crate::token::{Kind, Token};
 use crate::vocabulary::{self, Effect, Switch};
+use crate::{Visibility, literal};
 
 const MAX_ALIGNMENT: i128 = 1 << 32;
 
@@ -42,6 +42,12 @@ pub struct Attributes {
     pub target: Option<Name>,
     /// The string of `import_name` or `export_name`.
     pub wasm_name: Option<Name>,
+    /// The string of `import_module`.
+    pub wasm_module: Option<Name>,
+    pub visibility: Option<Visibility>,
+    /// By its keyword, or by `__declspec(thread)`.
+    pub is_thread_local: bool,
+    pub internal_linkage: bool,
     /// The strings of `abi_tag`, with commas between them.
     pub abi_tags: Option<Name>,
     pub has_alignas: bool,
@@ -208,7 +214,10 @@ impl Parser<'_> {
                     close == Kind::RBracket
                         && vendor == self.types.target().is_msvc().then_some("msvc")
                 }
-                "align" | "empty_bases" | "property" => spelling == Spelling::Declspec,
+                "align" | "empty_bases" | "property" | "thread" => spelling == Spelling::Declspec,
+                "dllexport" | "dllimport" => {
+                    vocabulary::clang_has_attribute(text, self.types.target())
+                }
                 _ if spelling == Spelling::Declspec => false,
                 _ => vendor
                     .map_or(close != Kind::RBracket, |vendor| listed("gnu clang _Clang", vendor)),
@@ -219,7 +228,7 @@ impl Parser<'_> {
                     let message = format!("clang ignores `{text}` when it is written this way");
                     self.warn(name, message);
                 }
-                None => self.doubt_unknown_attribute(name, into),
+                None => self.symbol_attribute(name, known, into),
             }
             if self.at(Kind::LParen) {
                 self.skip_group()?;
@@ -228,10 +237,25 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// In `__attribute__((MY_PACKING))`, the name is a macro that nothing defines.
-    fn doubt_unknown_attribute(&mut self, name: Token, into: &mut Attributes) {
-        if !self.text(name).contains(char::is_lowercase) {
-            into.refuse(self.unknown_word(name, "it could be a convention or packing"));
+    /// Notes an attribute that changes no call, but how a symbol is reached. Reads no operand.
+    fn symbol_attribute(&mut self, name: Token, known: bool, into: &mut Attributes) {
+        let operand = self.peek(1);
+        match (vocabulary::bare(self.text(name)), known, operand.kind) {
+            ("visibility", true, Kind::String) if into.visibility != Some(Visibility::Dll) => {
+                into.visibility = Some(Visibility::named(literal::contents(self.text(operand))))
+            }
+            ("import_module", true, Kind::String) => {
+                let module = literal::string(self.text(operand));
+                into.wasm_module = Some(Name(self.types.names.intern(&module).0))
+            }
+            ("dllexport" | "dllimport", true, _) => into.visibility = Some(Visibility::Dll),
+            ("thread", true, _) => into.is_thread_local = true,
+            ("internal_linkage", true, _) => into.internal_linkage = true,
+            // In `__attribute__((MY_PACKING))`, the name is a macro that nothing defines.
+            (text, ..) if !text.contains(char::is_lowercase) => {
+                into.refuse(self.unknown_word(name, "it could be a convention or packing"))
+            }
+            _ => {}
         }
     }
 

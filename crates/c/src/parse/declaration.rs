@@ -199,7 +199,7 @@ impl Parser<'_> {
         let span = self.hull(start, name);
         let macros = self.macros_as_empty(specifiers.macros);
         self.pragma_attributes(start, &mut declarator.attributes);
-        let Attributes { target: features, wasm_name, convention, fault, .. } =
+        let Attributes { target: features, wasm_name, wasm_module, convention, fault, .. } =
             declarator.attributes;
         let is_plain = |prototype: &Prototype| prototype.calling.convention.is_none();
         let usual = self
@@ -217,11 +217,17 @@ impl Parser<'_> {
             .filter(|&cause| self.doubts.has_rival(name.name, cause));
         let fault = stray.or(macros).or(fault).or(self.fault_of_cause(rival));
         let label = declarator.label.or_else(|| self.pragmas.symbols.get(&name.name).copied());
-        let internal = specifiers.storage == Storage::Static;
+        let internal =
+            specifiers.storage == Storage::Static || declarator.attributes.internal_linkage;
         // In C, `extern inline` is the one definition that does have the symbol.
         let inline = specifiers.modifiers.is_inline
             && (specifiers.storage != Storage::Extern || self.is_cxx());
-        let properties = Properties { internal, inline, label, features, wasm_name };
+        let visibility = declarator.attributes.visibility.or_else(|| match self.grammar {
+            Some(cxx) => (cxx.visibility)(self, specifiers.modifiers.is_friend),
+            None => self.pragmas.visibility_at(start, 0),
+        });
+        let properties =
+            Properties { internal, inline, label, features, wasm_name, wasm_module, visibility };
         Declaration { ty: Some(declarator.ty), span, properties, fault }
     }
 

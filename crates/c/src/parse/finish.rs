@@ -138,6 +138,8 @@ impl Parser<'_> {
             params,
             target: target.ok().flatten(),
             is_inline: inline,
+            wasm_module: properties.wasm_module.map(Name::symbol),
+            visibility: properties.visibility,
             wasm_name,
             ..Function::new(name, kind, entry.span, self.answer(signature, entry.system))
         };

@@ -15,7 +15,7 @@ use crate::limits;
 use crate::names::Name;
 use crate::token::{Kind, Token, flag};
 use crate::vocabulary::{self, looks_like_type};
-use crate::{Edition, Param};
+use crate::{Edition, Param, Visibility};
 
 /// How many tokens the declarations of an old-style definition's parameters may have.
 pub const BODY_REACH: usize = 2048;
@@ -57,6 +57,8 @@ pub struct Properties {
     /// The string of its `target` attribute.
     pub features: Option<Name>,
     pub wasm_name: Option<Name>,
+    pub wasm_module: Option<Name>,
+    pub visibility: Option<Visibility>,
 }
 
 pub enum Subject {
@@ -481,6 +483,8 @@ impl Parser<'_> {
             old.label = old.label.or(properties.label);
             old.features = properties.features.or(old.features);
             old.wasm_name = old.wasm_name.or(properties.wasm_name);
+            old.wasm_module = old.wasm_module.or(properties.wasm_module);
+            old.visibility = old.visibility.or(properties.visibility);
         }
     }
 

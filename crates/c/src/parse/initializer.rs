@@ -1,7 +1,8 @@
-//! Variables. They matter only to `sizeof`, `typeof` and, when constant, to other constants.
+//! Variables: their symbols, and their types and values for `sizeof`, `typeof` and constants.
 
 use eightbyte_abi::{Kind as Type, Length, Qualifiers, TypeId};
 
+use super::attribute::Attributes;
 use super::declarator::Declarator;
 use super::scope::Binding;
 use super::specifier::{Origin, Specifiers, Storage};
@@ -9,6 +10,7 @@ use super::tree::Sort;
 use super::value::{Constant, Value};
 use super::{Parsed, Parser};
 use crate::Variable;
+use crate::names::Name;
 use crate::token::{Kind, Token, flag};
 
 impl Parser<'_> {
@@ -68,11 +70,35 @@ impl Parser<'_> {
             }
             (storage, _) => storage != Storage::Static,
         };
-        if is_shared && !name.has(flag::SYSTEM) {
-            let (name, span) = (self.qualified_token(name).name.symbol(), declarator.span);
-            self.scope.variables.push(Variable { name, ty: value.ty, span });
+        if is_shared && !name.has(flag::SYSTEM) && !declarator.attributes.internal_linkage {
+            self.list_variable(declarator, name, value.ty);
         }
         Ok(())
+    }
+
+    fn list_variable(&mut self, declarator: &Declarator, name: Token, ty: TypeId) {
+        let Attributes { align, is_thread_local, visibility, .. } = declarator.attributes;
+        let label = declarator.label.or_else(|| self.pragmas.symbols.get(&name.name).copied());
+        let mut variable = Variable {
+            name: self.qualified_token(name).name.symbol(),
+            symbol: label.map(Name::symbol),
+            symbol_is_final: label.is_some() && self.prefixes_symbols(),
+            ty,
+            span: declarator.span,
+            align,
+            is_thread_local,
+            is_constant: self.qualifiers_of(ty).is_const
+                || self.qualifiers_of(self.types.innermost_element(ty)).is_const,
+            visibility,
+        };
+        match self.grammar {
+            Some(cxx) => (cxx.variable)(self, &mut variable, declarator),
+            None => {
+                variable.visibility =
+                    visibility.or(self.pragmas.visibility_at(self.position - 1, 0))
+            }
+        }
+        self.scope.variables.push(variable);
     }
 
     /// Moves to the comma, semicolon or closing bracket that ends an initializer.

@@ -6,6 +6,7 @@ use eightbyte_report::Span;
 
 use super::attribute::{Attributes, Spelling};
 use super::{Parsed, Parser, Place};
+use crate::Visibility;
 use crate::names::Keyword;
 use crate::token::{Kind, Token};
 
@@ -133,7 +134,10 @@ pub fn add_qualifier(keyword: Keyword, qualifiers: &mut Qualifiers) -> bool {
 pub fn is_modifier_keyword(keyword: Keyword) -> bool {
     use Keyword::*;
     matches!(keyword, Const | Volatile | Restrict | Atomic | Inert | Typedef | Extern | Static)
-        || matches!(keyword, Auto | AutoType | Inline | Alignas | Attribute | Declspec)
+        || matches!(
+            keyword,
+            ThreadLocal | Auto | AutoType | Inline | Alignas | Attribute | Declspec
+        )
         || matches!(
             keyword,
             AttributeWord | Virtual | Friend | Explicit | Mutable | Constexpr | Consteval
@@ -236,7 +240,13 @@ impl Parser<'_> {
         }
         match keyword {
             Keyword::Typedef => so_far.storage = Storage::Typedef,
-            Keyword::Extern => so_far.storage = Storage::Extern,
+            Keyword::Extern => {
+                so_far.storage = Storage::Extern;
+                if self.text(self.token) == "__private_extern__" && !self.is_cxx() {
+                    so_far.attributes.visibility = Some(Visibility::Hidden);
+                }
+            }
+            Keyword::ThreadLocal => so_far.attributes.is_thread_local = true,
             Keyword::Static => so_far.storage = Storage::Static,
             Keyword::Auto | Keyword::AutoType => so_far.inferred = true,
             Keyword::Inline => so_far.modifiers.is_inline = true,
@@ -379,7 +389,8 @@ impl Parser<'_> {
         let inside = matches!(next.kind, Kind::Identifier | Kind::Star);
         match token.name.soft_word() {
             Some("constexpr") if inside => so_far.modifiers.is_constexpr = true,
-            Some("thread_local" | "noreturn") if inside => {}
+            Some("thread_local") if inside => so_far.attributes.is_thread_local = true,
+            Some("noreturn") if inside => {}
             Some("complex") if self.means_complex(so_far, place) => so_far.complex = true,
             _ if self.attribute(&mut so_far.attributes)? => return Ok(Step::Other),
             _ if has_type || so_far.complex => return Ok(Step::Done),

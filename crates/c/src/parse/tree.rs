@@ -4,6 +4,7 @@ use eightbyte_abi::TypeId;
 use rustc_hash::FxHashMap;
 
 use super::scope::Binding;
+use crate::Visibility;
 use crate::names::{Name, slot};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -40,6 +41,8 @@ pub struct Node {
     pub ty: Option<TypeId>,
     /// Its `abi_tag`s, with commas between them.
     pub tags: Option<Name>,
+    /// A class's, or that of the block of a namespace that is being read.
+    pub visibility: Option<Visibility>,
     pub is_inline: bool,
     /// It belongs to our model of the standard library.
     pub is_library: bool,

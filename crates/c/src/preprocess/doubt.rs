@@ -403,8 +403,10 @@ fn bearing_of_keyword(keyword: Keyword, spelling: &str, target: &Target) -> Bear
     use Keyword::*;
     match keyword {
         AttributeWord if vocabulary::bears_on_calls(spelling, target) => Bearing::Text,
-        AttributeWord | Extern | Static | Inline | Inert | Extension | Const | Volatile
-        | Restrict | Constexpr | Consteval | Explicit | Noexcept | Throw => Bearing::None,
+        AttributeWord | Extern | Static | Inline | Inert | ThreadLocal | Extension | Const
+        | Volatile | Restrict | Constexpr | Consteval | Explicit | Noexcept | Throw => {
+            Bearing::None
+        }
         Virtual | Friend | Access | Namespace | Using | Template | Typedef | Alignas | Asm
         | Statement | StaticAssert => Bearing::Text,
         _ => Bearing::Word,

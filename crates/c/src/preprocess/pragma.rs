@@ -11,7 +11,7 @@ use super::{Cause, Preprocessor};
 use crate::names::Name;
 use crate::token::{Kind, Token};
 use crate::vocabulary::{self, Switch};
-use crate::{lex, limits, literal};
+use crate::{Visibility, lex, limits, literal};
 
 /// What the pragmas in force say about a record.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,6 +32,9 @@ struct AttributeRegion {
     attributes: Vec<Token>,
 }
 
+/// A visibility, and the position in the output at which it was pushed.
+type Pushed = (usize, Visibility);
+
 #[derive(Default)]
 pub struct Pragmas {
     now: LayoutPragmas,
@@ -43,6 +46,9 @@ pub struct Pragmas {
     open_regions: Vec<usize>,
     /// In order of their starts; only those that bear on calls.
     attribute_regions: Vec<AttributeRegion>,
+    /// Each `#pragma GCC visibility` in order: its position, and the push that is then in force.
+    visibilities: Vec<(usize, Option<Pushed>)>,
+    visibility_stack: Vec<Pushed>,
     /// `#pragma redefine_extname`.
     pub symbols: FxHashMap<Name, Name>,
 }
@@ -58,7 +64,7 @@ impl Pragmas {
     }
 
     pub(super) fn leave_functions_alone(&self) -> bool {
-        self.attribute_regions.is_empty() && self.symbols.is_empty()
+        self.attribute_regions.is_empty() && self.symbols.is_empty() && self.visibilities.is_empty()
     }
 
     pub(super) fn reset_layout(&mut self) {
@@ -78,6 +84,13 @@ impl Pragmas {
         let regions =
             self.attribute_regions.iter().filter(|region| region.range.contains(&position));
         regions.map(|region| region.attributes.clone()).collect()
+    }
+
+    /// What is in force at `position` of the output, unless it was pushed before `start`.
+    pub fn visibility_at(&self, position: usize, start: usize) -> Option<Visibility> {
+        let count = self.visibilities.partition_point(|change| change.0 <= position);
+        let (since, visibility) = self.visibilities[..count].last()?.1?;
+        (since >= start).then_some(visibility)
     }
 
     /// Notes a packing pragma that a missing header might have switched on or off. One that ends
@@ -147,6 +160,16 @@ impl Preprocessor<'_> {
                 self.out.pragmas.symbols.insert(tokens[1].name, tokens[2].name);
             }
             ("clang", "attribute") => self.attribute_region(at, &tokens[2..]),
+            ("GCC", "visibility") => {
+                let here = self.out.tokens.len();
+                let pushed = (word(2) == "push").then(|| (here, Visibility::named(word(4))));
+                let Pragmas { visibilities, visibility_stack: stack, .. } = &mut self.out.pragmas;
+                match pushed {
+                    Some(pushed) => stack.push(pushed),
+                    None => _ = stack.pop(),
+                }
+                visibilities.push((here, stack.last().copied()));
+            }
             ("GCC", "error") => self.error(span, literal::string(word(2).trim_matches('('))),
             ("GCC", "target") if self.frame.system == 0 => self.report(
                 Diagnostic::warning(span, "`#pragma GCC target` is ignored, as clang ignores it")
@@ -295,7 +318,8 @@ impl Preprocessor<'_> {
         let open = find("(").map_or(0, |open| open + 1);
         let attributes = tokens.get(open..subjects.unwrap_or(0).saturating_sub(1)).unwrap_or(&[]);
         let matters =
-            attributes.iter().any(|&t| vocabulary::bears_on_calls(self.spelling(t), self.target));
+            attributes.iter().any(|&t| vocabulary::bears_on_calls(self.spelling(t), self.target))
+                || find("visibility").and(find("function")).is_some();
         let (here, pragmas) = (self.out.tokens.len(), &mut self.out.pragmas);
         if pop.is_some() && subjects.is_none() {
             let first = pragmas.open_regions.pop().unwrap_or(usize::MAX);

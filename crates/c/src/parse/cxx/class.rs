@@ -218,6 +218,9 @@ impl Parser<'_> {
             }
             return Ok((ty, Origin::Named));
         };
+        if declares {
+            self.settle_visibility(id, head.attributes.visibility);
+        }
         if let Some(model) = head.inheritance {
             self.types.fix_inheritance(id, model);
         }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::class::Progress;
 use super::declarator::{Id, RefQualifier};
+use super::member::Access;
 use super::path::Qualifier;
 use super::skip::Angles;
 use crate::names::{Keyword, Name};
@@ -61,6 +62,8 @@ pub struct Listed {
     pub role: Role,
     pub has_c_linkage: bool,
     pub is_pure: bool,
+    pub is_virtual: bool,
+    pub access: Option<Access>,
     pub tags: Option<Name>,
     /// Why it may have another namespace or linkage.
     pub doubt: Option<Fault>,
@@ -327,6 +330,9 @@ impl Parser<'_> {
             .filter(|_| role == Role::Free && !has_c_linkage && owner == GLOBAL);
         let doubt = doubt.map(|word| self.linkage_fault(word));
         let doubt = doubt.or(self.faults.linkage_doubt.filter(|_| !has_c_linkage));
+        let declared = self.class_in(owner).map(|class| &self.facts(class).declared);
+        let access = declared.map(|declared| declared.access);
+        let is_virtual = declared.is_some_and(|declared| declared.virtuals.contains_key(&key.1));
         let entry = self.list_function(name, declaration) as usize;
         let (functions, tags) = (&mut self.cxx.functions, declarator.attributes.abi_tags);
         if has_c_linkage {
@@ -341,6 +347,8 @@ impl Parser<'_> {
             role,
             has_c_linkage,
             is_pure,
+            is_virtual,
+            access,
             tags,
             doubt,
         });

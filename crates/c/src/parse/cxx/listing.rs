@@ -7,11 +7,13 @@ use rustc_hash::FxHashMap;
 use super::declarator::{Id, RefQualifier};
 use super::function::{Listed, Overload};
 use super::mangle::Variant;
+use super::member::Access;
 use super::namespace::UNNAMED;
 use crate::parse::Parser;
+use crate::parse::declarator::Declarator;
 use crate::parse::function::Subject;
 use crate::parse::tree::{GLOBAL, ScopeId};
-use crate::{CxxFunction, Function, Kind, Param, Role};
+use crate::{CxxFunction, Function, Kind, Param, Role, Variable};
 
 impl Parser<'_> {
     pub(super) fn unqualified_name(&self, id: Id, owner: ScopeId) -> String {
@@ -145,10 +147,49 @@ impl Parser<'_> {
             qualified,
             parameters,
             canonical: self.spell_parameters(&listed.overload.params, &listed.overload),
+            decoration: self.decoration(listed, written.result),
             role: listed.role,
             is_pure: listed.is_pure,
             unmangled,
         }));
+    }
+
+    fn decoration(&mut self, listed: &Listed, result: TypeId) -> String {
+        let mut words = String::new();
+        if !self.types.target().is_msvc() {
+            return words;
+        }
+        let access = listed.access.map(Access::keyword);
+        let kind = (listed.role == Role::Static).then_some("static");
+        for word in [access, kind, listed.is_virtual.then_some("virtual")].into_iter().flatten() {
+            words.extend([word, " "]);
+        }
+        if !matches!(listed.role, Role::Constructor | Role::Destructor) {
+            let result = self.canonical(result);
+            words.extend([&self.types.spell(result), " "]);
+        }
+        words
+    }
+
+    /// A variable's name is not mangled: what the mangled name is made from stands for it.
+    pub(super) fn describe_variable(&mut self, variable: &mut Variable, declarator: &Declarator) {
+        variable.visibility = variable.visibility.or_else(|| self.variable_visibility(variable.ty));
+        let class = self.class_in(self.scope.tree.current);
+        if self.cxx.has_c_linkage && class.is_none() {
+            variable.symbol = variable.symbol.or(declarator.name.map(|name| name.name.symbol()));
+        } else if variable.symbol.is_none() {
+            let mut text = self.types.names.get(variable.name).to_owned();
+            if self.types.target().is_msvc() {
+                // An array is mangled as a pointer to its element, so its length makes no difference.
+                let ty = self.decayed(variable.ty);
+                let ty = self.canonical(ty);
+                let access = class.map_or("", |class| self.facts(class).declared.access.keyword());
+                text = format!("{access} {}", self.types.declaration(ty, &text));
+            } else if let Some(tags) = declarator.attributes.abi_tags {
+                text += &format!("[abi:{}]", self.name_text(tags));
+            }
+            variable.symbol = Some(self.types.names.intern(text.trim_start()));
+        }
     }
 
     /// Adds `this` and what else a method takes or returns unseen. Gives the parameters' places and names.

@@ -21,6 +21,12 @@ pub enum Access {
     Private,
 }
 
+impl Access {
+    pub fn keyword(self) -> &'static str {
+        ["public", "protected", "private"][self as usize]
+    }
+}
+
 impl Parser<'_> {
     pub(super) fn class_members(&mut self, body: &mut Body) -> Parsed<()> {
         if self.at(Kind::LBrace) && self.token.has(flag::UNCLOSED) {

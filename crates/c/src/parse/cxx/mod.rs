@@ -20,12 +20,14 @@ mod member;
 mod namespace;
 mod partial;
 mod path;
+mod reach;
 mod skip;
 mod special;
 mod specifier;
 mod template;
 mod triviality;
 mod verdict;
+mod visibility;
 
 use eightbyte_abi::{Distinct, Int, Kind as Type, Target, TypeId};
 use rustc_hash::FxHashMap;
@@ -41,7 +43,7 @@ use super::value::Value;
 use super::{Mark, Parsed, Parser, Place};
 use crate::names::Name;
 use crate::preprocess::Preprocessed;
-use crate::{Function, Library, Options, Unit};
+use crate::{Function, Library, Options, Unit, Variable, Visibility};
 
 /// Where C++ goes beyond C.
 pub(super) struct Grammar<'a> {
@@ -69,6 +71,10 @@ pub(super) struct Grammar<'a> {
     pub complete: fn(&mut Parser<'a>, eightbyte_abi::RecordId),
     /// Fixes the size of a member pointer that is about to be needed.
     pub settle: fn(&mut Parser<'a>, TypeId),
+    /// That of a function which states none, given whether it is a friend.
+    pub visibility: fn(&Parser<'a>, bool) -> Option<Visibility>,
+    /// Adds what a variable's scope and linkage say.
+    pub variable: fn(&mut Parser<'a>, &mut Variable, &Declarator),
     /// Gives the listed functions their qualified names, their symbols and `this`.
     pub describe: fn(&mut Parser<'a>, &mut [Function]),
 }
@@ -91,6 +97,8 @@ pub struct State {
     /// The source that holds the model.
     library_file: u16,
     has_c_linkage: bool,
+    /// The position of the innermost namespace block that states a visibility.
+    visibility_start: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -107,6 +115,8 @@ impl<'a> Parser<'a> {
         operand: Self::operand,
         complete: Self::complete_class,
         settle: Self::settle_member_pointer,
+        visibility: Self::inherited_visibility,
+        variable: Self::describe_variable,
         describe: Self::describe_functions,
     };
 }
@@ -125,6 +135,9 @@ pub fn run(
     parser.read_model(model);
     parser.seek(0);
     parser.declarations(declaration::Until::End);
+    if options.all_instances {
+        parser.lay_out_instances();
+    }
     parser.finish(&calls)
 }
 

@@ -57,8 +57,14 @@ impl Parser<'_> {
         let is_bare = attributes.abi_tags.is_some_and(|tags| self.name_text(tags).is_empty());
         let node = &mut self.scope.tree[scope];
         node.tags = node.tags.or(if is_bare { node.name } else { attributes.abi_tags });
+        let around = std::mem::replace(&mut node.visibility, attributes.visibility);
+        let start = self.cxx.visibility_start;
+        if attributes.visibility.is_some() {
+            self.cxx.visibility_start = self.position;
+        }
         self.scope.tree.current = scope;
         let read = self.braced_declarations();
+        (self.scope.tree[scope].visibility, self.cxx.visibility_start) = (around, start);
         self.scope.tree.current = outer;
         read
     }

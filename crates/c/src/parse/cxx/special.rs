@@ -86,7 +86,7 @@ pub struct Declared {
     pub lacks_members: bool,
     pub first_virtual: Option<Span>,
     /// Its virtual functions, and for each whether it overrides none.
-    virtuals: FxHashMap<Overload, bool>,
+    pub virtuals: FxHashMap<Overload, bool>,
     pure: Vec<Overload>,
     /// If it is abstract, one function that makes it so: a class, and an index into its `pure`.
     witness: Option<(RecordId, usize)>,
