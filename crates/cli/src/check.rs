@@ -57,7 +57,7 @@ pub fn run(args: Check) -> Result<Outcome, String> {
     let mut workspace =
         args.output.site.as_deref().map(|site| Workspace::of_check(site, &request)).transpose()?;
 
-    let read = |request| Analysis::with_files(request, &Disk);
+    let read = |request| Analysis::for_lowering_with(request, &Disk);
     let (check, errors) = check_with(request, &read, &mut |analysis, found| {
         messages::print(analysis, found);
         workspace.iter_mut().for_each(|workspace| workspace.include(Includes::Own, analysis));

@@ -229,3 +229,22 @@ fn every_listed_target_is_accepted() {
         );
     }
 }
+
+#[test]
+fn words_of_a_compile_line_are_accepted_or_refused_by_name() {
+    for command in ["explain -", "lower -"] {
+        let pasted = run(&format!("{command} -O2 -Wall -Wno-unused -g -c -pthread -fPIC"), EXAMPLE);
+        assert_eq!(
+            (pasted.status, pasted.out),
+            (0, run(command, EXAMPLE).out),
+            "{}",
+            pasted.errors
+        );
+        for word in ["-nostdinc", "-Wp,-DX", "-fnonesuch"] {
+            let refused = run(&format!("{command} {word}"), EXAMPLE);
+            assert!(refused.status == 2 && refused.errors.contains(word), "{}", refused.errors);
+        }
+    }
+    let threaded = "#ifdef _REENTRANT\nvoid f(int);\n#endif\n";
+    assert!(run("lower - -pthread", threaded).out.contains("@f(i32"));
+}

@@ -37,11 +37,14 @@ pub(crate) struct Heading<'a> {
     pub span: Span,
 }
 
-/// Whether a text is read again where the other compiler or the other language may differ.
+/// What a text is read for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Opinions {
-    Own,
-    All,
+enum Purpose {
+    /// It is read again where the other compiler or the other language may differ.
+    Report,
+    Lowering,
+    /// Instances of templates are laid out even if they are only pointed to.
+    Diff,
 }
 
 pub struct Analysis {
@@ -55,31 +58,41 @@ pub struct Analysis {
     pub(crate) listed: Vec<usize>,
     /// Other readings of C text, which may give other answers.
     pub(crate) twins: Vec<Twin>,
-    opinions: Opinions,
+    purpose: Purpose,
 }
 
 impl Analysis {
     /// Reads a request whose includes are among its own `files`.
     pub fn new(request: Request) -> Self {
-        Self::with_given_files(request, Opinions::All)
+        Self::with_given_files(request, Purpose::Report)
     }
 
     /// Reads a request. Whatever is wrong with it becomes a diagnostic.
     pub fn with_files(request: Request, files: &dyn Files) -> Self {
-        Self::open(request, files, Opinions::All)
+        Self::open(request, files, Purpose::Report)
     }
 
     /// Like [`Self::new`], for [`Self::lower`] alone: a report would lack some second answers.
     pub fn for_lowering(request: Request) -> Self {
-        Self::with_given_files(request, Opinions::Own)
+        Self::with_given_files(request, Purpose::Lowering)
     }
 
     /// Like [`Self::for_lowering`], with includes from `files`.
     pub fn for_lowering_with(request: Request, files: &dyn Files) -> Self {
-        Self::open(request, files, Opinions::Own)
+        Self::open(request, files, Purpose::Lowering)
     }
 
-    fn with_given_files(mut request: Request, opinions: Opinions) -> Self {
+    /// Like [`Self::new`], for one version in a [`crate::diff`].
+    pub fn for_diff(request: Request) -> Self {
+        Self::with_given_files(request, Purpose::Diff)
+    }
+
+    /// Like [`Self::for_diff`], with includes from `files`.
+    pub fn for_diff_with(request: Request, files: &dyn Files) -> Self {
+        Self::open(request, files, Purpose::Diff)
+    }
+
+    fn with_given_files(mut request: Request, purpose: Purpose) -> Self {
         let mut given = std::mem::take(&mut request.files);
         // Another file may include the main one.
         if let (Some(name), false) = (request.name.clone(), given.is_empty()) {
@@ -87,10 +100,10 @@ impl Analysis {
         }
         let files = GivenFiles::new(&given);
         request.options.extend(files.folders().into_iter().map(|folder| format!("-I{folder}")));
-        Self::open(request, &files, opinions)
+        Self::open(request, &files, purpose)
     }
 
-    fn open(mut request: Request, files: &dyn Files, opinions: Opinions) -> Self {
+    fn open(mut request: Request, files: &dyn Files, purpose: Purpose) -> Self {
         let language = settings::language(&request);
         if language == Language::Llvm {
             copied::make_spaces_plain(&mut request.source, Syntax::Ir);
@@ -118,7 +131,7 @@ impl Analysis {
             diagnostics: Vec::new(),
             listed: Vec::new(),
             twins: Vec::new(),
-            opinions,
+            purpose,
         };
         if let Err(error) = analysis.read(source, files) {
             analysis.diagnostics.push(error);
@@ -140,6 +153,7 @@ impl Analysis {
             .then(|| ir::stated_triple(&source))
             .flatten();
         let mut settings = Settings::new(&self.request, stated)?;
+        settings.c.all_instances = self.purpose == Purpose::Diff;
         match self.assumptions.language {
             _ if cfg!(feature = "lean") && self.is_beyond_lean_for(&settings.target) => {}
             Language::C | Language::Cxx if settings.target.arch == Arch::Igc => {
@@ -216,7 +230,7 @@ impl Analysis {
         let source = eightbyte_c::Source { name: self.name().to_owned(), text };
         let reader = Reader { settings, files };
         let mut read = reader.read(source, settings::stated_language(&self.request));
-        if self.opinions == Opinions::All {
+        if self.purpose == Purpose::Report {
             self.twins = reader.twins(&mut read);
         }
         let Read { mut unit, language, .. } = read;

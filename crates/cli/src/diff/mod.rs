@@ -68,7 +68,7 @@ pub fn run(args: Diff) -> Result<Outcome, String> {
             (Version::Old, Some(revision)) => revision,
             _ => &Disk,
         };
-        Analysis::with_files(request, files)
+        Analysis::for_diff_with(request, files)
     };
     let (mut turns, mut printed) =
         ([Includes::Own, Includes::Old].into_iter().cycle(), HashSet::new());

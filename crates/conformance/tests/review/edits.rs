@@ -278,8 +278,8 @@ enum Outcome {
     Changed,
     /// The edit changed no layout and no signature.
     Idle,
-    /// The same, but it is called breaking, as when two parameters of one type trade places.
-    Cautious,
+    /// A special member changed how a class is handed over, which a signature need not show.
+    Handover,
 }
 
 #[derive(Default)]
@@ -298,8 +298,18 @@ fn our_diff(case: &Case, target: &str) -> Diff {
     diff(DiffRequest { old, new, targets: vec![target.to_owned()] }).remove(0)
 }
 
+/// Two parameters of one type that trade places change no signature.
+fn parameter_order(header: &Header) -> impl Iterator<Item = usize> {
+    header.functions.iter().chain(&header.callbacks).flat_map(|own| &own.params).map(|own| own.id)
+}
+
 fn judge(case: &Case, [old, new]: [Prints<'_>; 2], found: &Diff) -> Result<Outcome, String> {
-    let mut has_changed = old.records != new.records || old.callbacks != new.callbacks;
+    let mut has_changed = old.records != new.records
+        || old.callbacks != new.callbacks
+        || old.ty(&Type::Enum) != new.ty(&Type::Enum)
+        || !parameter_order(old.header).eq(parameter_order(new.header));
+    let mut records = old.header.records.iter().zip(&new.header.records);
+    let has_other_specials = records.any(|(old, new)| old.special != new.special);
     for at in (0..old.header.functions.len()).filter(|&at| old.function(at) != new.function(at)) {
         let names = case.versions.each_ref().map(|own| own.function_name(at).replace('@', ""));
         let change = found.functions.iter().find(|own| names.contains(&own.name));
@@ -315,7 +325,8 @@ fn judge(case: &Case, [old, new]: [Prints<'_>; 2], found: &Diff) -> Result<Outco
         (true, ..) => Ok(Outcome::Harmless),
         (_, true, Verdict::Breaking) => Ok(Outcome::Changed),
         (_, true, _) => Err("a change is missed".to_owned()),
-        (.., Verdict::Breaking) => Ok(Outcome::Cautious),
+        (.., Verdict::Breaking) if has_other_specials => Ok(Outcome::Handover),
+        (.., Verdict::Breaking) => Err("an edit that changes nothing breaks".to_owned()),
         _ => Ok(Outcome::Idle),
     }
 }

@@ -7,3 +7,4 @@ mod header;
 mod markdown;
 mod recipes;
 mod support;
+mod symbols;

@@ -71,10 +71,13 @@ fn the_rust_recipe_checks_declarations_that_nothing_calls() {
     let manifest =
         "[package]\nname = \"ffi\"\nversion = \"0.1.0\"\nedition = \"2024\"\n[workspace]\n";
     let header = "struct Point { double x; int y; };\ndouble distance(struct Point a, struct Point b);\nvoid set_level(unsigned char level);\nvoid forgotten(void);\n";
+    let manifest = &[manifest, fences("toml")[0]].concat();
     write(
         &scratch,
         &[("Cargo.toml", manifest), ("src/lib.rs", fences("rust")[0]), ("api.h", header)],
     );
+    let errors = bash(&scratch, "cargo check --quiet").expect(0).errors;
+    assert_eq!(errors, "", "an ordinary build has no warning");
     let run = bash(&scratch, fences("sh")[0]).expect(0);
     assert!(
         run.out.contains("agree for both symbols") && run.out.contains("  forgotten"),

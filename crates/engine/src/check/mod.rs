@@ -38,7 +38,7 @@ pub type Listener<'a> = &'a mut dyn FnMut(&Analysis, &[Message]);
 
 /// Checks inputs whose includes are among the request's own `files`.
 pub fn check(request: CheckRequest) -> Check {
-    check_with(request, &Analysis::new, &mut |_, _| {}).0
+    check_with(request, &Analysis::for_lowering, &mut |_, _| {}).0
 }
 
 /// Like [`check`], with includes from wherever `read` finds them. Also gives the errors that

@@ -41,6 +41,8 @@ pub(crate) fn assignments(text: &str, sigil: char) -> impl Iterator<Item = (&str
 /// Another symbol for a function, as compilers write for functions that they have merged.
 pub(crate) struct Alias<'a> {
     pub name: &'a str,
+    /// Its linkage, its visibility and the like.
+    pub words: &'a str,
     pub span: Span,
     /// An index into the module's functions.
     pub function: usize,
@@ -55,7 +57,12 @@ pub(crate) fn aliases(module: &Module) -> Vec<Alias<'_>> {
         let aliasee = aliasee.split_once('@')?.1.split([' ', ',', '\r', '\n']).next()?;
         let function = *indices.get(aliasee.trim_matches('"'))?;
         let is_local = linkage.starts_with("internal") || linkage.starts_with("private");
-        (!is_local).then_some(Alias { name: name[1..].trim_matches('"'), span, function })
+        (!is_local).then_some(Alias {
+            name: name[1..].trim_matches('"'),
+            words: linkage,
+            span,
+            function,
+        })
     });
     alias.collect()
 }

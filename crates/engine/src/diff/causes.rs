@@ -122,9 +122,14 @@ impl<'a, 'g> Causes<'a, 'g> {
     /// A record that only grew with one of its members is not the cause; that member's type is.
     fn account(&self, at: usize) -> &Account {
         self.accounts[at].get_or_init(|| {
-            let Graph { nodes, sides, .. } = self.graph;
+            let Graph { nodes, sides, edits, .. } = self.graph;
             let (node, findings) = (&nodes[at], gravest(&nodes[at].level));
-            let part = node.touched_part.filter(|_| !node.is_edited);
+            let part = node.touched_part.filter(|&edge| {
+                let part = &nodes[node.level.edges[edge].to];
+                !node.is_edited
+                    || findings.is_empty() && part.verdict == Verdict::Breaking
+                    || edits.differ_only_within(node.definition, part.definition)
+            });
             let Some(inner) = part.map(|edge| self.account(node.level.edges[edge].to)) else {
                 let clauses = clauses(&findings, "its definition changed");
                 return Account { node: at, clauses, edit: self.own_edit(node, &findings) };

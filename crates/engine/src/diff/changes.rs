@@ -6,11 +6,12 @@ use eightbyte_report::diff::{Change, Subject, Verdict, Version};
 
 use super::causes::Causes;
 use super::edits::Edits;
-use super::graph::{Graph, Level};
+use super::graph::Graph;
 use super::module::ChangedTypes;
 use super::pairing::{Paired, pair};
 use super::pending::{Pending, Single};
 use super::side::{Call, Content, Entry, Side};
+use super::symbols::compare_symbols;
 use super::types::Slot;
 
 /// A change, and the functions whose IR is worth showing with it.
@@ -52,10 +53,7 @@ pub(super) fn changes(sides: [&Side<'_>; 2], may_hide: bool) -> Vec<Listed> {
         Paired::Only(version, at) => {
             let entry = &lists[version as usize][at];
             let symbol = entry.is_exported.then(|| entry.shown_symbol());
-            Some((
-                single(sides[version as usize], version, entry)?.settle(&edits, symbol, may_hide),
-                None,
-            ))
+            Some((single(version, entry)?.settle(&edits, symbol, may_hide), None))
         }
     };
     let mut listed: Vec<_> = paired.into_iter().zip(pending).filter_map(settle).collect();
@@ -76,10 +74,10 @@ fn by_name<'a>(entry: &Entry<'a>) -> Option<Cow<'a, str>> {
 
 /// A callback that is gone was renamed, or goes with what used it. One that is a member comes and
 /// goes with its record.
-fn single<'a>(side: &Side<'_>, version: Version, entry: &Entry<'a>) -> Option<Single<'a>> {
+fn single<'a>(version: Version, entry: &Entry<'a>) -> Option<Single<'a>> {
     let &Entry { name, subject, span, .. } = entry;
     let is_quiet = subject == Subject::Callback && (version == Version::Old || name.contains('.'));
-    (!is_quiet).then(|| Single { version, name, subject, prototype: prototype(side, entry), span })
+    (!is_quiet).then(|| Single { version, name, subject, prototype: prototype(entry), span })
 }
 
 fn has_other_wires([old, new]: [&Call; 2]) -> bool {
@@ -89,11 +87,11 @@ fn has_other_wires([old, new]: [&Call; 2]) -> bool {
         || !old.values().map(|own| own.1.mode).eq(new.values().map(|own| own.1.mode))
 }
 
-fn prototype(side: &Side<'_>, entry: &Entry<'_>) -> String {
+fn prototype(entry: &Entry<'_>) -> String {
     match &entry.content {
         Content::Call(call) => call.answer.prototype.clone(),
         Content::Prototype(prototype) => prototype.clone(),
-        Content::Variable(ty) => side.types.declaration(*ty, entry.name),
+        Content::Variable(variable) => variable.declaration.clone(),
         Content::Unread(_) => entry.name.to_owned(),
     }
 }
@@ -109,12 +107,10 @@ fn compare_entries(graph: &mut Graph<'_>, [old, new]: [&Entry<'_>; 2]) -> (Pendi
         (Content::Unread(cause), _) | (_, Content::Unread(cause)) => {
             found.level.find(Verdict::Undecided, spans, cause.clone())
         }
-        (&Content::Variable(was), &Content::Variable(is)) => {
+        (Content::Variable(was), Content::Variable(is)) => {
             let title = &format!("`{}`", new.name);
-            graph.compare_slot(
-                &mut found.level,
-                &Slot { step: new.name, title, types: [was, is], spans },
-            );
+            let slot = Slot { step: new.name, title, types: [was.ty, is.ty], spans };
+            graph.compare_variables(&mut found.level, slot, [was, is]);
         }
         _ => {
             found.level.find(Verdict::Breaking, spans, "only one version is a variable".to_owned())
@@ -125,26 +121,10 @@ fn compare_entries(graph: &mut Graph<'_>, [old, new]: [&Entry<'_>; 2]) -> (Pendi
         || [old, new].iter().all(|own| !matches!(own.content, Content::Unread(_)))
     {
         compare_symbols(&mut found.level, [old, new]);
+        graph.compare_visibility(&mut found.level, [old, new]);
     }
-    let prototypes = [prototype(graph.sides[0], old), prototype(graph.sides[1], new)];
+    let prototypes = [old, new].map(prototype);
     let pending =
         Pending { name: new.name.to_owned(), subject: old.subject, prototypes, spans, found };
     (pending, calls.is_some_and(has_other_wires))
-}
-
-fn compare_symbols(level: &mut Level, [old, new]: [&Entry<'_>; 2]) {
-    let [was, is] = [old, new].map(Entry::shown_symbol);
-    let (verdict, text) = match old.is_exported {
-        true if !new.is_exported => {
-            (Verdict::Breaking, format!("the symbol `{was}` is no longer provided"))
-        }
-        true if old.symbol != new.symbol => {
-            (Verdict::Breaking, format!("its symbol was `{was}` and is now `{is}`"))
-        }
-        _ if old.stem != new.stem => {
-            (Verdict::Compatible, format!("it was named `{}`, and keeps its symbol", old.stem))
-        }
-        _ => return,
-    };
-    level.find(verdict, [None; 2], text);
 }

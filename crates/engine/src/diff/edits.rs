@@ -16,6 +16,8 @@ use crate::lines::Lines;
 /// Where something stands in each version.
 pub(super) type Spans = [Option<Span>; 2];
 
+pub(super) const NOWHERE: Spans = [None; 2];
+
 /// Of each version, in one cause.
 const MOST_LINES: usize = 6;
 const LONGEST_LINE: usize = 160;
@@ -147,6 +149,17 @@ impl<'a> Edits<'a> {
         let [Some(old), Some(new)] = spans else { return false };
         let (old, new) = (self.text(Version::Old, old), self.text(Version::New, new));
         old != new && !old.split_whitespace().eq(new.split_whitespace())
+    }
+
+    /// Whether two declarations differ only inside a part of each.
+    pub(super) fn differ_only_within(&self, wholes: Spans, parts: Spans) -> bool {
+        let around = |at: usize| {
+            let (whole, part) = wholes[at].zip(parts[at])?;
+            (whole.file == part.file && whole.start < part.start && part.end < whole.end)
+                .then_some([Span { end: part.start, ..whole }, Span { start: part.end, ..whole }])
+        };
+        let Some((old, new)) = around(0).zip(around(1)) else { return false };
+        (0..2).all(|at| !self.differ([Some(old[at]), Some(new[at])]))
     }
 
     /// The lines in which two versions of one declaration differ.

@@ -20,12 +20,14 @@ mod changes;
 mod edits;
 mod graph;
 mod hunk;
+mod instances;
 mod lone;
 mod module;
 mod pairing;
 mod pending;
 mod records;
 mod side;
+mod symbols;
 mod types;
 
 use eightbyte_c::Function;
@@ -49,12 +51,12 @@ const MOST_IR: usize = 200;
 
 const MORE_CONTEXT: &str = "give more context, as `git diff -U30` does, or both files";
 
-/// Reads one version, with its includes from wherever they are.
+/// Reads one version with [`Analysis::for_diff_with`], and its includes from wherever they are.
 pub type Reader<'a> = &'a dyn Fn(Version, Request) -> Analysis;
 
 /// One comparison for each target, of requests whose includes are among their own `files`.
 pub fn diff(request: DiffRequest) -> Vec<Diff> {
-    diff_with(request, &|_, request| Analysis::new(request), &mut |_, _| {})
+    diff_with(request, &|_, request| Analysis::for_diff(request), &mut |_, _| {})
 }
 
 /// Like [`diff`]. `listen` hears of each version in turn, the new one first.
@@ -108,7 +110,12 @@ fn read_alike(mut requests: [Request; 2], read: Reader<'_>) -> [Analysis; 2] {
 
 fn compare(analyses: [Analysis; 2], is_hunk: bool, listen: Listener<'_>) -> Diff {
     let [old, new] = &analyses;
-    let [(old_side, before), (new_side, now)] = [old, new].map(Side::new);
+    let globals = [old, new].map(|own| match &own.input {
+        Input::Ir(input) => input.module.variables(),
+        _ => Vec::new(),
+    });
+    let [(old_side, before), (new_side, now)] =
+        [0, 1].map(|at| Side::new(&analyses[at], &globals[at]));
     let (mut sides, mut diagnostics) = ([old_side, new_side], [before, now]);
     let is_partial = sides.iter().any(Side::is_partial);
     let functions = changes(&mut sides, is_hunk, &mut diagnostics);
@@ -201,11 +208,10 @@ fn limits(old: &Analysis, new: &Analysis, is_hunk: bool) -> Vec<String> {
             is.language == Language::Llvm,
             "IR does not show what a `ptr` points to, or the members of a coerced value.",
         ),
-        (is.language == Language::Llvm, "Globals are not compared."),
         (is_hunk, "Only the lines of the hunk were read."),
         (
             matches!(&new.input, Input::C(unit) if unit.functions.iter().any(is_unmangled)),
-            "Where a mangled name is not known, the function's name and parameter types stand for it.",
+            "Where a mangled name is not known, what it is made from stands for it.",
         ),
         (
             (&was.target, was.reading) != (&is.target, is.reading),

@@ -1,8 +1,9 @@
-//! An IR module as an interface: the functions that other modules can see.
+//! An IR module as an interface: the functions and variables that other modules can see.
 
 use std::collections::BTreeMap;
 
 use eightbyte_abi::{Role, Signature, Types, WireParam};
+use eightbyte_c::Visibility;
 use eightbyte_ir::{Function, FunctionKind, Module};
 use eightbyte_report::diff::{Subject, Verdict};
 use eightbyte_report::{Answer, Diagnostic, Reading, Span};
@@ -11,52 +12,110 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::Comparison;
 use super::graph::Graph;
 use super::pending::Pending;
-use super::side::{Call, Content, Entry, Side};
+use super::side::{Call, Content, Entry, Side, Variable};
 use crate::check::written::{aliases, assignments, head_line, plain_symbol, unplaced};
 
 pub(super) fn entries<'a>(
     module: &'a Module,
     types: &mut Types,
     answers: Vec<(usize, Result<Answer, Diagnostic>)>,
+    globals: &'a [eightbyte_ir::Variable],
 ) -> Vec<Entry<'a>> {
     let called: FxHashSet<_> = module.call_sites().map(|call| call.callee).collect();
     let is_compiled = module.reading().0 == Some(Reading::Lowered)
         && module.functions().iter().any(|function| function.is_definition);
-    let mut entry = |name: &'a str, is_exported, (index, answer): (usize, _)| Entry {
-        index,
-        name,
-        stem: name,
-        symbol: plain_symbol(name, module.target()),
-        subject: Subject::Function,
-        is_exported,
-        span: module.functions()[index].span,
-        content: match call(module, types, &module.functions()[index], answer) {
-            Ok(call) => Content::Call(Box::new(call)),
-            Err(cause) => Content::Unread(cause),
-        },
-    };
+    let is_header = module.functions().iter().all(|function| !function.is_definition);
+    let variables: Vec<_> =
+        globals.iter().filter_map(|own| variable(module, types, own, is_header)).collect();
+    let mut entry =
+        |name: &'a str, is_exported, words: Words<'_>, (index, answer): (usize, _)| Entry {
+            index,
+            name,
+            stem: name,
+            symbol: plain_symbol(name, module.target()),
+            subject: Subject::Function,
+            is_exported,
+            visibility: words.visibility(),
+            span: module.functions()[index].span,
+            content: match call(module, types, &module.functions()[index], answer) {
+                Ok(call) => Content::Call(Box::new(call)),
+                Err(cause) => Content::Unread(cause),
+            },
+        };
     let aliases = aliases(module).into_iter().filter_map(|alias| {
         let at = answers.binary_search_by_key(&alias.function, |own| own.0).ok()?;
-        Some(entry(alias.name, true, answers[at].clone()))
+        Some(entry(alias.name, true, Words(alias.words), answers[at].clone()))
     });
     let aliases: Vec<_> = aliases.collect();
     let functions = answers.into_iter().filter_map(|answer| {
         let function = &module.functions()[answer.0];
+        let words = Words(
+            &module.text()[Span { end: function.result_span.start, ..function.span }.range()],
+        );
         // A module of bare declarations stands for a header. Other declarations are imports.
         let is_exported = match function.is_definition {
-            true => !is_discardable(module, function),
+            true => !words.is_discardable(),
             false => !is_compiled && !called.contains(&function.name),
         };
-        (!function.is_local).then(|| entry(&function.name, is_exported, answer))
+        (!function.is_local).then(|| entry(&function.name, is_exported, words, answer))
     });
-    functions.chain(aliases).collect()
+    functions.chain(aliases).chain(variables).collect()
 }
 
-/// Each module that uses such a definition has a copy of its own.
-fn is_discardable(module: &Module, function: &Function) -> bool {
-    let before = Span { end: function.result_span.start, ..function.span };
-    let mut words = module.text()[before.range()].split_whitespace();
-    words.any(|word| word.starts_with("linkonce") || word == "available_externally")
+/// What stands before a global's type: its linkage, its visibility and the like.
+#[derive(Clone, Copy)]
+struct Words<'a>(&'a str);
+
+impl Words<'_> {
+    fn has(self, wanted: &[&str]) -> bool {
+        self.0.split(|c: char| c.is_whitespace() || c == '(').any(|word| wanted.contains(&word))
+    }
+
+    /// Each module that uses such a definition has a copy of its own.
+    fn is_discardable(self) -> bool {
+        self.has(&["linkonce", "linkonce_odr", "available_externally"])
+    }
+
+    fn visibility(self) -> Option<Visibility> {
+        let in_dll = self.has(&["dllexport", "dllimport"]).then_some(Visibility::Dll);
+        in_dll.or(self.has(&["hidden"]).then_some(Visibility::Hidden))
+    }
+}
+
+/// Absent unless other modules can see it. `is_header` says that the module defines no function.
+fn variable<'a>(
+    module: &Module,
+    types: &mut Types,
+    global: &'a eightbyte_ir::Variable,
+    is_header: bool,
+) -> Option<Entry<'a>> {
+    let (text, name) = (module.text(), global.name.as_str());
+    let words = Words(&text[global.words.range()]);
+    if words.has(&["internal", "private"]) || name.starts_with("llvm.") {
+        return None;
+    }
+    let is_import = words.has(&["external", "extern_weak"]) && !is_header;
+    let ty = global.ty.as_ref().and_then(|wire| types.from_wire(wire).ok());
+    let variable = Variable {
+        ty: ty.unwrap_or(types.void()),
+        declaration: head_line(text, global.span),
+        align: None,
+        is_thread_local: words.has(&["thread_local"]),
+        is_constant: words.has(&["constant"]),
+        is_shapeless: ty.is_none()
+            || text[Span { start: global.words.end, ..global.span }.range()].contains('{'),
+    };
+    Some(Entry {
+        index: 0,
+        name,
+        stem: name,
+        symbol: plain_symbol(name, module.target()),
+        subject: Subject::Variable,
+        is_exported: !is_import && !words.is_discardable(),
+        visibility: words.visibility(),
+        span: global.span,
+        content: Content::Variable(Box::new(variable)),
+    })
 }
 
 fn call(

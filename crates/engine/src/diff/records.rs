@@ -7,12 +7,11 @@ use eightbyte_report::Span;
 use eightbyte_report::diff::{Verdict, Version};
 use rustc_hash::FxHashMap;
 
+use super::edits::NOWHERE;
 use super::graph::{Graph, Level};
 use super::pairing::{Paired, pair};
 use super::side::Side;
 use super::types::Slot;
-
-const NOWHERE: [Option<Span>; 2] = [None; 2];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Part {
@@ -116,6 +115,17 @@ impl Graph<'_> {
         if old.non_trivial_for_calls != new.non_trivial_for_calls {
             let now = if new.non_trivial_for_calls { "no longer" } else { "now" };
             level.find(Verdict::Compatible, NOWHERE, format!("it is {now} trivial for calls"));
+        }
+        let in_memory = |own: &RecordBody| {
+            own.def.class.as_ref().is_some_and(|own| own.microsoft.result_in_memory)
+        };
+        if level.findings.is_empty()
+            && sides[1].types.target().is_msvc()
+            && in_memory(old) != in_memory(new)
+        {
+            let now = if in_memory(new) { "no longer" } else { "now" };
+            let text = format!("it is {now} plain enough for MSVC to return in registers");
+            level.find(Verdict::Compatible, NOWHERE, text);
         }
         let attributes = |own: &RecordBody| {
             (own.def.packed, own.def.align, own.def.max_field_align, own.def.transparent)

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use eightbyte_abi::{
     Arch, Callee, Classifier, Kind as Type, RecordId, Signature, Symbol, TypeId, Types,
 };
-use eightbyte_c::{EnumDecl, Function, Kind, Unit};
+use eightbyte_c::{EnumDecl, Function, Kind, Unit, Visibility};
 use eightbyte_report::diff::Subject;
 use eightbyte_report::{Answer, Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,12 +28,23 @@ pub(super) struct Call {
     pub spans: Vec<Span>,
 }
 
+pub(super) struct Variable {
+    pub ty: TypeId,
+    pub declaration: String,
+    /// What it asks for besides its type's.
+    pub align: Option<u64>,
+    pub is_thread_local: bool,
+    pub is_constant: bool,
+    /// In IR, its type may follow its initializer, and then tells only the size.
+    pub is_shapeless: bool,
+}
+
 pub(super) enum Content {
     /// A function of IR.
     Call(Box<Call>),
     /// A function of C, which is answered again when it is compared, so that few answers are kept.
     Prototype(String),
-    Variable(TypeId),
+    Variable(Box<Variable>),
     /// Why it could not be read.
     Unread(String),
 }
@@ -49,6 +60,7 @@ pub(super) struct Entry<'a> {
     pub subject: Subject,
     /// Whether other binaries count on this one for its symbol.
     pub is_exported: bool,
+    pub visibility: Option<Visibility>,
     pub span: Span,
     pub content: Content,
 }
@@ -73,7 +85,10 @@ impl Entry<'_> {
 
 impl<'a> Side<'a> {
     /// Also gives the diagnostics of reading and answering it.
-    pub(super) fn new(analysis: &'a Analysis) -> (Self, Vec<Diagnostic>) {
+    pub(super) fn new(
+        analysis: &'a Analysis,
+        globals: &'a [eightbyte_ir::Variable],
+    ) -> (Self, Vec<Diagnostic>) {
         let (listed, mut failures) = (&analysis.listed, Vec::new());
         let (unit, types, entries) = match &analysis.input {
             Input::C(unit) => {
@@ -91,7 +106,7 @@ impl<'a> Side<'a> {
                 let answers = input.answers(listed, Depth::Brief, Plans::Without);
                 failures.extend(answers.iter().filter_map(|own| own.as_ref().err().cloned()));
                 let answers = listed.iter().copied().zip(answers).collect();
-                let entries = module::entries(&input.module, &mut types, answers);
+                let entries = module::entries(&input.module, &mut types, answers, globals);
                 (None, Cow::Owned(types), entries)
             }
             Input::Refused => (None, Cow::Owned(Types::new(Default::default())), Vec::new()),
@@ -138,11 +153,11 @@ impl<'a> Side<'a> {
     /// In a hunk, what reads as a variable is more likely a member, unless it says `extern`. Takes
     /// those away, and gives the place of the first.
     pub(super) fn take_stray_members(&mut self) -> Option<Span> {
-        let analysis = self.analysis;
+        let (analysis, is_ir) = (self.analysis, self.unit.is_none());
         // One statement may declare many variables, so the search ends at the one before.
         let (mut last, mut is_extern) = (Span::default(), false);
         let is_stray = |&mut Entry { subject, span, .. }: &mut Entry<'_>| {
-            if subject != Subject::Variable {
+            if subject != Subject::Variable || is_ir {
                 return false;
             }
             let text = analysis.source(span.file).map_or("", |own| own.1);
@@ -211,9 +226,15 @@ impl<'a> Side<'a> {
         self.types.names.find(tag).is_some_and(|tag| self.tags.contains(&tag))
     }
 
-    /// Why a type that the input does define could not be read.
+    /// Why a type that the input does define could not be read. A class of the library needs no
+    /// layout to be compared.
     pub(super) fn fault(&self, ty: TypeId) -> Option<&'a str> {
-        Some(&self.unit?.fault(self.types.plain(ty))?.message)
+        let unit = self.unit?;
+        let is_library = |id| unit.pattern(id).is_some_and(|own| own.digest.is_none());
+        match self.types.plain_kind(ty) {
+            Type::Record(id) if is_library(id) => None,
+            _ => Some(&unit.fault(ty)?.message),
+        }
     }
 
     /// How many things there are to compare: records and enums with their members, and functions
@@ -261,6 +282,7 @@ fn function(unit: &Unit, index: usize, answer: Result<Answer, Diagnostic>) -> Op
         is_exported: subject == Subject::Function
             && !function.is_inline
             && !cxx.is_some_and(|own| own.is_pure),
+        visibility: function.visibility,
         span: function.span,
         content,
     })
@@ -269,27 +291,57 @@ fn function(unit: &Unit, index: usize, answer: Result<Answer, Diagnostic>) -> Op
 /// Where the mangled name is not known, what it is made from stands in.
 fn symbol(unit: &Unit, function: &Function) -> String {
     let target = unit.types.target();
-    match (function.cxx.as_deref(), &function.wasm_name) {
-        (_, Some(name)) if target.arch == Arch::Wasm32 => name.clone(),
+    let is_wasm = target.arch == Arch::Wasm32;
+    let symbol = match (function.cxx.as_deref(), &function.wasm_name) {
+        (_, Some(name)) if is_wasm => name.clone(),
         (Some(own), _) if own.unmangled.is_some() => {
-            [own.qualified.as_str(), &own.canonical].concat()
+            [own.decoration.as_str(), &own.qualified, &own.canonical].concat()
         }
         _ => plain_symbol(&function.ir_symbol(), target),
+    };
+    match function.wasm_module.map(|module| unit.types.names.get(module)) {
+        Some(module) if is_wasm && module != "env" => format!("{module}.{symbol}"),
+        _ => symbol,
     }
 }
 
-/// Each as its last declaration has it, which is the most complete.
+/// Each with the type of its last declaration, which is the most complete, and what any of them adds.
 fn variables(unit: &Unit) -> impl Iterator<Item = Entry<'_>> {
-    let last: FxHashMap<_, _> = unit.variables.iter().map(|own| (own.name, own.span)).collect();
-    let variables = unit.variables.iter().filter(move |own| last[&own.name] == own.span);
-    variables.map(|variable| Entry {
-        index: 0,
-        name: unit.types.names.get(variable.name),
-        stem: unit.types.names.get(variable.name),
-        symbol: unit.types.names.get(variable.name).to_owned(),
-        subject: Subject::Variable,
-        is_exported: true,
-        span: variable.span,
-        content: Content::Variable(variable.ty),
+    let (mut merged, mut places) = (Vec::<eightbyte_c::Variable>::new(), FxHashMap::default());
+    for later in &unit.variables {
+        let at = *places.entry(later.name).or_insert(merged.len());
+        let Some(own) = merged.get_mut(at) else {
+            merged.push(later.clone());
+            continue;
+        };
+        (own.ty, own.span, own.align) = (later.ty, later.span, own.align.max(later.align));
+        own.symbol = own.symbol.or(later.symbol);
+        own.symbol_is_final |= later.symbol_is_final;
+        own.visibility = own.visibility.or(later.visibility);
+    }
+    let types = &unit.types;
+    merged.into_iter().map(|own| {
+        let name = types.names.get(own.name);
+        let symbol = types.names.get(own.symbol.unwrap_or(own.name));
+        let mark = if own.symbol_is_final { "\u{1}" } else { "" };
+        let storage = if own.is_thread_local { "thread_local " } else { "" };
+        Entry {
+            index: 0,
+            name,
+            stem: name,
+            symbol: plain_symbol(&[mark, symbol].concat(), types.target()),
+            subject: Subject::Variable,
+            is_exported: true,
+            visibility: own.visibility,
+            span: own.span,
+            content: Content::Variable(Box::new(Variable {
+                ty: own.ty,
+                declaration: storage.to_owned() + &types.declaration(own.ty, name),
+                align: own.align,
+                is_thread_local: own.is_thread_local,
+                is_constant: own.is_constant,
+                is_shapeless: false,
+            })),
+        }
     })
 }

@@ -70,8 +70,15 @@ impl Graph<'_> {
         match end {
             End::Different(inner) if old == new => {
                 let [old, new] = self.spell([0, 1].map(|at| self.sides[at].types.plain(inner[at])));
+                let [was, is] = [0, 1].map(|at| self.sides[at].types.size(inner[at]));
                 let verb = if hold == Hold::ByValue { "holds" } else { "points to" };
-                let text = format!("{title} {verb} `{new}` in place of `{old}`");
+                let text = match (old == new, was == is) {
+                    (false, _) => format!("{title} {verb} `{new}` in place of `{old}`"),
+                    (_, false) => {
+                        format!("{title} {verb} `{new}`, whose size went from {was} to {is}")
+                    }
+                    _ => format!("{title} {verb} `{new}`, which is another kind of type now"),
+                };
                 level.find(Verdict::Breaking, spans, text);
             }
             End::Different(_) => level.find(Verdict::Breaking, spans, retyped()),
@@ -100,7 +107,27 @@ impl Graph<'_> {
         spans: Spans,
     ) -> bool {
         match [0, 1].map(|at| self.sides[at].types.kind(types[at])) {
-            [Kind::Record(old), Kind::Record(new)] => self.compare_records(level, [old, new]),
+            [Kind::Record(old), Kind::Record(new)] => {
+                !self.compare_patterns(level, [old, new], spans)
+                    && self.compare_records(level, [old, new])
+            }
+            // Its value is an offset into its class, or into that class's virtual table.
+            [
+                Kind::MemberPointer { class: old, pointee: was },
+                Kind::MemberPointer { class: new, pointee: is },
+            ] => {
+                let classes = [0, 1].map(|at| self.sides[at].types.record([old, new][at]).ty);
+                self.compare_slot(
+                    level,
+                    &Slot { step: "", title: "its member", types: [was, is], spans },
+                );
+                self.compare_slot(
+                    level,
+                    &Slot { step: "", title: "its class", types: classes, spans },
+                );
+                level.edges.iter_mut().for_each(|edge| edge.hold = Hold::BehindPointer);
+                false
+            }
             [Kind::Function(old), Kind::Function(new)] => self.compare_callbacks(level, [old, new]),
             _ => {
                 self.compare_slot(level, &Slot { step: "*", title: "it", types, spans });
@@ -134,44 +161,48 @@ impl Graph<'_> {
         let kinds = [old_types.kind(plain[0]), new_types.kind(plain[1])];
         let fits = old_types.size(plain[0]) == new_types.size(plain[1]);
         let held = |old, new| Step::Into([old, new], Hold::ByValue);
-        let step =
-            match kinds {
-                [Kind::Void, Kind::Void] | [Kind::Bool, Kind::Bool] => Step::End(End::Alike),
-                [Kind::Void, _] | [_, Kind::Void] if hold == Hold::BehindPointer => {
-                    Step::End(End::Harmless("points to `void` in one version"))
-                }
-                [Kind::Record(_), Kind::Record(_)] | [Kind::Function(_), Kind::Function(_)] => {
-                    Step::End(End::Node(Pair::Types(plain)))
-                }
-                [Kind::Pointer { pointee: old, .. }, Kind::Pointer { pointee: new, .. }]
-                | [
-                    Kind::MemberPointer { pointee: old, .. },
-                    Kind::MemberPointer { pointee: new, .. },
-                ] if fits => Step::Into([old, new], Hold::BehindPointer),
-                [Kind::Complex(old), Kind::Complex(new)]
-                | [Kind::Atomic(old), Kind::Atomic(new)] => held(old, new),
-                [
-                    Kind::Array { element: old, length },
-                    Kind::Array { element: new, length: other },
-                ] if count(length) == count(other) => held(old, new),
-                [
-                    Kind::Vector { element: old, count },
-                    Kind::Vector { element: new, count: other },
-                ] if count == other => held(old, new),
-                [
-                    Kind::Matrix { element: old, rows, columns },
-                    Kind::Matrix { element: new, rows: other_rows, columns: other_columns },
-                ] if (rows, columns) == (other_rows, other_columns) => held(old, new),
-                [Kind::Float(old), Kind::Float(new)]
-                    if old.format(old_types.target()) == new.format(new_types.target()) =>
-                {
-                    Step::End(End::Alike)
-                }
-                [Kind::Unknown(_), _] | [_, Kind::Unknown(_)] => Step::End(self.undefined(types)),
-                _ => Step::End(self.integers(types)),
-            };
+        let step = match kinds {
+            [Kind::Void, Kind::Void] | [Kind::Bool, Kind::Bool] => Step::End(End::Alike),
+            [Kind::Void, _] | [_, Kind::Void] if hold == Hold::BehindPointer => {
+                Step::End(End::Harmless("points to `void` in one version"))
+            }
+            [Kind::Record(_), Kind::Record(_)] | [Kind::Function(_), Kind::Function(_)] => {
+                Step::End(End::Node(Pair::Types(plain)))
+            }
+            [Kind::MemberPointer { .. }, Kind::MemberPointer { .. }] if fits => {
+                Step::End(End::Node(Pair::Types(plain)))
+            }
+            [Kind::Pointer { pointee: old, .. }, Kind::Pointer { pointee: new, .. }] if fits => {
+                Step::Into([old, new], Hold::BehindPointer)
+            }
+            [Kind::Complex(old), Kind::Complex(new)] | [Kind::Atomic(old), Kind::Atomic(new)] => {
+                held(old, new)
+            }
+            [Kind::Array { element: old, length }, Kind::Array { element: new, length: other }]
+                if count(length) == count(other) =>
+            {
+                held(old, new)
+            }
+            [Kind::Vector { element: old, count }, Kind::Vector { element: new, count: other }]
+                if count == other =>
+            {
+                held(old, new)
+            }
+            [
+                Kind::Matrix { element: old, rows, columns },
+                Kind::Matrix { element: new, rows: other_rows, columns: other_columns },
+            ] if (rows, columns) == (other_rows, other_columns) => held(old, new),
+            [Kind::Float(old), Kind::Float(new)]
+                if old.format(old_types.target()) == new.format(new_types.target()) =>
+            {
+                Step::End(End::Alike)
+            }
+            [Kind::Unknown(_), _] | [_, Kind::Unknown(_)] => Step::End(self.undefined(types)),
+            _ => Step::End(self.integers(types)),
+        };
         match (&step, self.misalignment(types)) {
             (Step::End(End::Different(_) | End::Unknown(_)), _) | (_, None) => step,
+            (Step::End(End::Node(Pair::Enums(_))), _) if !fits => step,
             (_, Some(aligns)) => Step::End(End::Misaligned(aligns)),
         }
     }
@@ -199,12 +230,16 @@ impl Graph<'_> {
     fn integers(&self, types: [TypeId; 2]) -> End {
         let [old, new] = [0, 1].map(|at| integer(&self.sides[at].types, types[at]));
         let is_bool = |at: usize| self.sides[at].types.underlying_kind(types[at]) == Kind::Bool;
+        let enums = [0, 1].map(|at| self.sides[at].enumeration(types[at]));
+        let size = |at: usize| self.sides[at].types.size(types[at]);
         let signs = match old.zip(new) {
+            // Their own node tells of their sizes.
+            Some(_) if size(0) != size(1) && enums.iter().all(Option::is_some) => [false; 2],
             Some((old, new)) if old.0 == new.0 => [old.1, new.1],
             None if is_bool(0) && is_bool(1) => [false; 2],
             _ => return End::Different(types),
         };
-        match [0, 1].map(|at| self.sides[at].enumeration(types[at])) {
+        match enums {
             [Some(old), Some(new)] => End::Node(Pair::Enums([old, new])),
             _ if signs[0] != signs[1] => End::Harmless("changed its signedness"),
             _ => End::Alike,
@@ -213,14 +248,8 @@ impl Graph<'_> {
 
     /// One type or both are names that nothing defines, or enums that are defined further down.
     fn undefined(&self, types: [TypeId; 2]) -> End {
-        let defined = |at: usize| {
-            let side = self.sides[at];
-            side.enumeration(types[at])
-                .map(|index| (index, side.types.size(side.enums()[index].ty)))
-        };
-        if let (Some(old), Some(new)) = (defined(0), defined(1)) {
-            let pair = Pair::Enums([old.0, new.0]);
-            return if old.1 == new.1 { End::Node(pair) } else { End::Different(types) };
+        if let [Some(old), Some(new)] = [0, 1].map(|at| self.sides[at].enumeration(types[at])) {
+            return End::Node(Pair::Enums([old, new]));
         }
         let plain = [0, 1].map(|at| self.sides[at].types.plain(types[at]));
         let is_unknown =
