@@ -14,23 +14,26 @@ const built = join(web, "../target/site/modules", isRelease ? "release" : "debug
 /** Each module, and the name under which ../loader/modules.ts looks for it. */
 export const MODULES = { lean: "engine.wasm", full: "engine_full.wasm", inspect: "inspect.wasm" };
 
-/** @type {(module: keyof typeof MODULES, folder: string) => void} */
-export function copyModule(module, folder) {
-  copyFileSync(join(built, `${module}_bg.wasm`), join(folder, MODULES[module]));
+/** What the bindings import as `eightbyte:tape`. */
+const TAPE = join(web, "loader/tape.mjs");
+
+/** @type {(build: string) => string} */
+export const bindings = (build) => join(built, `${build}.js`);
+
+/** @type {(module: keyof typeof MODULES, folder: string, build?: string) => void} */
+export function copyModule(module, folder, build = module) {
+  copyFileSync(join(built, `${build}_bg.wasm`), join(folder, MODULES[module]));
 }
 
 /** @type {(options: import("esbuild").BuildOptions) => void} */
 export function bundle(options) {
-  const bindings = Object.keys(MODULES).map((name) => [
-    `eightbyte:${name}`,
-    join(built, `${name}.js`),
-  ]);
+  const modules = Object.keys(MODULES).map((name) => [`eightbyte:${name}`, bindings(name)]);
   buildSync({
     absWorkingDir: web,
     bundle: true,
     minify: isRelease,
     target: "es2022",
     ...options,
-    alias: { ...Object.fromEntries(bindings), ...options.alias },
+    alias: { ...Object.fromEntries(modules), "eightbyte:tape": TAPE, ...options.alias },
   });
 }

@@ -5,7 +5,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { compile } from "json-schema-to-typescript";
-import { bundle, copyModule, web } from "./build.mjs";
+import { bindings, bundle, copyModule, web } from "./build.mjs";
 
 const [version = "", schemaFile = "", destination = ""] = process.argv.slice(2);
 
@@ -41,15 +41,16 @@ async function declarations(schema) {
 }
 
 const folder = fs.mkdtempSync(join(tmpdir(), "eightbyte-"));
+/** @type {import("esbuild").BuildOptions} */
+const common = { alias: { "eightbyte:full": bindings("fast") }, format: "esm", outdir: folder };
 bundle({
+  ...common,
   entryPoints: ["npm/browser.ts", "npm/element.ts"],
-  format: "esm",
   splitting: true,
   loader: { ".css": "text" },
-  outdir: folder,
 });
-bundle({ entryPoints: ["npm/node.ts"], format: "esm", platform: "node", outdir: folder });
-copyModule("full", folder);
+bundle({ ...common, entryPoints: ["npm/node.ts"], platform: "node" });
+copyModule("full", folder, "fast");
 copyModule("inspect", folder);
 
 const written = {

@@ -10,7 +10,9 @@ import { number, withCode } from "./wasm.mjs";
 
 /** Whether these run depends on the size of an input or the fields of a request, not on its kind. */
 const ALWAYS_KEPT =
-  /deserialize|serde_(wasm|core::de)|hashbrown|slice::sort|vec::Vec<T,A>|drop_in_place|dlmalloc|<&T as /;
+  /deserialize|serde_(wasm|core::de)|hashbrown|slice::sort|vec::Vec<T,A>|drop_in_place|talc|Tape::|<&T as /;
+
+const TAPE = new URL("../loader/tape.mjs", import.meta.url);
 
 /** `unreachable`, `end` */
 const TRAP = Buffer.of(0x00, 0x0b);
@@ -25,7 +27,8 @@ const mark = (address) => Buffer.of(0x41, 0, 0x41, 1, 0x3a, 0, ...number(address
 const [bindings = "", file = ""] = process.argv.slice(2);
 const bytes = readFileSync(file);
 // No package.json beside the bindings says that they are a module.
-const engine = await import(`data:text/javascript;base64,${readFileSync(bindings, "base64")}`);
+const script = readFileSync(bindings, "utf8").replace("'eightbyte:tape'", `"${TAPE}"`);
+const engine = await import(`data:text/javascript,${encodeURIComponent(script)}`);
 const { memory } = engine.initSync({
   module: withCode(bytes, ({ code }, index) => Buffer.concat([mark(index), code])),
 });

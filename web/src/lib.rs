@@ -24,6 +24,10 @@ mod widgets;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// Renders the page into the document's body.
 #[wasm_bindgen]
 pub fn start(host: host::Host) {

@@ -6,61 +6,23 @@
 mod figure;
 #[cfg(not(feature = "lean"))]
 mod reports;
+mod tape;
 mod utf16;
 
-use std::collections::BTreeMap;
-
-use eightbyte_engine::{Analysis, Sources, render};
+use eightbyte_engine::{Analysis, render};
 use eightbyte_report::view::Query;
-use eightbyte_report::{Request, Span};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 
-use utf16::Drift;
+use tape::to_js;
+use utf16::Offsets;
+
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
     serde_wasm_bindgen::from_value(value).map_err(JsValue::from)
-}
-
-fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
-    value.serialize(&Serializer::json_compatible()).map_err(JsValue::from)
-}
-
-fn analyse(request: JsValue) -> Result<Analysis, JsValue> {
-    let analysis = Analysis::new(from_js::<Request>(request)?);
-    if cfg!(feature = "lean") && analysis.is_beyond_lean() {
-        let error = js_sys::Error::new("this request needs the full engine");
-        error.set_name("NeedsFullEngine");
-        return Err(error.into());
-    }
-    Ok(analysis)
-}
-
-/// Each source file's offsets, worked out when a span first points into it.
-#[derive(Default)]
-struct Offsets(BTreeMap<u32, Drift>);
-
-impl Offsets {
-    fn of(&mut self, sources: &Sources<'_>, file: u32) -> &Drift {
-        self.0.entry(file).or_insert_with(|| Drift::of(sources(file).map_or("", |(_, text)| text)))
-    }
-
-    fn convert(&mut self, sources: &Sources<'_>, span: &mut Span) {
-        let drift = self.of(sources, span.file);
-        (span.start, span.end) = (drift.to_utf16(span.start), drift.to_utf16(span.end));
-    }
-
-    #[cfg(not(feature = "lean"))]
-    fn convert_messages(
-        &mut self,
-        sources: &Sources<'_>,
-        messages: &mut [eightbyte_report::Message],
-    ) {
-        let spans = messages.iter_mut().filter_map(|message| message.span.as_mut());
-        spans.for_each(|span| self.convert(sources, span));
-    }
 }
 
 /// The supported targets, as `{ triple, name }`.
@@ -80,8 +42,13 @@ pub struct Session {
 impl Session {
     #[wasm_bindgen(constructor)]
     pub fn new(request: JsValue) -> Result<Self, JsValue> {
-        let session = eightbyte_engine::Session::new(analyse(request)?);
-        Ok(Self { session, offsets: Offsets::default() })
+        let analysis = Analysis::new(from_js(request)?);
+        if cfg!(feature = "lean") && analysis.is_beyond_lean() {
+            let error = js_sys::Error::new("this request needs the full engine");
+            error.set_name("NeedsFullEngine");
+            return Err(error.into());
+        }
+        Ok(Self { session: eightbyte_engine::Session::new(analysis), offsets: Offsets::default() })
     }
 
     pub fn view(&mut self, query: JsValue) -> Result<JsValue, JsValue> {

@@ -2,13 +2,13 @@
 
 use eightbyte_engine::render::sheet;
 use eightbyte_engine::{Analysis, Depth};
-use eightbyte_report::comparison::Comparison;
+use eightbyte_report::comparison::Comparisons;
 use eightbyte_report::view::sheet::ExplainRequest;
 use eightbyte_report::{Function, Lowered, link};
 use wasm_bindgen::prelude::*;
 
-use crate::utf16::Drift;
-use crate::{Offsets, analyse, from_js, to_js};
+use crate::utf16::{Drift, Offsets};
+use crate::{from_js, to_js};
 
 fn depth(why: Option<bool>) -> Depth {
     if why == Some(true) { Depth::Detail } else { Depth::Brief }
@@ -17,7 +17,7 @@ fn depth(why: Option<bool>) -> Depth {
 /// What `eightbyte explain --format json` prints; with `why`, in detail.
 #[wasm_bindgen]
 pub fn explain(request: JsValue, why: Option<bool>) -> Result<JsValue, JsValue> {
-    let mut analysis = analyse(request)?;
+    let mut analysis = Analysis::new(from_js(request)?);
     let mut report = analysis.report(None, depth(why));
     let (mut offsets, sources) = (Offsets::default(), |file| analysis.source(file));
     offsets.convert_messages(&sources, &mut report.diagnostics);
@@ -40,15 +40,18 @@ pub fn explain_wasm(module: JsValue) -> Result<JsValue, JsValue> {
 pub fn compare(request: JsValue, targets: JsValue, why: Option<bool>) -> Result<JsValue, JsValue> {
     let job =
         ExplainRequest { request: from_js(request)?, targets: from_js(targets)?, function: None };
-    let report = |request| Analysis::new(request).places(None, depth(why));
-    to_js(&Comparison::of(&job.requests().map(report).collect::<Vec<_>>()))
+    let mut all = Comparisons::default();
+    for request in job.requests() {
+        Analysis::new(request).compare(None, depth(why), &mut all);
+    }
+    to_js(&all.iter().collect::<Vec<_>>())
 }
 
 /// `{ text, diagnostics }`. The text is null if there is an error.
 #[wasm_bindgen]
 pub fn lower(request: JsValue) -> Result<JsValue, JsValue> {
-    let analysis = analyse(request)?;
-    let (lowering, diagnostics) = analysis.lower();
+    let analysis = Analysis::for_lowering(from_js(request)?);
+    let (lowering, diagnostics) = analysis.lower_text();
     let mut diagnostics = analysis.locate(diagnostics);
     Offsets::default().convert_messages(&|file| analysis.source(file), &mut diagnostics);
     to_js(&Lowered { text: lowering.map(|lowering| lowering.text), diagnostics })
@@ -57,7 +60,7 @@ pub fn lower(request: JsValue) -> Result<JsValue, JsValue> {
 /// Every function's plan, as the text of a file that a request's `plan` takes.
 #[wasm_bindgen]
 pub fn plans(request: JsValue) -> Result<String, JsValue> {
-    Ok(analyse(request)?.plans())
+    Ok(Analysis::new(from_js(request)?).plans())
 }
 
 /// What `eightbyte link` writes, and the attributes in it whose type changed.

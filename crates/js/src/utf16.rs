@@ -1,5 +1,35 @@
 //! Converts between byte offsets and JavaScript's UTF-16 offsets.
 
+use std::collections::BTreeMap;
+
+use eightbyte_engine::Sources;
+use eightbyte_report::Span;
+
+/// Each source file's offsets, worked out when a span first points into it.
+#[derive(Default)]
+pub struct Offsets(BTreeMap<u32, Drift>);
+
+impl Offsets {
+    pub fn of(&mut self, sources: &Sources<'_>, file: u32) -> &Drift {
+        self.0.entry(file).or_insert_with(|| Drift::of(sources(file).map_or("", |(_, text)| text)))
+    }
+
+    pub fn convert(&mut self, sources: &Sources<'_>, span: &mut Span) {
+        let drift = self.of(sources, span.file);
+        (span.start, span.end) = (drift.to_utf16(span.start), drift.to_utf16(span.end));
+    }
+
+    #[cfg(not(feature = "lean"))]
+    pub fn convert_messages(
+        &mut self,
+        sources: &Sources<'_>,
+        messages: &mut [eightbyte_report::Message],
+    ) {
+        let spans = messages.iter_mut().filter_map(|message| message.span.as_mut());
+        spans.for_each(|span| self.convert(sources, span));
+    }
+}
+
 /// The places where the two counts drift apart: the byte and the UTF-16 offset after each
 /// character that is not ASCII.
 pub struct Drift(Vec<(u32, u32)>);

@@ -5,9 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Answer, Assumptions, Function, Message, Mode, Report, Severity, SlotKind, Value, ValueRef,
-};
+use crate::{Answer, Assumptions, Function, Message, Mode, Severity, SlotKind, Value, ValueRef};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -55,17 +53,6 @@ impl From<&Value> for Cell {
     fn from(value: &Value) -> Self {
         let Value { size, mode, slot, .. } = *value;
         Self { places: value.places(), size, mode, slot, why: value.why.clone() }
-    }
-}
-
-impl Comparison {
-    pub fn of(reports: &[Report]) -> Vec<Self> {
-        let mut all = Comparisons::default();
-        for report in reports {
-            report.functions.iter().for_each(|function| all.add(function));
-            all.end_target(report.assumptions.clone(), report.diagnostics.clone());
-        }
-        all.iter().collect()
     }
 }
 

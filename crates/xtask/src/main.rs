@@ -30,8 +30,8 @@ fn main() -> ExitCode {
         ["build", "--quick"] => site::trunk(Build::Quick, &["build"]),
         ["build"] => site::trunk(Build::Release, &["build"]),
         ["modules"] => match std::env::var("TRUNK_PROFILE").as_deref() {
-            Ok("release") => modules::build(Build::Release),
-            _ => modules::build(Build::Quick),
+            Ok("release") => modules::update_for_site(Build::Release),
+            _ => modules::update_for_site(Build::Quick),
         },
         ["test"] => test("0"),
         ["test", "--full"] => test("1"),

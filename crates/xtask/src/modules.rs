@@ -1,6 +1,6 @@
 //! Builds the engine's WebAssembly modules, each with its bindings, into `target/site/modules`.
 //!
-//! Trunk calls this as a hook. It cannot build them itself, since two come from one crate.
+//! Trunk calls this as a hook. It cannot build them itself, since several come from one crate.
 
 use std::fs;
 use std::path::Path;
@@ -10,47 +10,58 @@ use crate::shell::{Outcome, root, run};
 use crate::site::{Build, builder, target_folder};
 use crate::tools::{Tools, WASM};
 
-struct Module {
+pub struct Module {
     name: &'static str,
     package: &'static str,
     features: &'static str,
+    goal: Goal,
 }
 
-const MODULES: [Module; 3] = [
-    Module { name: "lean", package: "eightbyte-js", features: "lean" },
-    Module { name: "full", package: "eightbyte-js", features: "" },
-    Module { name: "inspect", package: "eightbyte-inspect", features: "" },
-];
+/// How a release build is optimised.
+struct Goal {
+    profile: &'static str,
+    wasm_opt: &'static str,
+}
 
 /// The code compresses better if functions are neither inlined into their one caller nor merged,
 /// and if those of similar names stand together.
-const WASM_OPT: &str = "--enable-bulk-memory --enable-nontrapping-float-to-int -Oz -ocimfs 0 \
-    --skip-pass=merge-similar-functions --reorder-functions-by-name";
+const SIZE: Goal = Goal {
+    profile: "wasm",
+    wasm_opt: "-Oz -ocimfs 0 --skip-pass=merge-similar-functions --reorder-functions-by-name",
+};
+const SPEED: Goal = Goal { profile: "wasm-fast", wasm_opt: "-O3" };
 
-pub fn build(build: Build) -> Outcome {
-    let tools = Tools::for_site()?;
-    let modules = target_folder().join("modules");
-    let out = modules.join(build.trunk_profile());
-    for module in &MODULES {
-        // Cargo gives both builds of a crate one file, so it would link each again every time.
-        let stamp = out.join(format!("{}.stamp", module.name));
-        let sources = format!("{:?}", sources_changed());
-        if fs::read_to_string(&stamp).ok().as_ref() != Some(&sources) {
-            module.build(&tools, build, &out)?;
-            fs::write(&stamp, sources).map_err(|error| error.to_string())?;
-        }
-        // `tsc` reads the declarations of whichever build came last.
-        let types = format!("{}.d.ts", module.name);
-        fs::copy(out.join(&types), modules.join(&types)).map_err(|error| error.to_string())?;
-    }
-    Ok(())
+const FULL: Module = Module { name: "full", package: "eightbyte-js", features: "", goal: SIZE };
+const LEAN: Module = Module { name: "lean", features: "lean", ..FULL };
+const INSPECT: Module = Module { name: "inspect", package: "eightbyte-inspect", ..FULL };
+/// The npm package's engine, whose speed matters more than its size.
+pub const FAST: Module = Module { name: "fast", goal: SPEED, ..FULL };
+
+pub fn update_for_site(build: Build) -> Outcome {
+    [LEAN, FULL, INSPECT].iter().try_for_each(|module| module.update(build))
 }
 
 impl Module {
+    pub fn update(&self, build: Build) -> Outcome {
+        let modules = target_folder().join("modules");
+        let out = modules.join(build.trunk_profile());
+        // Cargo gives all builds of a crate one file, so it would link each again every time.
+        let stamp = out.join(format!("{}.stamp", self.name));
+        let sources = format!("{:?}", sources_changed());
+        if fs::read_to_string(&stamp).ok().as_ref() != Some(&sources) {
+            self.build(&Tools::for_site()?, build, &out)?;
+            fs::write(&stamp, sources).map_err(|error| error.to_string())?;
+        }
+        // `tsc` reads the declarations of whichever build came last.
+        let types = format!("{}.d.ts", self.name);
+        fs::copy(out.join(&types), modules.join(&types)).map_err(|error| error.to_string())?;
+        Ok(())
+    }
+
     fn build(&self, tools: &Tools, build: Build, out: &Path) -> Outcome {
         let (profile, folder) = match build {
             Build::Quick => ("dev", "debug"),
-            Build::Release => ("wasm", "wasm"),
+            Build::Release => (self.goal.profile, self.goal.profile),
         };
         run(builder(tools, "cargo")?
             .args(["build", "--lib", "--target", WASM, "--profile", profile])
@@ -68,8 +79,13 @@ impl Module {
                 let bindings = out.join(format!("{}.js", self.name));
                 run(tools.command("node")?.arg("web/scripts/trim.mjs").args([&bindings, &wasm]))?;
             }
-            let mut wasm_opt = tools.command("wasm-opt")?;
-            run(wasm_opt.args(WASM_OPT.split(' ')).arg(&wasm).arg("--output").arg(&wasm))?;
+            run(tools
+                .command("wasm-opt")?
+                .args(["--enable-bulk-memory", "--enable-nontrapping-float-to-int"])
+                .args(self.goal.wasm_opt.split(' '))
+                .arg(&wasm)
+                .arg("--output")
+                .arg(&wasm))?;
         }
         Ok(())
     }
