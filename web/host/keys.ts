@@ -21,6 +21,38 @@ function deleteCharacter(forward: boolean): Command {
   };
 }
 
+const INDENT = "  ";
+
+/** Keeps the indent, and adds to it after an opening brace. */
+const breakLine: Command = (view) => {
+  const { from, to } = view.state.selection.main;
+  const before = view.state.sliceDoc(view.state.doc.lineAt(from).from, from);
+  const outer = `\n${/^\s*/.exec(before)}`;
+  const opens = before.trimEnd().endsWith("{");
+  const inner = opens ? outer + INDENT : outer;
+  const closes = opens && view.state.sliceDoc(to, to + 1) === "}";
+  view.dispatch({
+    changes: { from, to, insert: closes ? inner + outer : inner },
+    selection: { anchor: from + inner.length },
+    userEvent: "input",
+    scrollIntoView: true,
+  });
+  return true;
+};
+
+/** A closing brace that starts a line takes one indent back. */
+const closeBrace: Command = (view) => {
+  const { from, to } = view.state.selection.main;
+  const before = view.state.sliceDoc(view.state.doc.lineAt(from).from, from);
+  if (before.trim() || !before.endsWith(INDENT)) return false;
+  view.dispatch({
+    changes: { from: from - INDENT.length, to, insert: "}" },
+    selection: { anchor: from - INDENT.length + 1 },
+    userEvent: "input.type",
+  });
+  return true;
+};
+
 function move(key: string, run: Command, shift: Command, mac?: string): KeyBinding {
   return { key, mac, run, shift, preventDefault: true };
 }
@@ -40,7 +72,8 @@ export const KEYS: KeyBinding[] = [
   move("Mod-End", commands.cursorDocEnd, commands.selectDocEnd, "Cmd-ArrowDown"),
   move("Alt-ArrowUp", commands.moveLineUp, commands.copyLineUp),
   move("Alt-ArrowDown", commands.moveLineDown, commands.copyLineDown),
-  move("Enter", commands.insertNewlineKeepIndent, commands.insertNewlineKeepIndent),
+  move("Enter", breakLine, breakLine),
+  { key: "}", run: closeBrace },
   move("Backspace", deleteCharacter(false), deleteCharacter(false)),
   { key: "Delete", run: deleteCharacter(true) },
   { key: "Mod-Backspace", mac: "Alt-Backspace", run: commands.deleteGroupBackward },

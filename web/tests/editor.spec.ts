@@ -192,3 +192,16 @@ test("keys delete whole characters, keep the indent and comment a line", async (
   await explorer.paste("void f(int (*g)(void))");
   await expect(page.locator(".cm-matchingBracket")).toHaveText(["(", ")"]);
 });
+
+test("braces indent what is typed between them", async ({ explorer, page }) => {
+  await explorer.paste("struct P {}");
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.type("\nunion {\nint i;\n};");
+  expect(await page.locator(".source .cm-line").allTextContents()).toEqual([
+    "struct P {",
+    "  union {",
+    "    int i;",
+    "  };",
+    "}",
+  ]);
+});
