@@ -40,7 +40,7 @@ pub fn FunctionView(props: &Props) -> Html {
                 <p class="empty">{ "No answer: " }{ prose(error) }{ "." }</p>
             </>
         },
-        Some(Detail { answer: Ok(answer), .. }) => {
+        Some(Detail { answer: Ok(answer), left_out, .. }) => {
             let more = {
                 let limit = limit.clone();
                 move |_| limit.set(*limit + VALUES_AT_ONCE)
@@ -54,6 +54,9 @@ pub fn FunctionView(props: &Props) -> Html {
                     { values(answer, None) }
                     if answer.params.len() >= *limit {
                         <button onclick={more}>{ "Show more arguments" }</button>
+                    }
+                    if *left_out > 0 {
+                        <p class="note">{ prose(&format!("Arguments left out: the last {left_out}. `eightbyte explain` lists them all.")) }</p>
                     }
                     for alternative in &answer.alternatives {
                         <div class="alternative">

@@ -164,3 +164,11 @@ for (const width of [1440, 768, 375]) {
     expect(faults).toEqual([]);
   });
 }
+
+test("a function with very many arguments says how many are left out", async ({
+  explorer,
+  page,
+}) => {
+  await explorer.paste(`void f(${Array(300).fill("int").join()});`);
+  await expect(page.locator(".function > .note")).toContainText("left out: the last 44.");
+});
