@@ -17,7 +17,3 @@ export type Draw = (job: Job) => Promise<Figure>;
 
 export const drawHere: Draw = async ({ request, options }) =>
   (await loadFull()).figure(request, options);
-
-export function describe(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

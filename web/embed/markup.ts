@@ -1,6 +1,6 @@
 // Writes a workspace as an element: the reverse of contents.ts.
 
-import { asString, sourceText, type Workspace } from "../host/workspace";
+import { asString, type Workspace } from "../host/workspace";
 import { SETTINGS, TAG } from "./attributes";
 
 export interface Looks {
@@ -41,7 +41,8 @@ export async function elementMarkup(
     settings.target = settings.targets.join(" ") || settings.target;
   }
   if (settings.compiler === "clang") delete settings.compiler;
-  const plan = settings.ignoresPlan ? "" : await asString(workspace.plan ?? "");
+  const appliesPlan = settings.view !== "targets" && !settings.ignoresPlan;
+  const plan = appliesPlan ? await asString(workspace.plan ?? "") : "";
   const given = SETTINGS.map((name) => [name, settings[name]] as const).filter(
     (entry): entry is [(typeof SETTINGS)[number], string] =>
       typeof entry[1] === "string" && entry[1] !== "",
@@ -52,7 +53,7 @@ export async function elementMarkup(
   const pre = (marks: string, text: string): string =>
     `<pre${marks}>${escaped(text.trimEnd())}</pre>`;
   const blocks = [
-    pre("", await sourceText(workspace)),
+    pre("", await asString(workspace.source)),
     ...(workspace.header.trim() ? [pre(" data-header", workspace.header)] : []),
     ...(plan.trim() ? [pre(" data-plan", plan)] : []),
     ...workspace.files.map(({ name, text }) => pre(` hidden data-file="${escaped(name)}"`, text)),

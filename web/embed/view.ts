@@ -3,9 +3,10 @@
 
 import { encode } from "../host/link";
 import type { Workspace } from "../host/workspace";
+import { describe } from "../loader/errors";
 import { TAG } from "./attributes";
 import * as contents from "./contents";
-import { type Draw, describe, type Figure } from "./draw";
+import type { Draw, Figure } from "./draw";
 import type { Mounted } from "./element";
 import STYLE from "./view.css";
 

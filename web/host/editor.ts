@@ -1,4 +1,4 @@
-// A CodeMirror editor. Long texts go in and come out in slices, so that no task is long.
+// A CodeMirror editor.
 
 import { history } from "@codemirror/commands";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
@@ -24,9 +24,8 @@ import {
 } from "@codemirror/view";
 import { KEYS } from "./keys";
 import { BRACKET_PAIRS, LANGUAGES } from "./languages";
+import { SLICE, slices, slicesOf, toBlob } from "./slices";
 import { THEME } from "./theme";
-
-const SLICE = 1 << 17;
 
 export interface Range {
   start: number;
@@ -61,44 +60,6 @@ const litRanges = StateField.define<DecorationSet>({
     change.effects.find((effect) => effect.is(light))?.value ?? ranges.map(change.changes),
   provide: (field) => EditorView.decorations.from(field),
 });
-
-function nextTask(): Promise<void> {
-  return new Promise((resolve) => {
-    const channel = new MessageChannel();
-    channel.port1.onmessage = () => resolve();
-    channel.port2.postMessage(null);
-  });
-}
-
-/** Each slice of a long text comes in a task of its own. */
-async function* slices(text: string | Blob): AsyncGenerator<string> {
-  if (typeof text === "string") {
-    for (let from = 0; from < text.length; ) {
-      if (text.length > SLICE) await nextTask();
-      // Cutting at a line's end keeps a CRLF whole.
-      const to = text.indexOf("\n", from + SLICE) + 1 || text.length;
-      yield text.slice(from, to);
-      from = to;
-    }
-    return;
-  }
-  const decoder = new TextDecoder();
-  for (let from = 0; from < text.size; from += SLICE) {
-    yield decoder.decode(await text.slice(from, from + SLICE).arrayBuffer(), { stream: true });
-  }
-}
-
-async function toBlob(doc: Text): Promise<Blob> {
-  const parts: Blob[] = [];
-  for (let from = 0; from < doc.length; ) {
-    // Cutting at a line's end keeps a surrogate pair whole.
-    const to = doc.lineAt(Math.min(from + SLICE, doc.length)).to;
-    parts.push(new Blob([doc.sliceString(from, to)]));
-    from = to;
-    await nextTask();
-  }
-  return new Blob(parts);
-}
 
 /** Left to itself, Chromium adds inline styles here, which the content security policy refuses. */
 function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
@@ -228,7 +189,7 @@ export class Editor {
     await this.loading;
     const { doc } = this.view.state;
     if (doc.length <= SLICE) return doc.toString();
-    if (this.blob?.doc !== doc) this.blob = { doc, value: toBlob(doc) };
+    if (this.blob?.doc !== doc) this.blob = { doc, value: toBlob(slicesOf(doc)) };
     return this.blob.value;
   }
 

@@ -1,11 +1,11 @@
 // Reads files that were picked or dropped, and hands out downloads.
 
-import type { SourceFile } from "./protocol";
+import { C_FILE, type SourceFile } from "./protocol";
 
 const MOST_FILES = 5000;
 const MOST_BYTES = 128 * 1024 * 1024;
 /** In a folder, other files are passed over. */
-const SOURCE = /\.(h|hh|hpp|hxx|inc|inl|def|c|cc|cpp|cxx|ll)$/i;
+const isSource = (name: string): boolean => C_FILE.test(name) || /\.ll$/i.test(name);
 
 export interface Picked {
   path: string;
@@ -13,12 +13,12 @@ export interface Picked {
 }
 
 export function picked(files: Iterable<File>): Picked[] {
-  const wanted = [...files].filter((file) => !file.webkitRelativePath || SOURCE.test(file.name));
+  const wanted = [...files].filter((file) => !file.webkitRelativePath || isSource(file.name));
   return wanted.map((file) => ({ path: file.webkitRelativePath || file.name, file }));
 }
 
 async function walk(entry: FileSystemEntry, found: Picked[], isNamed: boolean): Promise<void> {
-  if (entry.isFile && (isNamed || SOURCE.test(entry.name))) {
+  if (entry.isFile && (isNamed || isSource(entry.name))) {
     const file = await new Promise<File>((resolve, reject) =>
       (entry as FileSystemFileEntry).file(resolve, reject),
     );
@@ -56,9 +56,7 @@ function text(file: File): Promise<string> {
 }
 
 async function isWasm({ path, file }: Picked): Promise<boolean> {
-  return (
-    !SOURCE.test(path) && (/\.wasm$/i.test(path) || (await file.slice(0, 4).text()) === "\0asm")
-  );
+  return !isSource(path) && (/\.wasm$/i.test(path) || (await file.slice(0, 4).text()) === "\0asm");
 }
 
 /** Reads the texts, and sets the WebAssembly files apart. */

@@ -2,6 +2,7 @@
 // The app calls these methods, and hears back through `listen`.
 
 import { snippets } from "../embed/snippets";
+import { describe } from "../loader/errors";
 import { Desk, type Pane, type PaneSpot } from "./desk";
 import * as drafts from "./drafts";
 import type { Problem, Range } from "./editor";
@@ -10,7 +11,7 @@ import * as files from "./files";
 import * as link from "./link";
 import { completed, opened } from "./opening";
 import type { Export, InputFile, Queries, Work } from "./protocol";
-import { blank, sourceText, type Workspace } from "./workspace";
+import { asString, blank, type Workspace } from "./workspace";
 
 /** How far into the text to look for the includes that dropped files might supply. */
 const INCLUDES_WITHIN = 1 << 20;
@@ -150,7 +151,7 @@ export class Host {
   switchFile(name: string): void {
     const swap = async (): Promise<void> => {
       const now = await this.workspace();
-      const leaving = { name: this.settings.name ?? UNNAMED, text: await sourceText(now) };
+      const leaving = { name: this.settings.name ?? UNNAMED, text: await asString(now.source) };
       const source = now.files.find((file) => file.name === name)?.text ?? "";
       const others = [...now.files.filter((file) => file.name !== name), leaving];
       await this.show(
@@ -206,8 +207,7 @@ export class Host {
       this.emit({ shared: null });
       const workspace = await this.workspace();
       history.replaceState(null, "", await link.encode(workspace));
-      const { view, ignoresPlan } = this.work;
-      const embeds = view === "targets" || (view === "explore" && (ignoresPlan || !workspace.plan));
+      const embeds = ["explore", "targets"].includes(this.work.view);
       const markup = embeds ? await snippets(workspace, location.href) : null;
       this.emit({ shared: { link: location.href, snippets: markup } });
       const isCopied = await navigator.clipboard?.writeText(location.href).then(
@@ -268,9 +268,7 @@ export class Host {
   }
 
   private attempt(work: Promise<unknown>): void {
-    work.catch((error: unknown) =>
-      this.warn(error instanceof Error ? error.message : String(error)),
-    );
+    work.catch((error: unknown) => this.warn(describe(error)));
   }
 
   private workspace(): Promise<Workspace> {
@@ -324,7 +322,7 @@ export class Host {
     const start = this.desk.editor("source").start(INCLUDES_WITHIN);
     const opening = { now: await this.workspace(), start, texts, modules, pane };
     const includes = completed(opening);
-    if (!includes) return this.start(opened(opening));
+    if (!includes) return this.start(await opened(opening));
     this.desk.setIncludes({ files: includes });
     this.edited();
   }

@@ -1,6 +1,6 @@
 // Puts the page's texts into the engine's requests. This runs in the worker.
 
-import type { Includes, Input, InputFile, SourceFile } from "./protocol";
+import { C_FILE, type Includes, type Input, type InputFile, type SourceFile } from "./protocol";
 import { asString } from "./workspace";
 
 export interface Request {
@@ -63,12 +63,10 @@ export async function job(input: Input, includes: Includes, only?: string): Prom
       return { check: { inputs, settings: { ...plain, name: null, files } } };
     }
     case "link":
-      return { link: { files: await texts(input.inputs.filter(({ name }) => !isHeader(name))) } };
+      return {
+        link: { files: await texts(input.inputs.filter(({ name }) => !C_FILE.test(name))) },
+      };
     case "wasm":
       return { wasm: input.inputs[0] ?? {} };
   }
-}
-
-function isHeader(name: string): boolean {
-  return /\.(h|hh|hpp|hxx|inc|inl|def|c|cc|cpp|cxx)$/i.test(name);
 }

@@ -3,6 +3,7 @@
 import type { Pane } from "./desk";
 import { mainFile, suppliesInclude } from "./files";
 import type { InputFile, SourceFile } from "./protocol";
+import { SLICE, slices, toBlob } from "./slices";
 import { blank, type Workspace } from "./workspace";
 
 interface Settings {
@@ -23,9 +24,6 @@ export interface Opening {
 /** The app fills in what is null. */
 const FRESH = { language: null, call: "", assume: null, function: null };
 
-/** A file this long goes to the worker and into drafts as a blob. */
-const LONG = 1 << 17;
-
 const ends = (ending: RegExp) => (file: SourceFile) => ending.test(file.name);
 const [isIr, isPlan, isPatch] = [ends(/\.ll$/i), ends(/\.json$/i), ends(/\.(diff|patch)$/i)];
 
@@ -38,12 +36,12 @@ function merged<F extends InputFile>(present: F[], added: F[]): F[] {
   return [...new Map([...present, ...added].map((file) => [file.name, file])).values()];
 }
 
-function asInputs({ texts, modules }: Opening): InputFile[] {
-  const packed = ({ name, text }: SourceFile): InputFile => ({
+async function asInputs({ texts, modules }: Opening): Promise<InputFile[]> {
+  const packed = async ({ name, text }: SourceFile): Promise<InputFile> => ({
     name,
-    text: text.length > LONG ? new Blob([text]) : text,
+    text: text.length > SLICE ? await toBlob(slices(text)) : text,
   });
-  return [...texts.map(packed), ...modules];
+  return [...(await Promise.all(texts.map(packed))), ...modules];
 }
 
 /** The file that no other includes, and the rest. */
@@ -93,15 +91,15 @@ export function completed({ now, start, texts, pane }: Opening): SourceFile[] | 
     : undefined;
 }
 
-export function opened(opening: Opening): Workspace {
+export async function opened(opening: Opening): Promise<Workspace> {
   const { now, texts, modules, pane } = opening;
   const { view } = now.settings as Settings;
   if (view === "check" || view === "link" || view === "wasm") {
-    const added = { ...now, inputs: merged(now.inputs ?? [], asInputs(opening)) };
+    const added = { ...now, inputs: merged(now.inputs ?? [], await asInputs(opening)) };
     return view === "wasm" && texts.length ? withSettings(added, { view: "check" }) : added;
   }
   if (modules.length) {
-    const alone = { ...blank("", now.settings), inputs: asInputs(opening) };
+    const alone = { ...blank("", now.settings), inputs: await asInputs(opening) };
     return withSettings(alone, { name: null, target: null, view: texts.length ? "check" : "wasm" });
   }
   if (view === "diff" || (texts.length === 1 && texts.every(isPatch))) return intoDiff(opening);
@@ -109,7 +107,10 @@ export function opened(opening: Opening): Workspace {
     return withSettings({ ...now, plan: texts[0]?.text }, { view: "explore", ignoresPlan: false });
   }
   if (texts.length > 1 && texts.every(isIr)) {
-    return withSettings({ ...intoSource(opening), inputs: asInputs(opening) }, { view: "link" });
+    return withSettings(
+      { ...intoSource(opening), inputs: await asInputs(opening) },
+      { view: "link" },
+    );
   }
   return intoSource(opening);
 }

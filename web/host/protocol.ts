@@ -3,6 +3,8 @@
 /** A long text travels as a blob, which costs the page no copy. */
 export type Text = string | Blob;
 
+export const C_FILE = /\.(h|hh|hpp|hxx|inc|inl|def|c|cc|cpp|cxx)$/i;
+
 export interface SourceFile {
   name: string;
   text: string;

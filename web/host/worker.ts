@@ -1,14 +1,8 @@
 // Runs the engine off the main thread, and keeps the large texts.
 
 import type { Review } from "eightbyte:full";
-import {
-  DownloadError,
-  type Engine,
-  loadFull,
-  loadInspect,
-  type Session,
-  withEngine,
-} from "../loader/modules";
+import { DownloadError, describe } from "../loader/errors";
+import { type Engine, loadFull, loadInspect, type Session, withEngine } from "../loader/modules";
 import { fetchAndStore } from "../loader/store";
 import * as jobs from "./jobs";
 import type { Errand, Export, FromWorker, Includes, Input, Queries, ToWorker } from "./protocol";
@@ -129,10 +123,6 @@ async function run(errand: Errand): Promise<unknown> {
   }
   const text = input && (await exported(input, errand));
   return text === undefined ? undefined : new Blob([text], { type: TYPES[errand.format] });
-}
-
-function describe(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 async function handle(message: ToWorker): Promise<void> {

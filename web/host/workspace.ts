@@ -31,10 +31,6 @@ export function asString(text: Text): Promise<string> {
   return typeof text === "string" ? Promise.resolve(text) : text.text();
 }
 
-export function sourceText({ source }: Workspace): Promise<string> {
-  return asString(source);
-}
-
 function allFiles({ files, oldFiles = [], inputs = [] }: Workspace): InputFile[] {
   return [...files, ...oldFiles, ...inputs];
 }

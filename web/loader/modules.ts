@@ -8,6 +8,7 @@
 import * as full from "eightbyte:full";
 import * as inspect from "eightbyte:inspect";
 import * as lean from "eightbyte:lean";
+import { DownloadError } from "./errors";
 
 export type Engine = typeof lean | typeof full;
 export type Session = lean.Session | full.Session;
@@ -18,10 +19,6 @@ interface Bindings {
 }
 
 const loading = new Map<Bindings, Promise<unknown>>();
-
-export class DownloadError extends Error {
-  override name = "DownloadError";
-}
 
 async function start(bindings: Bindings, url: URL, download: Download): Promise<void> {
   const response = await download(url).catch(() => undefined);

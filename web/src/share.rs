@@ -31,7 +31,7 @@ pub fn share(page: &Page) -> Html {
                     { snippet("Iframe", "3", &snippets.iframe) }
                     <p class="caption">{ "For a site that allows no scripts of your own." }</p>
                 } else {
-                    <p class="caption">{ "Explore and Targets can also be embedded, if no plan is applied." }</p>
+                    <p class="caption">{ "Explore and Targets can also be embedded." }</p>
                 }
             </>
         },

@@ -1,11 +1,13 @@
 //! The page's state, and every change to it.
 
+mod lighting;
+
 use std::rc::Rc;
 
 use eightbyte_report::picture::Selection;
 use eightbyte_report::view::sheet::{Pane, Sheet, SheetQuery, Tone};
 use eightbyte_report::view::{Focus, Query, Seek, Slot, Trait, View, Window};
-use eightbyte_report::{Answer, Compiler, Language, Message, SlotKind, Span, TargetInfo};
+use eightbyte_report::{Answer, Compiler, Language, Message, SlotKind, TargetInfo};
 use yew::{Reducible, UseReducerDispatcher};
 
 use crate::host::{Draft, Event, Inputs, Notice, Queries, Shared};
@@ -227,19 +229,6 @@ impl State {
         self.touched = slot;
     }
 
-    /// The bytes that a slot of the function on show serves.
-    pub fn selection_of(&self, slot: &Slot) -> Option<Selection> {
-        let shown = self.view.as_ref()?.detail.as_ref()?.index;
-        let value = self.answer()?.value(slot.value).filter(|_| slot.function == Some(shown))?;
-        let piece = slot
-            .piece
-            .and_then(|piece| value.pieces.get(piece as usize))
-            .filter(|_| value.pieces.len() > 1);
-        Some(piece.map_or(Selection::whole(slot.value), |piece| {
-            Selection::bits(slot.value, piece.offset * 8, piece.size * 8)
-        }))
-    }
-
     fn wish(&mut self, cursor: Option<u32>, seek: Option<Seek>) {
         (self.cursor, self.seek) = (cursor, seek);
         self.ticket += 1;
@@ -360,37 +349,6 @@ impl State {
 
     pub fn answer(&self) -> Option<&Answer> {
         self.explored()?.detail.as_ref()?.answer.as_ref().ok()
-    }
-
-    /// The places in the source of each value and of each member, with what they stand for.
-    fn places(&self) -> impl Iterator<Item = (Span, Selection)> {
-        let values = self.answer().into_iter().flat_map(Answer::values);
-        let places = values.flat_map(|(which, value)| {
-            let members = value.members.iter().enumerate();
-            let members = members
-                .map(move |(index, member)| (member.span, Selection::member(which, index, member)));
-            [(value.span, Selection::whole(which))].into_iter().chain(members)
-        });
-        places
-            .filter_map(|(span, selection)| Some((span.filter(|span| span.file == 0)?, selection)))
-    }
-
-    /// A record may be both the result and an argument. Its members then stand for the argument.
-    fn selection_at(&self, offset: u32) -> Option<Selection> {
-        let around = self.places().filter(|(span, _)| (span.start..=span.end).contains(&offset));
-        let is_result =
-            |selection: &Selection| selection.value == eightbyte_report::ValueRef::Result;
-        around
-            .min_by_key(|(span, selection)| (span.end - span.start, is_result(selection)))
-            .map(|place| place.1)
-    }
-
-    /// The source that the selection lights.
-    pub fn lit_spans(&self) -> Vec<Span> {
-        let is_lit = |selection: &Selection| {
-            self.selection.is_some_and(|selected| selected.meets(selection))
-        };
-        self.places().filter(|(_, selection)| is_lit(selection)).map(|(span, _)| span).collect()
     }
 }
 

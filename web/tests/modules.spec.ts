@@ -24,7 +24,7 @@ test("the current plans can be exported, and opened again", async ({ explorer })
   const plans = await explorer.download("Plans");
   await explorer.openFiles({ "mine.json": plans });
   await expect(explorer.editor("Plan")).toContainText("normalize");
-  await expect(explorer.value("v").locator(".why")).toContainText("plans");
+  await expect(explorer.value("v").locator(".why")).toContainText("given plan");
   await expect(explorer.listing).toContainText("@normalize(<2 x float> %v.0, float %v.1)");
 
   await explorer.paste(" ", explorer.editor("Plan"));
@@ -62,4 +62,18 @@ test("several .ll files are linked, saved and explored", async ({ explorer, page
   await page.reload();
   await explorer.button("Explore the result").click();
   await expect(page.locator(".entry code")).toHaveText(["a", "b"]);
+});
+
+test("Share's element has the plan, except in Targets, which applies none", async ({
+  explorer,
+  page,
+}) => {
+  await explorer.example("compiler's plan");
+  await explorer.button("Share").click();
+  const element = page.getByLabel("Element", { exact: true });
+  await expect(element).toHaveValue(/<pre data-plan>/);
+  await page.keyboard.press("Escape");
+  await explorer.view("Targets");
+  await explorer.button("Share").click();
+  await expect(element).toHaveValue(/^(?![\s\S]*data-plan)[\s\S]*wasm32/);
 });
