@@ -1,17 +1,8 @@
-import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "./explorer";
 import { AWKWARD } from "./inputs";
+import { expectAccessible } from "./publish";
 
 const MANY = Array.from({ length: 40 }, (_, at) => `void f${at}(short s);`).join("\n");
-
-async function audit(page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  expect(
-    violations.flatMap(({ id, nodes }) =>
-      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
-    ),
-  ).toEqual([]);
-}
 
 for (const colorScheme of ["light", "dark"] as const) {
   for (const width of [1440, 375]) {
@@ -23,13 +14,13 @@ for (const colorScheme of ["light", "dark"] as const) {
       await page.setViewportSize({ width, height: 900 });
       await explorer.value("p").getByRole("button", { name: "Why?" }).click();
       await explorer.button("Next slot").click();
-      await audit(page);
+      await expectAccessible(page);
       await explorer.button("Examples").click();
-      await audit(page);
+      await expectAccessible(page);
       await page.getByRole("button", { name: "IR cannot say" }).click();
       await explorer.button("Before and after").click();
       await expect(page.getByRole("table")).toBeVisible();
-      await audit(page);
+      await expectAccessible(page);
       await explorer.example("A tour");
       await explorer.paste(`#include "missing.h"\n${MANY}\nAPI int bad(mystery m);${AWKWARD}`);
       await page.keyboard.press("ArrowLeft");
@@ -38,7 +29,7 @@ for (const colorScheme of ["light", "dark"] as const) {
       await explorer.button("Share").click();
       await page.keyboard.press("Escape");
       await explorer.button("Open").click();
-      await audit(page);
+      await expectAccessible(page);
     });
   }
 }
@@ -56,19 +47,19 @@ for (const [colorScheme, width] of [
     test.slow();
     await explorer.view("Check");
     await expect(explorer.button("Show an example")).toBeVisible();
-    await audit(page);
+    await expectAccessible(page);
     for (const title of ["eight targets", "A patch", "this IR match", "Linking"]) {
       await explorer.example(title);
       await expect(page.locator(".card").first()).toBeVisible();
-      await audit(page);
+      await expectAccessible(page);
     }
     await explorer.example("compiler's plan");
     await explorer.button("Share").click();
     await expect(page.getByLabel("Link", { exact: true })).toBeVisible();
-    await audit(page);
+    await expectAccessible(page);
     await page.keyboard.press("Escape");
     await page.getByRole("button", { name: "Target:" }).click();
-    await audit(page);
+    await expectAccessible(page);
   });
 }
 

@@ -5,14 +5,21 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Explorer } from "./explorer";
-import { test as base, expect, html, PAIR, ROOT, recipe, run, writeFiles } from "./publish";
+import { IMPORTS_LOG } from "./inputs";
+import {
+  test as base,
+  expect,
+  html,
+  output,
+  PAIR,
+  RELEASE,
+  ROOT,
+  recipe,
+  tarball,
+  writeFiles,
+} from "./publish";
 
-const RELEASE = join(ROOT, "target/release-files");
-
-/** A module that imports `env.log` of type `(i32) -> ()`. */
-const WASM = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 1, 127, 0, 2, 11, 1, 3]
-  .concat([...Buffer.from("env"), 3, ...Buffer.from("log"), 0, 0])
-  .join();
+const WASM = IMPORTS_LOG.join();
 
 const test = base.extend<{ outside: string }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
@@ -23,17 +30,9 @@ const test = base.extend<{ outside: string }>({
   },
 });
 
-function output(words: string[], folder: string): string {
-  const { status, stdout, stderr } = run(words, folder);
-  expect(status, stdout + stderr).toBe(0);
-  return stdout;
-}
-
 function install(folder: string): void {
-  const version = /^version = "(.*)"/m.exec(readFileSync(join(ROOT, "Cargo.toml"), "utf8"))[1];
   writeFiles(folder, { "package.json": '{ "type": "module" }' });
-  const tarball = join(RELEASE, `eightbyte-${version}.tgz`);
-  output(["npm", "install", "--offline", "--no-audit", tarball], folder);
+  output(["npm", "install", "--offline", "--no-audit", tarball()], folder);
 }
 
 test("the site's archive has the page and the embed", async ({ host, outside, page, site }) => {

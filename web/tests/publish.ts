@@ -11,6 +11,14 @@ import { serve } from "./server";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
+export const RELEASE = join(ROOT, "target/release-files");
+
+/** The npm package. */
+export function tarball(): string {
+  const version = /^version = "(.*)"/m.exec(readFileSync(join(ROOT, "Cargo.toml"), "utf8"))[1];
+  return join(RELEASE, `eightbyte-${version}.tgz`);
+}
+
 export const PAIR = "struct P { double x; int y; };\nstruct P f(struct P p);";
 
 /** IR, since its names may hold anything. */
@@ -34,9 +42,16 @@ export function writeFiles(folder: string, files: Record<string, string>): void 
 }
 
 export function run([program, ...words]: string[], folder: string): SpawnSyncReturns<string> {
-  const done = spawnSync(program, words, { cwd: folder, encoding: "utf8" });
+  const done = spawnSync(program, words, { cwd: folder, encoding: "utf8", maxBuffer: Infinity });
   if (done.error) throw new Error(`${done.error.message}; see \`cargo xtask setup\``);
   return done;
+}
+
+/** What a command prints. It has to succeed. */
+export function output(words: string[], folder: string): string {
+  const { status, stdout, stderr } = run(words, folder);
+  expect(status, stdout + stderr).toBe(0);
+  return stdout;
 }
 
 export function html(body: string, head = ""): string {
@@ -44,7 +59,7 @@ export function html(body: string, head = ""): string {
     <main><h1>Host</h1>${body}</main>`;
 }
 
-export async function expectAccessible(page: Page, within: string): Promise<void> {
+export async function expectAccessible(page: Page, within = "html"): Promise<void> {
   const { violations } = await new AxeBuilder({ page }).include(within).analyze();
   const faults = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
   expect(faults).toEqual([]);
