@@ -1,14 +1,19 @@
 // Times the npm package in Node, beside clang compiled to WebAssembly.
 
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "@playwright/test";
-import { naiveIr, VULKAN } from "../tests/inputs";
-import { ROOT, run } from "../tests/publish";
+import { test } from "@playwright/test";
+import { levels, naiveIr, prototypes, VULKAN } from "../tests/inputs";
+import { output, ROOT, tarball } from "../tests/publish";
 
 const FOLDER = join(ROOT, "target/bench");
 const PEER = "@yowasp/clang@22.0.0-git20695-13";
-const PROTOTYPE = "struct P { double x; int y; };\nstruct P f(struct P p, long n);\n";
+const PROTOTYPE = prototypes(1);
+const WIDE = `struct A$ { int count; double weights[2]; };
+union B$ { char letter; float ratio; short pair[2]; void *address; };
+struct C$ { long first; long second; unsigned char flags; float scale[3]; };
+struct D$ { float x; float y; short layer; char tag[4]; };
+struct A$ f$(union B$ choice, struct C$ range, unsigned char mode, struct D$ point, double by, struct A$ sample);`;
 
 // Each runs in a process of its own, with `source` at hand, and defines `job`.
 const OURS = (call: string) => `
@@ -19,12 +24,6 @@ const CLANG = `
   const { runClang } = await import("@yowasp/clang");
   const flags = ["clang", "-fsyntax-only", "input.c"];
   const job = () => runClang(flags, { "input.c": source }, { fetchProgress() {} });`;
-
-function succeed(words: string[]): string {
-  const done = run(words, FOLDER);
-  expect(done.status, done.stderr).toBe(0);
-  return done.stdout;
-}
 
 /** In milliseconds: from before the import to the first answer, and the median after that. */
 function time(setUp: string, source: string, rounds: number): [number, number] {
@@ -44,34 +43,22 @@ function time(setUp: string, source: string, rounds: number): [number, number] {
     }
     console.log(JSON.stringify([cold, times.sort((a, b) => a - b)[${rounds >> 1}]]));`;
   // The peer prints its progress first.
-  const output = succeed(["node", "--input-type=module", "--eval", script]);
-  return JSON.parse(output.slice(output.lastIndexOf("[")));
+  const printed = output(["node", "--input-type=module", "--eval", script], FOLDER);
+  return JSON.parse(printed.slice(printed.lastIndexOf("[")));
 }
 
 test("the JavaScript API", () => {
-  const files = join(ROOT, "target/release-files");
-  const tarball = readdirSync(files).find((name) => name.endsWith(".tgz"));
   mkdirSync(FOLDER, { recursive: true });
   writeFileSync(join(FOLDER, "package.json"), "{}");
-  succeed(["npm", "install", "--no-audit", "--no-fund", PEER, join(files, tarball)]);
+  output(["npm", "install", "--no-audit", "--no-fund", PEER, tarball()], FOLDER);
 
   const text = (path) => readFileSync(path, "utf8");
   const ratio = (ours, peer) =>
     `${ours.toFixed(1)} ms${peer ? `, ${(peer / ours).toFixed(0)}×` : ""}`;
-  const structs = Array.from({ length: 2100 }, (_, at) =>
-    PROTOTYPE.replace(/\b[Pf]\b/g, `$&${at}`),
-  );
   for (const [title, source, rounds, hasPeer] of [
     ["one prototype", PROTOTYPE, 41, true],
-    [
-      "140 KB of prototypes",
-      structs
-        .join("")
-        .slice(0, 140_000)
-        .replace(/[^\n]*$/, ""),
-      21,
-      true,
-    ],
+    ["140 KB: 367 prototypes of six parameters", levels(367, WIDE), 21, true],
+    ["140 KB: 1,860 prototypes of two", prototypes(1860), 21, true],
     ["sqlite3.h", text("/usr/include/sqlite3.h"), 21, true],
     ["vulkan_core.h", text(`${VULKAN}/vulkan_core.h`), 21, false],
     ["10 MB of naive IR", naiveIr(10_000_000), 3, false],

@@ -1,10 +1,10 @@
 // Times embeds, from the start of the host's page until each has its figure.
 
-import { expect, html, PAIR, test } from "../tests/publish";
+import { prototypes } from "../tests/inputs";
+import { expect, html, test } from "../tests/publish";
 
 test("embeds", async ({ host, page, site }) => {
   for (const count of [1, 100, 1000]) {
-    const source = Array.from({ length: count }, (_, at) => PAIR.replace(/\b[Pf]\b/g, `$&${at}`));
     const watch = `<script>
       const look = () => document.querySelector("eightbyte-explorer")?.shadowRoot?.querySelector("figure")
         ? requestAnimationFrame(() => { window.shown = performance.now(); })
@@ -12,7 +12,7 @@ test("embeds", async ({ host, page, site }) => {
       look();
     </script><script src="${site.url}embed.js"></script>`;
     await host.open(
-      html(`<eightbyte-explorer><pre>${source.join("\n")}</pre></eightbyte-explorer>`, watch),
+      html(`<eightbyte-explorer><pre>${prototypes(count)}</pre></eightbyte-explorer>`, watch),
     );
     const shown = await (await page.waitForFunction("window.shown")).jsonValue();
     await expect(page.locator("figure").first()).toContainText("xmm0");

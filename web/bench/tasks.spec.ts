@@ -1,19 +1,11 @@
 // Lists the main thread's long tasks with large inputs.
 
 import { readFileSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
 import { test } from "../tests/explorer";
 import { naiveIr, VULKAN } from "../tests/inputs";
+import { onDisk, stopwatch } from "./measure";
 
-function recordLongTasks() {
-  const long = [];
-  new PerformanceObserver((list) =>
-    long.push(...list.getEntries().map((task) => task.duration)),
-  ).observe({ type: "longtask" });
-  Object.assign(window, { long });
-}
-
-const vulkan = (name) => readFileSync(`${VULKAN}/${name}`);
+const vulkan = (name) => readFileSync(`${VULKAN}/${name}`, "utf8");
 for (const [title, files] of [
   [
     "vulkan_core.h",
@@ -22,24 +14,8 @@ for (const [title, files] of [
   ["10 MB of IR", () => ({ "large.ll": naiveIr(10_000_000) })],
 ] as const) {
   test(`main-thread tasks with ${title}`, async ({ explorer, page }, info) => {
-    await mkdir(info.outputDir, { recursive: true });
-    const paths = [];
-    for (const [name, text] of Object.entries(files())) {
-      paths.push(info.outputPath(name));
-      await writeFile(info.outputPath(name), text);
-    }
-    await page.evaluate(recordLongTasks);
-    await page.addInitScript(recordLongTasks);
-    const phase = async (name, work) => {
-      const start = performance.now();
-      await work();
-      const took = performance.now() - start;
-      await page.waitForTimeout(500);
-      const long = await page.evaluate<number[]>("long.splice(0)");
-      console.log(
-        `${title}, ${name}: ${took.toFixed(0)} ms in all; tasks over 50 ms: ${long.join(", ") || "none"}`,
-      );
-    };
+    const paths = onDisk(files(), info);
+    const phase = await stopwatch(page, title);
     await phase("opening", async () => {
       await page.locator("input[type=file]").first().setInputFiles(paths);
       await page.locator(".list").waitFor();
@@ -65,10 +41,7 @@ for (const [title, files] of [
       await page.getByLabel("Search functions").pressSequentially("12", { delay: 60 });
     });
     await phase("pasting it again", async () => {
-      await page.evaluate(
-        (text) => navigator.clipboard.writeText(text),
-        String(Object.values(files())[0]),
-      );
+      await page.evaluate((text) => navigator.clipboard.writeText(text), Object.values(files())[0]);
       await page.waitForTimeout(500);
       await page.evaluate("long.length = 0");
       await explorer.source.press("ControlOrMeta+a");
