@@ -1,11 +1,12 @@
 //! The fuzz targets. Each takes its input the whole way: reading, classification, placement,
-//! explanation, lowering and rendering. A panic, a stack overflow or a hang is a finding.
+//! explanation, lowering and rendering. A panic, a stack overflow or a hang is a finding, and so
+//! is IR that the command and the page write differently.
 
 mod input;
 mod stack;
 
 use eightbyte_engine::render::{self, figure, sheet::Review};
-use eightbyte_engine::{Analysis, Depth, Session};
+use eightbyte_engine::{Analysis, Depth, Session, StreamedReport};
 use eightbyte_report::check::{CheckInput, CheckRequest};
 use eightbyte_report::diff::DiffRequest;
 use eightbyte_report::figure::FigureOptions;
@@ -94,12 +95,17 @@ fn explore(request: Request) {
     let options = FigureOptions { limit: Some(2), ..FigureOptions::default() };
     figure::Figure::new(&request, &options, &Analysis::new, &mut |_, _| {}).html();
 
+    let streamed = StreamedReport::new(analysis, None, Depth::Brief);
+    serde_json::to_writer(std::io::sink(), &streamed).expect("a report is JSON");
+    let (plain, _) = Analysis::for_lowering(request.clone()).lower_text();
+
     let mut session = Session::new(Analysis::new(request));
     let all = Window { first: 0, count: 200 };
     let seek = Some(Seek::After(None));
     session.view(&Query { list: all, rows: all, compare: true, seek, ..Query::default() });
     if let Some(lowering) = session.lowering() {
         render::html(session.analysis(), lowering);
+        assert_eq!(plain.map(|plain| plain.text).as_ref(), Some(&lowering.text));
     }
 }
 
