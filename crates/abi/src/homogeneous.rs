@@ -3,9 +3,8 @@
 //! Arm, AArch64 and POWER give such an aggregate one register for each member. They differ in
 //! which types may be members and in how many there may be, which a [`Definition`] says.
 
-use rustc_hash::FxHashMap;
-
 use crate::members::{CLANG, EmptyClassMember, MSVC, Members};
+use crate::types::Question;
 use crate::{Kind, Length, Reason, Reasons, RecordBody, RecordKind, Rule, TypeId, Types, Wire};
 
 pub(crate) struct Definition {
@@ -89,27 +88,25 @@ impl Homogeneous {
 
 type Finding = Result<Homogeneous, Reason>;
 
-/// Tests types against a definition, in time that is linear even if a type doubles at each level.
+/// Tests types against a definition.
 pub(crate) struct Homogeneity<'a> {
     types: &'a Types,
     definition: &'static Definition,
     pub members: Members<'a>,
-    /// The unions that have passed. Any other record stops at the limit on members.
-    unions: FxHashMap<TypeId, Homogeneous>,
 }
 
 impl<'a> Homogeneity<'a> {
     pub(crate) fn new(types: &'a Types, definition: &'static Definition) -> Self {
         let members = Members::new(types, EmptyClassMember::Data);
-        Self { types, definition, members, unions: FxHashMap::default() }
+        Self { types, definition, members }
     }
 
     /// Notes why `ty` is not homogeneous, if it is not.
-    pub(crate) fn test(&mut self, ty: TypeId, why: &mut Reasons) -> Option<Homogeneous> {
+    pub(crate) fn test(&self, ty: TypeId, why: &mut Reasons) -> Option<Homogeneous> {
         self.find(ty).map_err(|obstacle| why.note(obstacle)).ok()
     }
 
-    fn find(&mut self, ty: TypeId) -> Finding {
+    fn find(&self, ty: TypeId) -> Finding {
         let (types, obstacles) = (self.types, &self.definition.obstacles);
         let (base, count) = match (types.plain_kind(ty), types.body(ty)) {
             (Kind::Array { element, length: Length::Fixed(length @ 1..) }, _) => {
@@ -117,15 +114,14 @@ impl<'a> Homogeneity<'a> {
                 (base, count.saturating_mul(length))
             }
             (Kind::Array { .. }, _) => return Err((&obstacles.no_length).into()),
-            (Kind::Record(id), Some(body)) if types.record(id).kind == RecordKind::Union => {
-                if let Some(&known) = self.unions.get(&types.plain(ty)) {
-                    return Ok(known);
-                }
-                let found = self.record(ty, body, u64::max)?;
-                self.unions.insert(types.plain(ty), found);
-                return Ok(found);
+            (Kind::Record(id), Some(body)) => {
+                let (record, own) = (types.record(id), types.record(id).ty);
+                let join =
+                    if record.kind == RecordKind::Union { u64::max } else { u64::saturating_add };
+                let found = types.ask(Question::Homogeneous, ty, || self.record(own, body, join));
+                // The reason names the record as it is written here.
+                return found.map_err(|why| if why.ty == Some(own) { why.of(ty) } else { why });
             }
-            (_, Some(body)) => return self.record(ty, body, u64::saturating_add),
             (Kind::Complex(part), _) => (part, 2),
             _ => (ty, 1),
         };
@@ -142,7 +138,7 @@ impl<'a> Homogeneity<'a> {
     }
 
     /// `join` gives the count of two parts together.
-    fn record(&mut self, ty: TypeId, body: &RecordBody, join: fn(u64, u64) -> u64) -> Finding {
+    fn record(&self, ty: TypeId, body: &RecordBody, join: fn(u64, u64) -> u64) -> Finding {
         let (types, definition) = (self.types, self.definition);
         if let Some(class) = self.barred_by_microsoft(ty, body) {
             return Err(MICROSOFT_CLASS.with(&[]).of(class));
@@ -170,7 +166,7 @@ impl<'a> Homogeneity<'a> {
     }
 
     /// Whether it is an empty record, or an array that has some.
-    fn holds_nothing(&mut self, mut ty: TypeId) -> bool {
+    fn holds_nothing(&self, mut ty: TypeId) -> bool {
         while let Kind::Array { element, length: Length::Fixed(1..) } = self.types.plain_kind(ty) {
             ty = element;
         }

@@ -1,8 +1,7 @@
 //! What conventions ask about a record's members: which of them hold nothing, and whether one
 //! scalar is all that is left.
 
-use rustc_hash::FxHashSet;
-
+use crate::types::Question;
 use crate::{Field, Kind, Length, Reasons, RecordBody, Rule, TypeId, Types};
 
 /// The source of a rule that no document has.
@@ -30,35 +29,29 @@ pub(crate) enum EmptyClassMember {
     Nothing,
 }
 
-/// Answers questions about members, in time that is linear even if a type doubles at each level.
+#[derive(Clone, Copy)]
 pub(crate) struct Members<'a> {
     types: &'a Types,
     empty_class_member: EmptyClassMember,
-    known_empty: FxHashSet<TypeId>,
 }
 
 impl<'a> Members<'a> {
     pub(crate) fn new(types: &'a Types, empty_class_member: EmptyClassMember) -> Self {
-        Self { types, empty_class_member, known_empty: FxHashSet::default() }
+        Self { types, empty_class_member }
     }
 
     /// Whether it is a record with nothing but empty bases and empty fields.
-    pub(crate) fn is_empty(&mut self, ty: TypeId) -> bool {
+    pub(crate) fn is_empty(self, ty: TypeId) -> bool {
         let types = self.types;
         let Some(body) = types.body(ty).filter(|body| !body.flexible) else { return false };
-        if self.known_empty.contains(&types.plain(ty)) {
-            return true;
-        }
-        let is_empty = types.base_types(body).all(|base| self.is_empty(base))
-            && body.def.fields.iter().all(|field| self.is_empty_field(field));
-        if is_empty {
-            self.known_empty.insert(types.plain(ty));
-        }
-        is_empty
+        types.ask(Question::IsEmpty(self.empty_class_member), ty, || {
+            types.base_types(body).all(|base| self.is_empty(base))
+                && body.def.fields.iter().all(|field| self.is_empty_field(field))
+        })
     }
 
     /// Whether it is an unnamed bit-field, an array of length 0, or made of empty records.
-    pub(crate) fn is_empty_field(&mut self, field: &Field) -> bool {
+    pub(crate) fn is_empty_field(self, field: &Field) -> bool {
         let types = self.types;
         let mut ty = field.ty;
         while let Kind::Array { element, length: Length::Fixed(length) } = types.plain_kind(ty) {
@@ -74,25 +67,20 @@ impl<'a> Members<'a> {
     }
 
     /// The one scalar that fills a record, through any bases, records and arrays of one element.
-    pub(crate) fn single_element(&mut self, ty: TypeId) -> Option<TypeId> {
+    pub(crate) fn single_element(self, ty: TypeId) -> Option<TypeId> {
         let types = self.types;
         let body = types.body(ty).filter(|body| !body.flexible)?;
-        let mut found = None;
-        for base in types.base_types(body) {
-            if !self.is_empty(base) && found.replace(base).is_some() {
-                return None;
-            }
-        }
-        for field in &body.def.fields {
-            if !self.is_empty_field(field) && found.replace(field.ty).is_some() {
-                return None;
-            }
-        }
-        self.scalar_in(found?).filter(|&scalar| types.size(scalar) == types.size(ty))
+        types.ask(Question::SingleElement(self.empty_class_member), ty, || {
+            let bases = types.base_types(body).filter(|&base| !self.is_empty(base));
+            let fields = body.def.fields.iter().filter(|field| !self.is_empty_field(field));
+            let mut parts = bases.chain(fields.map(|field| field.ty));
+            let only = parts.next().filter(|_| parts.next().is_none())?;
+            self.scalar_in(only).filter(|&scalar| types.size(scalar) == types.size(ty))
+        })
     }
 
     /// Like [`Self::single_element`], for a type that may also be an array or the scalar itself.
-    pub(crate) fn scalar_in(&mut self, mut ty: TypeId) -> Option<TypeId> {
+    pub(crate) fn scalar_in(self, mut ty: TypeId) -> Option<TypeId> {
         while let Kind::Array { element, length: Length::Fixed(1) } = self.types.plain_kind(ty) {
             ty = element;
         }

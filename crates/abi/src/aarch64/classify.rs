@@ -1,12 +1,11 @@
 //! Stage B: what each value is turned into before it gets a place.
 
-use rustc_hash::FxHashSet;
-
 use super::{APPLE, Variant, WINDOWS_VARIADIC};
 use crate::arm::neon;
 use crate::convention::{Call, Classify, Planned};
 use crate::homogeneous::{Definition, Homogeneity, Homogeneous, Obstacles};
 use crate::members::{CLANG, NON_TRIVIAL};
+use crate::types::Question;
 use crate::{
     Callee, Env, Explanation, Kind, Passing, Reasons, Rule, TypeId, Types, Unclassifiable,
     ValuePlan, Wire,
@@ -218,27 +217,25 @@ impl Classifier<'_> {
             return types.byref(ty).into();
         }
         why.note(COMPOSITE.with(&[size, size.next_multiple_of(align) / 8]));
-        let unit = match align == 8 && self.holds_only_pointers(ty, &mut FxHashSet::default()) {
+        let unit = match align == 8 && self.holds_only_pointers(ty) {
             true => Wire::POINTER,
             false => Wire::Int(align as u32 * 8),
         };
         Passing::direct(if size <= align { unit } else { Wire::array(2, unit) }).into()
     }
 
-    /// Clang keeps such a record's pointers as pointers. `passed` has the records seen so far.
-    fn holds_only_pointers(&mut self, ty: TypeId, passed: &mut FxHashSet<TypeId>) -> bool {
+    /// Clang keeps such a record's pointers as pointers.
+    fn holds_only_pointers(&self, ty: TypeId) -> bool {
         let types = self.types;
         let Some(body) = types.body(ty) else {
             let is_pointer = matches!(types.plain_kind(ty), Kind::Pointer { address_space: 0, .. });
             return is_pointer && types.distinct(ty).is_none();
         };
         let fields = body.def.fields.iter().map(|field| types.innermost_element(field.ty));
-        !passed.insert(types.plain(ty))
-            || !self.homogeneity.members.is_empty(ty)
-                && types
-                    .base_types(body)
-                    .chain(fields)
-                    .all(|it| self.holds_only_pointers(it, passed))
+        let mut parts = types.base_types(body).chain(fields);
+        types.ask(Question::HoldsOnlyPointers, ty, || {
+            !self.homogeneity.members.is_empty(ty) && parts.all(|it| self.holds_only_pointers(it))
+        })
     }
 
     /// The rule, if any, by which Microsoft's C++ ABI returns a class through `x0` or `x1`.

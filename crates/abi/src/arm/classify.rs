@@ -1,11 +1,10 @@
 //! Stage B: which values are candidates for VFP registers, and which words the others become.
 
-use rustc_hash::FxHashSet;
-
 use super::{VFP_ARGUMENTS, Variant, neon};
 use crate::convention::{Call, Classify, Planned};
 use crate::homogeneous::{Definition, Homogeneity, Homogeneous, Obstacles};
 use crate::members::{CLANG, NON_TRIVIAL};
+use crate::types::Question;
 use crate::{
     Explanation, Float, Kind, Passing, Reasons, Rule, TypeId, Types, Unclassifiable, ValuePlan,
     Wire,
@@ -199,7 +198,7 @@ impl Classifier<'_> {
     /// `declared` differs from `ty` for a transparent union.
     fn candidate(&self, ty: TypeId, declared: TypeId, found: Homogeneous) -> ValuePlan {
         let types = self.types;
-        if found.is_of_vectors(types) && self.has_16_bit_lanes(ty, &mut FxHashSet::default()) {
+        if found.is_of_vectors(types) && self.has_16_bit_lanes(ty) {
             let vector = Wire::vector(types.size(found.base) as u32 / 4, Wire::Int(32));
             return Passing::direct(Wire::array(found.count, vector)).into();
         }
@@ -233,13 +232,12 @@ impl Classifier<'_> {
         matches!(self.lane(ty), Some(Float::Fp16 | Float::Float16))
     }
 
-    /// `seen` has the records that have been looked into.
-    fn has_16_bit_lanes(&self, ty: TypeId, seen: &mut FxHashSet<TypeId>) -> bool {
+    fn has_16_bit_lanes(&self, ty: TypeId) -> bool {
         let (types, ty) = (self.types, self.types.innermost_element(ty));
         let Some(body) = types.body(ty) else {
             return matches!(self.lane(ty), Some(Float::Fp16 | Float::Float16 | Float::BFloat16));
         };
         let mut parts = types.base_types(body).chain(body.def.fields.iter().map(|field| field.ty));
-        seen.insert(types.plain(ty)) && parts.any(|part| self.has_16_bit_lanes(part, seen))
+        types.ask(Question::Has16BitLanes, ty, || parts.any(|part| self.has_16_bit_lanes(part)))
     }
 }

@@ -1,11 +1,11 @@
 //! Flattens a struct to the one or two fields that may each take a register of their own.
 
-use rustc_hash::FxHashSet;
-
 use super::{Variant, rules};
 use crate::members::{EmptyClassMember, Members};
+use crate::types::Question;
 use crate::{Field, Kind, Length, Reason, RecordBody, RecordKind, TypeId, Types, Wire};
 
+#[derive(Clone)]
 pub(super) struct Flat {
     pub ty: TypeId,
     pub wire: Wire,
@@ -27,19 +27,16 @@ pub(super) struct Flattener<'a> {
     variant: Variant,
     members: Members<'a>,
     fields: Vec<Flat>,
-    /// Records that gave no field, so that one which doubles at each level is looked at once.
-    barren: FxHashSet<TypeId>,
 }
 
 impl<'a> Flattener<'a> {
     pub(super) fn new(types: &'a Types, variant: Variant) -> Self {
         let members = Members::new(types, EmptyClassMember::Nothing);
-        Self { types, variant, members, fields: Vec::new(), barren: FxHashSet::default() }
+        Self { types, variant, members, fields: Vec::new() }
     }
 
     pub(super) fn flatten(&mut self, ty: TypeId) -> Result<Vec<Flat>, Obstacle> {
         self.fields.clear();
-        self.barren.clear();
         self.visit(ty, 0)?;
         match &self.fields[..] {
             [] => Err(None),
@@ -77,7 +74,7 @@ impl<'a> Flattener<'a> {
                 self.array(element, length, offset_bits)
             }
             Kind::Record(id) => match &types.record(id).body {
-                Some(body) => self.record(ty, types.record(id).kind, body, offset_bits),
+                Some(body) => self.known_record(ty, types.record(id).kind, body, offset_bits),
                 None => Err(None),
             },
             _ => Err(self.if_any_float(rules.other_field.with(&[]).of(ty))),
@@ -116,13 +113,26 @@ impl<'a> Flattener<'a> {
         Ok(())
     }
 
-    fn record(
+    /// What a record adds depends only on how many fields came before it, and which are floats.
+    fn known_record(
         &mut self,
         ty: TypeId,
         kind: RecordKind,
         body: &RecordBody,
         offset_bits: u64,
     ) -> Result<(), Obstacle> {
+        let (types, Variant { xlen, flen, .. }) = (self.types, self.variant);
+        let floats_before = [0, 1].map(|index| self.fields.get(index).map(Flat::is_float));
+        let added = types.ask(Question::Flattened { xlen, flen, floats_before }, ty, || {
+            let before = self.fields.len();
+            self.record(ty, kind, body).map(|()| self.fields.split_off(before))
+        })?;
+        let moved = |flat: Flat| Flat { offset_bits: offset_bits + flat.offset_bits, ..flat };
+        self.fields.extend(added.into_iter().map(moved));
+        Ok(())
+    }
+
+    fn record(&mut self, ty: TypeId, kind: RecordKind, body: &RecordBody) -> Result<(), Obstacle> {
         let (types, variant) = (self.types, self.variant);
         // LoongArch does not overlook an empty union of C++.
         let is_class_union = kind == RecordKind::Union && body.def.class.is_some();
@@ -143,28 +153,17 @@ impl<'a> Flattener<'a> {
                 self.if_any_float(reason)
             });
         }
-        let before = self.fields.len();
-        if before < 2 && self.barren.contains(&types.plain(ty)) {
-            return Ok(());
-        }
         for (base, at) in body.bases() {
-            self.visit(types.record(base).ty, offset_bits + at * 8)?;
+            self.visit(types.record(base).ty, at * 8)?;
         }
-        self.own_fields(body, offset_bits)?;
-        if self.fields.is_empty() {
-            return Err(None);
-        }
-        if self.fields.len() == before {
-            self.barren.insert(types.plain(ty));
-        }
-        Ok(())
+        self.own_fields(body)?;
+        if self.fields.is_empty() { Err(None) } else { Ok(()) }
     }
 
-    fn own_fields(&mut self, body: &RecordBody, offset_bits: u64) -> Result<(), Obstacle> {
+    fn own_fields(&mut self, body: &RecordBody) -> Result<(), Obstacle> {
         let (types, xlen) = (self.types, self.variant.xlen);
         let mut has_zero_width = false;
-        for (field, at) in body.fields() {
-            let offset_bits = offset_bits + at;
+        for (field, offset_bits) in body.fields() {
             match field.bit_width.map(u64::from) {
                 Some(0) => {
                     has_zero_width = !self.variant.is_loongarch;

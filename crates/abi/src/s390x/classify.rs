@@ -3,6 +3,7 @@
 use super::{PARAMETERS, has_vector_abi, is_soft_float};
 use crate::convention::{Call, Classify, Planned};
 use crate::members::{CLANG, EmptyClassMember, FLEXIBLE, LEFT_TO_LLVM, Members, NON_TRIVIAL};
+use crate::types::Question;
 use crate::{
     Attributes, Explanation, Float, Kind, Passing, Reason, Reasons, RecordKind, Rule, Target,
     TypeId, Types, Unclassifiable, ValuePlan, Wire,
@@ -126,19 +127,22 @@ impl Classifier<'_> {
 
     /// The innermost member that a struct is equivalent to, or else the type itself. Unlike on
     /// other targets, an array or an empty member counts, and padding does not.
-    fn only_member(&mut self, ty: TypeId) -> TypeId {
+    fn only_member(&self, ty: TypeId) -> TypeId {
         let types = self.types;
         let (Kind::Record(id), Some(body)) = (types.plain_kind(ty), types.body(ty)) else {
             return ty;
         };
-        let bases = types.base_types(body).map(|base| (base, true));
-        let fields = body.def.fields.iter().map(|field| (field.ty, field.no_unique_address));
-        let mut members = bases
-            .chain(fields)
-            .filter(|&(member, may_overlap)| !(may_overlap && self.members.is_empty(member)));
-        match (types.record(id).kind, members.next(), members.next()) {
-            (RecordKind::Struct, Some((only, _)), None) => self.only_member(only),
-            _ => ty,
-        }
+        let only = types.ask(Question::OnlyMember, ty, || {
+            let bases = types.base_types(body).map(|base| (base, true));
+            let fields = body.def.fields.iter().map(|field| (field.ty, field.no_unique_address));
+            let mut members = bases
+                .chain(fields)
+                .filter(|&(member, may_overlap)| !(may_overlap && self.members.is_empty(member)));
+            match (types.record(id).kind, members.next(), members.next()) {
+                (RecordKind::Struct, Some((only, _)), None) => Some(only),
+                _ => None,
+            }
+        });
+        only.map_or(ty, |only| self.only_member(only))
     }
 }

@@ -190,7 +190,7 @@ impl<'a> Coercer<'a> {
     /// The type for a whole vector register: the vector in a wrapper, or else so many doubles.
     fn vector(&self, ty: TypeId) -> Wire {
         let words = (self.types.size(ty) / 8) as u32;
-        let mut members = Members::new(self.types, EmptyClassMember::Data);
+        let members = Members::new(self.types, EmptyClassMember::Data);
         match self.types.value_type(members.scalar_in(ty).unwrap_or(ty)) {
             Wire::Vector(_, element)
                 if *element == Wire::Int(128) && self.variant.int128_vectors_in_memory =>

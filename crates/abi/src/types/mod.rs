@@ -7,6 +7,7 @@ mod from_wire;
 mod kind;
 mod layout;
 mod memory;
+mod questions;
 mod record;
 mod record_layout;
 mod spelling;
@@ -17,6 +18,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 pub use kind::{Callee, Distinct, Float, Int, Kind, Length, Qualifiers, Signature};
+pub(crate) use questions::Question;
 pub use record::*;
 
 use crate::{Names, Target, Wire};
@@ -94,6 +96,7 @@ pub struct Types {
     records: Vec<Record>,
     signatures: Vec<(Signature, TypeId)>,
     caches: memory::Caches,
+    answers: questions::Answers,
 }
 
 impl Types {
@@ -107,6 +110,7 @@ impl Types {
             records: Vec::new(),
             signatures: Vec::new(),
             caches: memory::Caches::default(),
+            answers: questions::Answers::default(),
         };
         // `void`, `bool` and `int` rely on this order.
         for kind in [Kind::Void, Kind::Bool].into_iter().chain(Int::ALL.map(Kind::Int)) {
@@ -135,6 +139,7 @@ impl Types {
         }
         self.caches.from_wire.retain(|_, (_, ty)| (ty.0 as usize) < types);
         self.caches.aliases.retain(|_, ty| (ty.0 as usize) < types);
+        self.answers.get_mut().truncate(records);
         self.records.truncate(records);
         self.signatures.truncate(signatures);
         outcome

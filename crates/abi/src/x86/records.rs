@@ -1,46 +1,42 @@
 //! What 32-bit x86 asks about the members of a small record.
 
-use rustc_hash::FxHashSet;
-
 use crate::members::{EmptyClassMember, Members};
+use crate::types::Question;
 use crate::{Float, Kind, Length, RecordBody, RecordKind, TypeId, Types, Wire};
+
+/// The size of the largest record that is passed as its members.
+const MAX_EXPANDED: u64 = 16;
 
 pub(super) struct Records<'a> {
     types: &'a Types,
     pub members: Members<'a>,
-    /// So that a union which doubles at each level is looked at once.
-    known_to_fit: FxHashSet<TypeId>,
 }
 
 impl<'a> Records<'a> {
     pub(super) fn new(types: &'a Types) -> Self {
         let members = Members::new(types, EmptyClassMember::Data);
-        Self { types, members, known_to_fit: FxHashSet::default() }
+        Self { types, members }
     }
 
     /// The type itself, or the member of it, that keeps a result out of eax and edx.
-    pub(super) fn misfit(&mut self, ty: TypeId) -> Option<TypeId> {
+    pub(super) fn misfit(&self, ty: TypeId) -> Option<TypeId> {
         let types = self.types;
         match types.plain_kind(ty) {
             _ if !matches!(types.size(ty), 1 | 2 | 4 | 8) => Some(ty),
             Kind::Vector { .. } if types.size(ty) == 8 => Some(ty),
             Kind::BitInt { .. } | Kind::Atomic(_) | Kind::Matrix { .. } => Some(ty),
             Kind::Array { element, length: Length::Fixed(_) } => self.misfit(element),
-            Kind::Record(_) if self.known_to_fit.insert(types.plain(ty)) => {
-                let misfit = types.body(ty)?.def.fields.iter().find_map(|field| {
-                    if self.members.is_empty_field(field) { None } else { self.misfit(field.ty) }
-                });
-                if misfit.is_some() {
-                    self.known_to_fit.remove(&types.plain(ty));
-                }
-                misfit
-            }
+            Kind::Record(_) => types.ask(Question::Misfit, ty, || {
+                let fields = types.body(ty)?.def.fields.iter();
+                let mut fields = fields.filter(|field| !self.members.is_empty_field(field));
+                fields.find_map(|field| self.misfit(field.ty))
+            }),
             _ => None,
         }
     }
 
     /// Whether it is a `float` or a `double`, or a record that one fills.
-    pub(super) fn is_float(&mut self, ty: TypeId) -> bool {
+    pub(super) fn is_float(&self, ty: TypeId) -> bool {
         let scalar = self.members.single_element(ty).unwrap_or(ty);
         matches!(self.types.plain_kind(scalar), Kind::Float(Float::Float | Float::Double))
     }
@@ -48,7 +44,7 @@ impl<'a> Records<'a> {
     /// The members of a record that, pushed one by one, leave the same bytes as a copy of it.
     pub(super) fn expansion(&self, ty: TypeId) -> Option<Vec<(u64, Wire)>> {
         let types = self.types;
-        let body = types.body(ty).filter(|body| body.layout.size <= 16)?;
+        let body = types.body(ty).filter(|body| body.layout.size <= MAX_EXPANDED)?;
         let is_like_c = body.def.class.as_ref().is_none_or(|class| {
             types.target().is_msvc() || !(class.spelled_class || class.unlike_c || body.non_pod)
         });
@@ -94,6 +90,9 @@ impl<'a> Records<'a> {
             }
             members.push((offset + bits / 8, field.ty));
             size += types.size(field.ty);
+            if size > MAX_EXPANDED {
+                return None;
+            }
         }
         Some(size)
     }
