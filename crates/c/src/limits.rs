@@ -30,5 +30,6 @@ pub const BASES: usize = 1024;
 pub const NOMINATED_NAMESPACES: usize = 64;
 /// Parameters of a template, and arguments in one pack.
 pub const TEMPLATE_ARGUMENTS: usize = 256;
-/// Tokens of templates that are read again for their instances, beyond eight for each of the input.
-pub const INSTANTIATED_TOKENS: usize = 1 << 20;
+/// Tokens of templates that are read again for their instances, beyond four for each of the input.
+/// A library container takes about 600.
+pub const INSTANTIATED_TOKENS: usize = 4 << 20;

@@ -120,6 +120,33 @@ fn ir_types_that_double_at_each_level_are_answered_or_refused() {
 }
 
 #[test]
+fn a_wide_record_travels_alike_in_each_of_many_wrappers() {
+    let (empties, floats) = (levels(3000, "struct E m$;"), levels(3000, "float m$;"));
+    let wrappers = levels(3000, "struct W$ { S s; double d; }; void f$(struct W$);");
+    for (record, target, registers) in [
+        (
+            format!("struct {{ {empties} float x; }}"),
+            "riscv64-linux-gnu",
+            "fa0 [0..4], fa1 [8..16]",
+        ),
+        (format!("union {{ {floats} }}"), "aarch64-linux-gnu", "x0 [0..8], x1 [8..16]"),
+    ] {
+        let folder =
+            Folder::with(&[("a.c", format!("struct E {{}}; typedef {record} S;\n{wrappers}"))]);
+        let run = folder.run(&format!("explain a.c --target {target}"));
+        assert_eq!(run.out.matches(registers).count(), 3000, "{target}");
+    }
+}
+
+#[test]
+fn thousands_of_library_containers_are_answered() {
+    let functions = levels(1200, "struct S$ {}; void f$(std::vector<S$>, std::unique_ptr<S$>);");
+    let text = format!("#include <memory>\n#include <vector>\n{functions}");
+    let run = Folder::with(&[("a.hpp", text)]).run("explain a.hpp");
+    assert_eq!((run.status, run.out.matches("address in rsi").count()), (0, 1200));
+}
+
+#[test]
 fn a_record_of_very_many_members_is_drawn_in_part() {
     let members = levels(2000, "char m$;");
     let folder = Folder::with(&[(

@@ -41,7 +41,7 @@ impl Parser<'_> {
         parse: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
         self.cxx.templates.work += tokens.len() + arguments.len() + 16;
-        let most = limits::INSTANTIATED_TOKENS + 8 * self.tokens.len();
+        let most = limits::INSTANTIATED_TOKENS + 4 * self.tokens.len();
         if self.cxx.templates.work > most {
             return Err(self.fault_at(
                 self.token.span(),
