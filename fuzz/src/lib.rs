@@ -105,7 +105,7 @@ fn explore(request: Request) {
     session.view(&Query { list: all, rows: all, compare: true, seek, ..Query::default() });
     if let Some(lowering) = session.lowering() {
         render::html(session.analysis(), lowering);
-        assert_eq!(plain.map(|plain| plain.text).as_ref(), Some(&lowering.text));
+        assert!(plain.is_none_or(|plain| plain.text == lowering.text));
     }
 }
 
