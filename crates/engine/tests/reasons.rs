@@ -26,3 +26,20 @@ fn every_rule_has_words() {
         .report(None, Depth::Detail);
     insta::assert_snapshot!(render::text(&report, false));
 }
+
+#[test]
+fn a_wide_union_counts_the_members_that_change_nothing() {
+    let floats: String = (0..1000).map(|at| format!("float m{at};")).collect();
+    let source = format!("union U {{ {floats} int last; }}; void f(union U u);");
+    let report =
+        Analysis::new(Request { source, ..Request::default() }).report(None, Depth::Detail);
+    let steps = &report.functions[0].answer().expect("an answer").params[0].steps;
+    let texts: Vec<_> = steps[256..].iter().map(|step| step.text.as_str()).collect();
+    assert_eq!(
+        texts[..2],
+        [
+            "`m255` is SSE: eightbyte 0 stays SSE. The next 744 steps change no class either.",
+            "`last` is INTEGER: in eightbyte 0, SSE and INTEGER give INTEGER."
+        ]
+    );
+}

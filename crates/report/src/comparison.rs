@@ -66,7 +66,6 @@ pub struct Comparisons {
     targets: Vec<Target>,
     /// Those of the target that is being added.
     outcomes: Vec<Outcome>,
-    /// Indices into `distinct`.
     cells: Vec<u32>,
     distinct: Vec<Cell>,
     indices: HashMap<Cell, u32>,
@@ -79,6 +78,8 @@ pub struct Target {
     pub diagnostics: Vec<Message>,
     /// By function. It ends with the last one that the target has.
     outcomes: Vec<Outcome>,
+    /// Indices into the distinct cells.
+    cells: Vec<u32>,
 }
 
 #[derive(Clone)]
@@ -118,7 +119,8 @@ impl Headings {
             self.result = Some(heading((ValueRef::Result, &answer.result)));
         }
         if answer.params.len() > self.params.len() {
-            self.params = answer.values().skip(1).map(heading).collect();
+            self.params = Vec::with_capacity(answer.params.len());
+            self.params.extend(answer.values().skip(1).map(heading));
         }
     }
 }
@@ -157,8 +159,11 @@ impl Comparisons {
     }
 
     pub fn end_target(&mut self, assumptions: Assumptions, diagnostics: Vec<Message>) {
-        let outcomes = std::mem::take(&mut self.outcomes);
-        self.targets.push(Target { assumptions, diagnostics, outcomes });
+        // Copies have just the right size, and the next target finds its room made.
+        let (outcomes, cells) = (self.outcomes.clone(), self.cells.clone());
+        self.targets.push(Target { assumptions, diagnostics, outcomes, cells });
+        self.outcomes.clear();
+        self.cells.clear();
     }
 
     fn position(&mut self, name: &str) -> usize {
@@ -200,7 +205,7 @@ impl Comparisons {
             let (cells, error) = match target.outcomes.get(position) {
                 Some(Outcome::Answered(range)) => {
                     let own = range.clone().skip(usize::from(result.is_none()));
-                    let own = own.map(|at| &self.distinct[self.cells[at as usize] as usize]);
+                    let own = own.map(|at| &self.distinct[target.cells[at as usize] as usize]);
                     let all = own.chain(std::iter::repeat(&absent));
                     (all.take(values.len()).cloned().collect(), None)
                 }

@@ -143,6 +143,9 @@ impl Inputs {
                 Input::Refused => Vec::new(),
             },
         });
-        mentions.flatten().collect()
+        let lists: Vec<_> = mentions.collect();
+        let mut all = Vec::with_capacity(lists.iter().map(Vec::len).sum());
+        all.extend(lists.into_iter().flatten());
+        all
     }
 }

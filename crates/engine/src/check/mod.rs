@@ -33,6 +33,9 @@ use inputs::{Contents, Inputs};
 use mentions::Mention;
 pub use wasm::wasm_report;
 
+/// Types are forgotten after each batch of symbols. A bounded number keeps the time linear.
+const BATCHES: usize = 16;
+
 /// Hears of each input once it has been read, with its messages, whose spans point into it.
 pub type Listener<'a> = &'a mut dyn FnMut(&Analysis, &[Message]);
 
@@ -166,7 +169,11 @@ impl<'a> Checker<'a> {
             groups[position].push(mention);
         }
         let (mut symbols, mut unmatched, mut common) = (Vec::new(), Vec::new(), 0);
-        for group in groups {
+        let batch = (groups.len() / BATCHES).max(256);
+        for (at, group) in groups.into_iter().enumerate() {
+            if at % batch == batch - 1 {
+                self.context = Context::new(&self.inputs.target);
+            }
             let first = group[0];
             let is_shared = group.iter().any(|other| other.input != first.input)
                 || self.inputs.files.len() == 1 && group.len() > 1;
@@ -194,7 +201,7 @@ impl<'a> Checker<'a> {
             (group.iter()).map(|mention| Claim::new(mention, &mut self.context)).collect();
         let first = (0..claims.len()).min_by_key(|&at| claims[at].rank()).unwrap_or(0);
         claims[..=first].rotate_right(1);
-        let (mut parties, mut seen) = (Vec::new(), FxHashSet::default());
+        let (mut parties, mut seen) = (Vec::with_capacity(claims.len()), FxHashSet::default());
         for claim in &claims {
             let (status, problems) = match parties.is_empty() {
                 true => (Agreement::Agree, Vec::new()),

@@ -23,7 +23,7 @@ struct Account {
 
 pub(super) struct Causes<'a, 'g> {
     pub graph: &'g Graph<'a>,
-    accounts: Vec<OnceCell<Account>>,
+    accounts: Vec<OnceCell<Box<Account>>>,
 }
 
 /// The gravest findings of a level.
@@ -96,7 +96,7 @@ impl<'a, 'g> Causes<'a, 'g> {
         if first.step.is_empty() && first.to == last {
             return format!("`{name}`");
         }
-        let (mut steps, mut at) = (vec![first.step.as_str()], first.to);
+        let (mut steps, mut at) = (vec![&*first.step], first.to);
         while at != last {
             let onward = nodes[at].onward.filter(|_| {
                 at != nodes[at].culprit && self.account(nodes[at].culprit).node == last
@@ -121,49 +121,53 @@ impl<'a, 'g> Causes<'a, 'g> {
 
     /// A record that only grew with one of its members is not the cause; that member's type is.
     fn account(&self, at: usize) -> &Account {
-        self.accounts[at].get_or_init(|| {
-            let Graph { nodes, sides, edits, .. } = self.graph;
-            let (node, findings) = (&nodes[at], gravest(&nodes[at].level));
-            let part = node.touched_part.filter(|&edge| {
-                let part = &nodes[node.level.edges[edge].to];
-                !node.is_edited
-                    || findings.is_empty() && part.verdict == Verdict::Breaking
-                    || edits.differ_only_within(node.definition, part.definition)
-            });
-            let Some(inner) = part.map(|edge| self.account(node.level.edges[edge].to)) else {
-                let clauses = clauses(&findings, "its definition changed");
-                return Account { node: at, clauses, edit: self.own_edit(node, &findings) };
-            };
-            if nodes[inner.node].level.verdict >= node.level.verdict {
-                return inner.clone();
-            }
-            // As when a callback's argument moves because its class gained a destructor.
-            let name = sides[1].spell(nodes[inner.node].pair, 1);
-            let clauses = format!("{}; in `{name}`, {}", clauses(&findings, ""), inner.clauses);
-            let mut edit = inner.edit.clone();
-            if node.definition[1].is_some() {
-                edit.extend(
-                    self.own_edit(node, &findings)
-                        .into_iter()
-                        .filter(|line| !inner.edit.contains(line)),
-                );
-            }
-            Account { node: at, clauses, edit }
-        })
+        self.accounts[at].get_or_init(|| Box::new(self.new_account(at)))
+    }
+
+    fn new_account(&self, at: usize) -> Account {
+        let Graph { nodes, sides, edits, .. } = self.graph;
+        let (node, findings) = (&nodes[at], gravest(&nodes[at].level));
+        let definition = self.graph.definition(node.pair);
+        let part = node.touched_part.filter(|&edge| {
+            let part = &nodes[node.level.edges[edge].to];
+            !node.is_edited
+                || findings.is_empty() && part.verdict == Verdict::Breaking
+                || edits.differ_only_within(definition, self.graph.definition(part.pair))
+        });
+        let Some(inner) = part.map(|edge| self.account(node.level.edges[edge].to)) else {
+            let clauses = clauses(&findings, "its definition changed");
+            return Account { node: at, clauses, edit: self.own_edit(node, &findings) };
+        };
+        if nodes[inner.node].level.verdict >= node.level.verdict {
+            return inner.clone();
+        }
+        // As when a callback's argument moves because its class gained a destructor.
+        let name = sides[1].spell(nodes[inner.node].pair, 1);
+        let clauses = format!("{}; in `{name}`, {}", clauses(&findings, ""), inner.clauses);
+        let mut edit = inner.edit.clone();
+        if definition[1].is_some() {
+            edit.extend(
+                self.own_edit(node, &findings)
+                    .into_iter()
+                    .filter(|line| !inner.edit.contains(line)),
+            );
+        }
+        Account { node: at, clauses, edit }
     }
 
     fn own_edit(&self, node: &Node, findings: &[&Finding]) -> Vec<EditedLine> {
         let Graph { edits, sides, .. } = self.graph;
+        let definition = self.graph.definition(node.pair);
         let is_renamed = sides[0].spell(node.pair, 0) != sides[1].spell(node.pair, 1);
-        if node.definition.iter().all(Option::is_none) || is_renamed {
+        if definition.iter().all(Option::is_none) || is_renamed {
             let lines = [
                 edits.between(node.mention),
                 edits.definitions(node.mention),
-                edits.changed_in(node.definition),
+                edits.changed_in(definition),
             ];
             return self.edit(lines.concat(), findings, node.mention);
         }
-        self.edit(edits.between(node.definition), findings, node.definition)
+        self.edit(edits.between(definition), findings, definition)
     }
 
     /// `lines`, the changed definitions that the findings rest on, and failing those a wider search.

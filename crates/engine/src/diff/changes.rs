@@ -31,7 +31,7 @@ pub(super) fn changes(sides: [&Side<'_>; 2], may_hide: bool) -> Vec<Listed> {
             if let &Paired::Both(both) = paired
                 && wanted(entries(both)[0])
             {
-                *slot = Some(compare_entries(graph, entries(both)));
+                *slot = Some(Box::new(compare_entries(graph, entries(both))));
             }
         }
         graph.expand();
@@ -44,9 +44,9 @@ pub(super) fn changes(sides: [&Side<'_>; 2], may_hide: bool) -> Vec<Listed> {
     graph.settle();
 
     let (causes, ir_types) = (Causes::new(&graph), ChangedTypes::new(sides));
-    let settle = |(paired, pending): (Paired, Option<(Pending, bool)>)| match paired {
+    let settle = |(paired, pending): (Paired, Option<Box<(Pending, bool)>>)| match paired {
         Paired::Both(both) => {
-            let (pending, has_other_wires) = pending?;
+            let (pending, has_other_wires) = *pending?;
             let shown = has_other_wires.then(|| entries(both).map(|own| own.index));
             Some((ir_types.with_typed_pointers(pending).settle(&causes), shown))
         }
@@ -56,7 +56,8 @@ pub(super) fn changes(sides: [&Side<'_>; 2], may_hide: bool) -> Vec<Listed> {
             Some((single(version, entry)?.settle(&edits, symbol, may_hide), None))
         }
     };
-    let mut listed: Vec<_> = paired.into_iter().zip(pending).filter_map(settle).collect();
+    let mut listed = Vec::with_capacity(paired.len() + types.len() + single_types.len());
+    listed.extend(paired.into_iter().zip(pending).filter_map(settle));
     types.extend(ir_types.hidden(&graph));
     listed.extend(types.into_iter().map(|own| (own.settle(&causes), None)));
     listed.extend(single_types.into_iter().map(|own| (own.settle(&edits, None, may_hide), None)));
@@ -123,6 +124,8 @@ fn compare_entries(graph: &mut Graph<'_>, [old, new]: [&Entry<'_>; 2]) -> (Pendi
         compare_symbols(&mut found.level, [old, new]);
         graph.compare_visibility(&mut found.level, [old, new]);
     }
+    found.level.shrink();
+    found.moves.shrink_to_fit();
     let prototypes = [old, new].map(prototype);
     let pending =
         Pending { name: new.name.to_owned(), subject: old.subject, prototypes, spans, found };

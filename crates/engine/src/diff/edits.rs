@@ -223,6 +223,7 @@ impl<'a> Edits<'a> {
                 EditedLine { version, file, line, text: text.replace('\t', " ") }
             }));
         }
+        shown.shrink_to_fit();
         shown
     }
 
@@ -232,7 +233,11 @@ impl<'a> Edits<'a> {
                 let texts = (0..).map_while(|file| self.analyses[version as usize].source(file));
                 let lines =
                     (0..).zip(texts).map(|(at, own)| self.lines(version, at, 0..own.1.len()));
-                lines.flatten().collect::<Vec<_>>()
+                let joined = lines.reduce(|mut all, more| {
+                    all.extend(more);
+                    all
+                });
+                joined.unwrap_or_default()
             });
             let changed = differing(&lists);
             let is_packing =

@@ -41,7 +41,7 @@ pub(super) enum Hold {
 pub(super) struct Edge {
     pub to: usize,
     /// The member or parameter that leads there.
-    pub step: String,
+    pub step: Box<str>,
     pub hold: Hold,
 }
 
@@ -55,6 +55,12 @@ pub(super) struct Level {
 }
 
 impl Level {
+    /// A large header has very many levels, and most have one edge or finding.
+    pub(super) fn shrink(&mut self) {
+        self.edges.shrink_to_fit();
+        self.findings.shrink_to_fit();
+    }
+
     pub(super) fn find(&mut self, verdict: Verdict, spans: Spans, text: String) {
         self.verdict = self.verdict.max(verdict);
         self.findings.push(Finding { verdict, text, spans });
@@ -67,8 +73,6 @@ type Sources = [Vec<(usize, usize)>];
 pub(super) struct Node {
     pub pair: Pair,
     pub level: Level,
-    /// Where the types are defined, if they are records or enums.
-    pub definition: Spans,
     /// The member or parameter that first led here.
     pub mention: Spans,
     /// Its own declaration changed, as opposed to something that it holds.
@@ -104,7 +108,7 @@ impl<'a> Graph<'a> {
             sides,
             edits,
             classifiers,
-            nodes: Vec::new(),
+            nodes: Vec::with_capacity(sides[1].types.records().len() + sides[1].entries.len()),
             ids: FxHashMap::default(),
             expanded: 0,
             steps: 0,
@@ -117,7 +121,6 @@ impl<'a> Graph<'a> {
             self.nodes.push(Node {
                 pair,
                 level: Level::default(),
-                definition: [None; 2],
                 mention,
                 is_edited: false,
                 verdict: Verdict::Unchanged,
@@ -130,13 +133,17 @@ impl<'a> Graph<'a> {
         })
     }
 
+    /// Where the types are defined, if they are records or enums.
+    pub(super) fn definition(&self, pair: Pair) -> Spans {
+        [0, 1].map(|at| self.sides[at].definition(pair, at))
+    }
+
     /// Compares every pair that has come up, and those that they lead to.
     pub(super) fn expand(&mut self) {
         let limit = SPARE_STEPS + STEPS_PER_MEMBER * (self.sides[0].size() + self.sides[1].size());
         while let Some(&Node { pair, mention, .. }) = self.nodes.get(self.expanded) {
             let mut level = Level::default();
-            let definition = [0, 1].map(|at| self.sides[at].definition(pair, at));
-            let mut is_edited = self.edits.differ(definition);
+            let mut is_edited = self.edits.differ(self.definition(pair));
             match pair {
                 _ if self.steps > limit => {
                     let text =
@@ -146,16 +153,19 @@ impl<'a> Graph<'a> {
                 Pair::Types(types) => is_edited |= self.compare_pair(&mut level, types, mention),
                 Pair::Enums(enums) => self.compare_enums(&mut level, enums),
             }
-            level.edges.shrink_to_fit();
+            level.shrink();
             self.steps += 1;
             let node = &mut self.nodes[self.expanded];
-            (node.level, node.definition, node.is_edited) = (level, definition, is_edited);
+            (node.level, node.is_edited) = (level, is_edited);
             self.expanded += 1;
         }
     }
 
     /// Gives each node its verdict and its culprit, once all pairs have been compared.
     pub(super) fn settle(&mut self) {
+        // What they hold is needed no more, and the causes can use its room.
+        self.classifiers = self.sides.map(|side| Classifier::new(&side.types));
+        self.ids = FxHashMap::default();
         let mut sources = vec![Vec::new(); self.nodes.len()];
         for (from, node) in self.nodes.iter().enumerate() {
             for (index, edge) in node.level.edges.iter().enumerate() {

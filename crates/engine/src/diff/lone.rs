@@ -110,10 +110,10 @@ impl<'a> Graph<'a> {
 
     fn lone_type(&mut self, pair: Pair) -> Pending {
         let prototypes = [0, 1].map(|at| self.sides[at].spell(pair, at));
-        let spans = [0, 1].map(|at| self.sides[at].definition(pair, at));
+        let spans = self.definition(pair);
         let mut found = Comparison::default();
         let to = self.node(pair, spans);
-        found.level.edges.push(Edge { to, step: String::new(), hold: Hold::ByValue });
+        found.level.edges.push(Edge { to, step: "".into(), hold: Hold::ByValue });
         Pending { name: prototypes[1].clone(), subject: Subject::Type, prototypes, spans, found }
     }
 }

@@ -98,7 +98,8 @@ impl<'a> Side<'a> {
                     failures.extend(answer.as_ref().err().cloned());
                     function(unit, index, answer)
                 });
-                let entries = functions.chain(variables(unit)).collect();
+                let mut entries = Vec::with_capacity(listed.len() + unit.variables.len());
+                entries.extend(functions.chain(variables(unit)));
                 (Some(&**unit), Cow::Borrowed(&unit.types), entries)
             }
             Input::Ir(input) => {

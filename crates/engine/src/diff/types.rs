@@ -65,7 +65,7 @@ impl Graph<'_> {
         let retyped = || format!("{title} was `{old}` and is now `{new}`");
         if let End::Node(pair) = end {
             let to = self.node(pair, spans);
-            level.edges.push(Edge { to, step: slot.step.to_owned(), hold });
+            level.edges.push(Edge { to, step: slot.step.into(), hold });
         }
         match end {
             End::Different(inner) if old == new => {

@@ -8,6 +8,10 @@ use eightbyte_report::{Step, Value};
 
 use super::{Side, class_names, listed, memory_cause, registers, shortage, whereabouts};
 
+/// Past this, members that change no class are only counted. A union may have thousands, and every
+/// function that passes it would list them.
+const MOST_STEPS: usize = 256;
+
 pub(crate) fn steps(types: &Types, value: &Value, side: Side, reasoning: &Reasoning) -> Vec<Step> {
     let names = |classes| class_names(classes, value.size);
     let in_words = |step: &sysv64::Step| {
@@ -22,7 +26,16 @@ pub(crate) fn steps(types: &Types, value: &Value, side: Side, reasoning: &Reason
             after: names(step.after),
         }
     };
-    reasoning.steps.iter().map(in_words).collect()
+    let (first, rest) = reasoning.steps.split_at(reasoning.steps.len().min(MOST_STEPS));
+    let is_idle = |step: &sysv64::Step| step.before == step.after && !step.path.is_empty();
+    let runs = rest.chunk_by(|one, next| is_idle(one) && is_idle(next)).map(|run| {
+        let mut step = in_words(&run[0]);
+        if run.len() > 1 {
+            step.text += &format!(" The next {} steps change no class either.", run.len() - 1);
+        }
+        step
+    });
+    first.iter().map(in_words).chain(runs).collect()
 }
 
 /// `centre.u`, `f[1]`; for the value itself or an anonymous member, its type.
