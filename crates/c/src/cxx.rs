@@ -139,7 +139,7 @@ pub struct Obstacle {
 }
 
 /// A template with its arguments, or a plain class of the library.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pattern {
     /// Qualified, and without the arguments.
     pub name: String,
@@ -147,6 +147,8 @@ pub struct Pattern {
     pub arguments: Vec<TemplateArgument>,
     /// A hash of the template's text, unless it is the library's.
     pub digest: Option<u64>,
+    /// The types of [`crate::Unit::virtuals`], since an instance's functions are not listed.
+    pub virtuals: Vec<TypeId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -161,6 +163,7 @@ pub enum TemplateArgument {
 pub(crate) struct Summary {
     pub obstacles: FxHashMap<RecordId, Obstacle>,
     pub virtuals: FxHashMap<RecordId, Vec<String>>,
+    pub has_templates: bool,
     pub patterns: FxHashMap<RecordId, Pattern>,
     pub library: Option<Library>,
 }

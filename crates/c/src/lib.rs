@@ -30,6 +30,7 @@ mod token;
 mod unit;
 mod vocabulary;
 
+pub use builtin::is_library_tag;
 pub use cxx::{
     Cause, CxxFunction, Evidence, Library, Obstacle, Pattern, Role, Subobject, TemplateArgument,
 };

@@ -51,6 +51,11 @@ impl Unit {
         self.summary.patterns.get(&class)
     }
 
+    /// Whether the user's text declares a template.
+    pub fn has_templates(&self) -> bool {
+        self.summary.has_templates
+    }
+
     /// What went wrong in a type's definition, or in a function type. A name that is merely
     /// undeclared, or a tag that is merely incomplete, has no fault.
     pub fn fault(&self, ty: TypeId) -> Option<&Diagnostic> {

@@ -54,6 +54,11 @@ pub fn type_name(key: &str, platform: Platform, environment: Environment) -> Opt
     })
 }
 
+/// Whether a struct of the C library has this tag, on any platform.
+pub fn is_library_tag(tag: &str) -> bool {
+    TYPES.contains(&format!("\nstruct:{tag} ")) || TYPES.contains(&format!(" struct {tag}\n"))
+}
+
 /// The replacement of a limit such as `INT_MAX`, for text that uses it with no `#include`.
 pub fn limit<'t>(name: &str, predefined: &'t str) -> Option<&'t str> {
     let limits = &HEADERS[..HEADERS.find("\n== * stddef.h")?];

@@ -456,7 +456,7 @@ impl Parser<'_> {
 
     pub(super) fn redeclare_function(&mut self, index: u32, name: Token, new: Declaration) {
         let Declaration { mut ty, span, properties, fault } = new;
-        let system = name.has(flag::SYSTEM);
+        let (system, is_cxx) = (name.has(flag::SYSTEM), self.is_cxx());
         let old = &self.functions.entries[index as usize];
         let (old_ty, old_fault) = (old.ty, old.fault.or(self.prototype_fault(old.ty)));
         // A convention need be given only once.
@@ -479,7 +479,12 @@ impl Parser<'_> {
         }
         (old.system, old.fault) = (old.system && system, fault);
         if let Subject::Function(old) = &mut old.subject {
-            old.inline |= properties.inline;
+            // In C, one declaration without `inline` gives the definition its symbol (6.7.5).
+            old.inline = if is_cxx {
+                old.inline || properties.inline
+            } else {
+                old.inline && properties.inline
+            };
             old.label = old.label.or(properties.label);
             old.features = properties.features.or(old.features);
             old.wasm_name = old.wasm_name.or(properties.wasm_name);

@@ -63,7 +63,9 @@ impl Parser<'_> {
         // In C++, a constant is its file's own unless it is `extern`, and `static` in a class hides nothing.
         let is_shared = match (specifiers.storage, self.is_cxx()) {
             (Storage::Static, true) => {
-                self.scope.tree[self.scope.tree.current].sort == Sort::Class && !is_initialized
+                self.scope.tree[self.scope.tree.current].sort == Sort::Class
+                    && !is_initialized
+                    && !specifiers.modifiers.is_inline
             }
             (Storage::None, true) => {
                 !self.qualifiers_of(value.ty).is_const && !specifiers.modifiers.is_inline

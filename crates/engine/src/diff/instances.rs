@@ -5,7 +5,7 @@ use eightbyte_abi::{Kind, RecordId, TypeId};
 use eightbyte_c::{Pattern, TemplateArgument};
 use eightbyte_report::diff::Verdict;
 
-use super::edits::Spans;
+use super::edits::{NOWHERE, Spans};
 use super::graph::{Graph, Hold, Level};
 use super::types::Slot;
 
@@ -38,6 +38,24 @@ impl<'a> Graph<'a> {
             self.compare_arguments(level, [old, new], spans);
         }
         level.verdict == Verdict::Breaking || !has_layouts
+    }
+
+    /// `names` are those of the virtual functions, which are the same in both.
+    pub(super) fn compare_instance_virtuals(
+        &mut self,
+        level: &mut Level,
+        ids: [RecordId; 2],
+        names: &[String],
+    ) {
+        let [Some(old), Some(new)] = [0, 1].map(|at| self.pattern(at, ids[at])) else { return };
+        let first = level.edges.len();
+        for (name, (&was, &is)) in names.iter().zip(old.virtuals.iter().zip(&new.virtuals)) {
+            for types in self.parts([was, is]) {
+                let slot = Slot { step: name, title: &format!("`{name}`"), types, spans: NOWHERE };
+                self.compare_slot(level, &slot);
+            }
+        }
+        level.edges[first..].iter_mut().for_each(|edge| edge.hold = Hold::BehindPointer);
     }
 
     /// The types themselves, or the values of function types that cannot be answered, as that of

@@ -208,6 +208,10 @@ fn limits(old: &Analysis, new: &Analysis, is_hunk: bool) -> Vec<String> {
             is.language == Language::Llvm,
             "IR does not show what a `ptr` points to, or the members of a coerced value.",
         ),
+        (
+            matches!(&new.input, Input::C(unit) if unit.has_templates()),
+            "A template is compared only by the layouts of the instances that the input names.",
+        ),
         (is_hunk, "Only the lines of the hunk were read."),
         (
             matches!(&new.input, Input::C(unit) if unit.functions.iter().any(is_unmangled)),

@@ -24,7 +24,8 @@ pub(super) fn entries<'a>(
     let called: FxHashSet<_> = module.call_sites().map(|call| call.callee).collect();
     let is_compiled = module.reading().0 == Some(Reading::Lowered)
         && module.functions().iter().any(|function| function.is_definition);
-    let is_header = module.functions().iter().all(|function| !function.is_definition);
+    let is_header = module.functions().iter().all(|function| !function.is_definition)
+        && globals.iter().all(|own| Words(&module.text()[own.words.range()]).is_declaration());
     let variables: Vec<_> =
         globals.iter().filter_map(|own| variable(module, types, own, is_header)).collect();
     let mut entry =
@@ -76,13 +77,17 @@ impl Words<'_> {
         self.has(&["linkonce", "linkonce_odr", "available_externally"])
     }
 
+    fn is_declaration(self) -> bool {
+        self.has(&["external", "extern_weak"])
+    }
+
     fn visibility(self) -> Option<Visibility> {
         let in_dll = self.has(&["dllexport", "dllimport"]).then_some(Visibility::Dll);
         in_dll.or(self.has(&["hidden"]).then_some(Visibility::Hidden))
     }
 }
 
-/// Absent unless other modules can see it. `is_header` says that the module defines no function.
+/// Absent unless other modules can see it. `is_header` says that the module defines nothing.
 fn variable<'a>(
     module: &Module,
     types: &mut Types,
@@ -94,7 +99,7 @@ fn variable<'a>(
     if words.has(&["internal", "private"]) || name.starts_with("llvm.") {
         return None;
     }
-    let is_import = words.has(&["external", "extern_weak"]) && !is_header;
+    let is_import = words.is_declaration() && !is_header;
     let ty = global.ty.as_ref().and_then(|wire| types.from_wire(wire).ok());
     let variable = Variable {
         ty: ty.unwrap_or(types.void()),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use eightbyte_abi::{Kind, RecordBody, RecordId, TypeId, Types};
+use eightbyte_c::is_library_tag;
 use eightbyte_report::Span;
 use eightbyte_report::diff::{Verdict, Version};
 use rustc_hash::FxHashMap;
@@ -139,7 +140,10 @@ impl Graph<'_> {
         let [was_defined, is_defined] =
             [0, 1].map(|at| self.sides[at].types.record(ids[at]).body.is_some());
         let names = old.record_name(ids[0]).zip(new.record_name(ids[1]));
-        let other = names.filter(|&(was, is)| was != is && new.has_tag(was) && old.has_tag(is));
+        let both_stay = |was, is| new.has_tag(was) && old.has_tag(is);
+        let other = names.filter(|&(was, is)| {
+            was != is && (both_stay(was, is) || is_library_tag(was) || is_library_tag(is))
+        });
         let (verdict, text) = match (other, was_defined, is_defined) {
             (Some((was, _)), ..) => {
                 (Verdict::Breaking, format!("it takes the place of `{was}`, which is another type"))
@@ -217,7 +221,7 @@ impl Graph<'_> {
     }
 
     fn compare_virtuals(
-        &self,
+        &mut self,
         level: &mut Level,
         ids: [RecordId; 2],
         [old, new]: [&RecordBody; 2],
@@ -237,7 +241,7 @@ impl Graph<'_> {
             Some((Some(old), None)) => format!("its virtual table lost `{old}`"),
             // Classes that old binaries derive from it have no such slot.
             Some((None, Some(new))) => format!("its virtual table gained `{new}`"),
-            _ => return,
+            _ => return self.compare_instance_virtuals(level, ids, new),
         };
         level.find(Verdict::Breaking, NOWHERE, text);
     }

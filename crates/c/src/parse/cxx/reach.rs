@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use eightbyte_abi::RecordId;
+use eightbyte_abi::{FunctionId, RecordId};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::argument::Argument;
@@ -15,17 +15,21 @@ use crate::parse::Parser;
 const MOST_ROUNDS: usize = 8;
 
 impl Parser<'_> {
-    /// Lays out every instance that can be, and notes what each class is made from.
+    /// Lays out the user's instances, and the library's that a function type passes. Then notes what
+    /// each class is made from.
     pub(super) fn lay_out_instances(&mut self) {
-        let (listed, is_partial) = (self.records.complete.len(), self.faults.is_partial);
+        let is_partial = self.faults.is_partial;
         let (candidates, log) = (self.records.candidates.len(), std::mem::take(&mut self.log));
-        let mut start = 0;
+        let (mut classes, mut functions) = (0..0, 0..0);
         for _ in 0..MOST_ROUNDS {
-            let end = self.cxx.classes.len() as u32;
-            (start..end).for_each(|id| self.try_instance(RecordId(id)));
-            start = end;
+            classes = classes.end..self.cxx.classes.len() as u32;
+            functions = functions.end..self.functions.prototypes.len() as u32;
+            let own = classes.clone().map(RecordId).filter(|&id| !self.is_library_class(id));
+            let signatures = functions.clone().map(|id| self.types.signature(FunctionId(id)));
+            let values = signatures.flat_map(|own| own.params.iter().chain([&own.result]));
+            let wanted: Vec<_> = own.chain(values.filter_map(|&ty| self.class_of(ty))).collect();
+            wanted.into_iter().for_each(|id| self.try_instance(id));
         }
-        self.records.complete[listed..].iter_mut().for_each(|record| record.system = true);
         self.records.candidates.truncate(candidates);
         (self.log, self.faults.is_partial) = (log, is_partial);
         let mut digests = FxHashMap::default();
@@ -51,7 +55,7 @@ impl Parser<'_> {
         let is_library = self.is_library_class(id);
         let Some(instance) = &facts.instance else {
             let name = is_library.then(|| tree[facts.scope].path.clone())?;
-            return Some(Pattern { name, arguments: Vec::new(), digest: None });
+            return Some(Pattern { name, ..Pattern::default() });
         };
         let template = &self.cxx.templates[instance.template];
         let is_defined = template.definition.is_some() || !template.partials.is_empty();
@@ -61,7 +65,12 @@ impl Parser<'_> {
             *digests.entry(instance.template).or_insert_with(|| self.digest(instance.template))
         });
         let name = tree.qualify(template.owner, self.text(template.name));
-        (is_library || is_defined).then_some(Pattern { name, arguments, digest })
+        (is_library || is_defined).then_some(Pattern {
+            name,
+            arguments,
+            digest,
+            virtuals: facts.declared.virtual_types.clone(),
+        })
     }
 
     fn flatten(&self, arguments: &[Argument], into: &mut Vec<TemplateArgument>) {

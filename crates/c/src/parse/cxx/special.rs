@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use eightbyte_abi::{Base, Kind as Type, Os, Qualifiers, RecordId};
+use eightbyte_abi::{Base, Kind as Type, Os, Qualifiers, RecordId, TypeId};
 use eightbyte_report::Span;
 use rustc_hash::FxHashMap;
 
@@ -87,6 +87,8 @@ pub struct Declared {
     pub first_virtual: Option<Span>,
     /// Its virtual functions, and for each whether it overrides none.
     pub virtuals: FxHashMap<Overload, bool>,
+    /// The types of those that it adds to its table.
+    pub virtual_types: Vec<TypeId>,
     pure: Vec<Overload>,
     /// If it is abstract, one function that makes it so: a class, and an index into its `pure`.
     witness: Option<(RecordId, usize)>,
@@ -183,7 +185,9 @@ impl Parser<'_> {
         if is_new && !member.is_virtual {
             return false;
         }
-        if !self.is_replaying() && (is_new || self.takes_new_slot(class, overload)) {
+        if (!self.is_replaying() || self.options.all_instances)
+            && (is_new || self.takes_new_slot(class, overload))
+        {
             let name = match overload.id {
                 Id::Destructor => "~".into(),
                 id => {
@@ -192,6 +196,7 @@ impl Parser<'_> {
                 }
             };
             self.summary.virtuals.entry(class).or_default().push(name);
+            self.facts_mut(class).declared.virtual_types.push(member.ty);
         }
         let facts = self.facts_mut(class);
         facts.class.dynamic = true;

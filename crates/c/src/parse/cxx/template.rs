@@ -15,7 +15,7 @@ use crate::names::{Keyword, Name};
 use crate::parse::scope::Binding;
 use crate::parse::tree::{ScopeId, Sort, Wanted};
 use crate::parse::{Parsed, Parser};
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, flag};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TemplateId(u32);
@@ -114,6 +114,7 @@ impl Parser<'_> {
     /// Reads a declaration that starts with `template`. What cannot be read of it matters only to
     /// its uses, so it is passed quietly.
     pub(super) fn template_declaration(&mut self) -> Parsed<()> {
+        self.summary.has_templates |= !self.token.has(flag::SYSTEM);
         let (start, tree) = (self.position, &mut self.scope.tree);
         let (scope, horizon) = (tree.current, tree.horizon.unwrap_or(tree.clock + 1));
         if self.peek(1).kind == Kind::Less && self.peek(2).kind == Kind::Greater {

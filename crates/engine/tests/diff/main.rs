@@ -1,5 +1,8 @@
 //! What `diff` makes of small edits.
 
+mod symbols;
+mod templates;
+
 use eightbyte_engine::diff::{diff, split_hunk};
 use eightbyte_report::diff::Verdict::{Breaking, Compatible, Unchanged, Undecided};
 use eightbyte_report::diff::{Change, Diff, DiffRequest, Status, Verdict};
@@ -99,6 +102,7 @@ fn changes_of_layout_or_place_are_breaking() {
             "typedef int T «¦__attribute__((aligned(8)))»; void f(T *p);",
             "typedef struct { int a; } T «¦__attribute__((aligned(8)))»;",
             "struct A; struct B; void f(struct «A¦B» *handle);",
+            "#include <time.h>\nvoid f(struct «tm¦timespec» *when);",
             "void f(void); «void g(void);¦»",
             "«¦static» int f(void) { return 0; }",
             "«int f(void) { return 0; }¦»",
@@ -216,6 +220,7 @@ fn cxx_classes_break_by_their_special_members_bases_and_tables() {
             "struct I { virtual void m(«int¦long») = 0; };",
             "#include <vector>\nstruct S { «int¦long» a; }; void f(const std::vector<S> &all);",
             "namespace a { struct S { int x; }; } namespace b { struct S { «int¦long» x; }; }",
+            "template <class T> struct B { T a; «¦T b;» }; typedef B<int> Ints;",
             "enum class E { «A, B¦B, A» }; enum class F { A, B };",
             "namespace n {} «¦extern \"C\"» void f(int);",
         ],
@@ -439,170 +444,4 @@ fn long_chains_and_rings_of_types_end() {
     };
     assert_eq!(compare(X86_64, &ring(3), &ring(4)).verdict, Compatible);
     assert_eq!(compare(X86_64, &ring(400), &ring(401)).verdict, Undecided);
-}
-
-#[test]
-fn a_symbol_that_is_reached_otherwise_is_breaking() {
-    let cases = [
-        "extern «¦_Thread_local» int v;",
-        "extern «_Thread_local¦» int v;",
-        "extern «¦thread_local» int v;",
-        "extern «¦__thread» int v;",
-        "«¦__declspec(thread)» extern int v;",
-        "struct S { static «¦thread_local» int v; };",
-        "extern int v «¦__asm__(\"v2\")»; extern int v;",
-        "«¦#pragma redefine_extname v v2\n»extern int v;",
-        "namespace n { «extern \"C\"¦extern» int v; }",
-        "namespace n { «¦[[gnu::abi_tag(\"v2\")]]» extern int v; }",
-        "extern «¦const» int v[2];",
-        "extern «_Alignas(16)¦» int v;",
-        "extern «int v[]¦long v[2]»;",
-        "«¦HIDDEN» void f(void); void f(void);",
-        "void f(void) «¦__attribute__((__visibility__(\"internal\")))»;",
-        "«VISIBLE¦HIDDEN» extern int v;",
-        "«extern¦__private_extern__» int v;",
-        "«¦__attribute__((internal_linkage))» int f(void) { return 0; }",
-        "«¦#pragma GCC visibility push(hidden)\n»void f(void);",
-        "class «¦HIDDEN» C { public: void m(); };",
-        "namespace n «¦HIDDEN» { void f(); }",
-        "define «¦hidden» void @f() {\n  ret void\n}",
-        "define «dllexport¦» void @f() {\n  ret void\n}",
-        "@g = «¦hidden» alias void (), ptr @f\ndefine void @f() {\n  ret void\n}",
-        "@v = «¦thread_local(initialexec)» global i32 0",
-        "@v = external «thread_local¦» global i32",
-        "@v = «¦hidden» global i32 0",
-        "@v = «¦internal» global i32 0",
-        "@v = «global¦constant» i32 0",
-        "@v = global «i32 0¦float 0.0»",
-        "@v = global <{ i32, [«3¦4» x i32] }> zeroinitializer",
-        "%S = type { «i32¦float» }\n@v = global %S zeroinitializer",
-    ];
-    let cases = cases.map(with_visibilities);
-    assert_all(X86_64, Breaking, &cases.each_ref().map(String::as_str));
-    assert_all(
-        "x86_64-pc-windows-msvc",
-        Breaking,
-        &[
-            "«__declspec(dllexport)¦» void f(void);",
-            "class «__declspec(dllimport)¦» C { public: void m(); };",
-            "namespace n { «int¦long» f(); }",
-            "namespace n { extern «int¦long» v; }",
-            "class C { «public¦protected»: void m(); };",
-        ],
-    );
-    assert_all(
-        "wasm32-unknown-unknown",
-        Breaking,
-        &[
-            "__attribute__((import_module(«\"a\"¦\"b\"»))) void f(void);",
-            &with_visibilities("«VISIBLE¦» void f(void);"),
-        ],
-    );
-}
-
-fn with_visibilities(case: &str) -> String {
-    case.replace("HIDDEN", "__attribute__((visibility(\"hidden\")))")
-        .replace("VISIBLE", "__attribute__((visibility(\"default\")))")
-}
-
-#[test]
-fn a_symbol_that_is_still_reached_is_not_breaking() {
-    let cases = [
-        "«HIDDEN¦» void f(void);",
-        "«¦VISIBLE» void f(void);",
-        "«VISIBLE¦» void f(void);",
-        "extern «const¦» int v;",
-        "extern int v[«¦4»];",
-        "extern int «v¦w __asm__(\"v\")»;",
-        "«@v = external global i32¦»\ndefine void @f() {\n  ret void\n}",
-    ];
-    assert_all(X86_64, Compatible, &cases.map(with_visibilities).each_ref().map(String::as_str));
-    let cases = [
-        "extern «__thread¦_Thread_local» int v;",
-        "«¦HIDDEN» inline void f(void) {}",
-        "«¦__declspec(dllexport)» void f(void);",
-        "«¦#pragma GCC visibility push(hidden)\n#pragma GCC visibility pop\n»void f(void);",
-        "@v = global «[4 x i32] zeroinitializer¦<{ i32, [3 x i32] }> <{ i32 1, [3 x i32] zeroinitializer }>»",
-        "@s = private constant «i8 0¦i16 0»\n@v = global i32 «0¦1»",
-    ];
-    assert_all(X86_64, Unchanged, &cases.map(with_visibilities).each_ref().map(String::as_str));
-    assert_all(
-        "x86_64-pc-windows-msvc",
-        Unchanged,
-        &["__declspec(«dllimport¦dllexport») void f(void);"],
-    );
-}
-
-#[test]
-fn a_library_that_hides_by_default_loses_what_is_no_longer_marked() {
-    let verdict = |sources: [&str; 2]| {
-        let options = vec!["-fvisibility=hidden".to_owned()];
-        let [old, new] = sources
-            .map(|own| Request { options: options.clone(), ..request(&with_visibilities(own)) });
-        diff(DiffRequest { old, new, targets: Vec::new() })[0].verdict
-    };
-    assert_eq!(verdict(["VISIBLE void f(void);", "void f(void);"]), Breaking);
-    assert_eq!(verdict(["void f(void);", "HIDDEN void f(void);"]), Unchanged);
-}
-
-#[test]
-fn a_function_breaks_with_what_its_templates_hold() {
-    let status = |case: &str| {
-        let found = edited(X86_64, &format!("#include <vector>\n{case}"));
-        found.functions.iter().find(|own| own.name == "g").expect("`g`").status
-    };
-    let holders = [
-        "std::vector<S> &",
-        "std::vector<S>",
-        "std::unique_ptr<S> &",
-        "const std::shared_ptr<S> *",
-        "std::span<const S> &",
-        "std::map<int, std::vector<S *>> &",
-        "std::variant<int, S> &",
-        "std::function<void(S &)> &",
-        "std::function<std::string(std::map<int, S>)> &",
-        "void (*)(std::optional<S>)",
-        "Box<S> &",
-        "Box<Box<S>> *",
-        "Pack<int, S> &",
-        "int S::*",
-    ];
-    for holder in holders {
-        let templates = "template <class T> struct Box { T *item; }; template <class... T> struct Pack : T... {};";
-        let case = |edit| format!("{templates} struct S {{ int a; {edit} }}; void g({holder});");
-        assert_eq!(status(&case("«¦int b;»")), Status::Breaking, "{holder}");
-        assert_eq!(status(&case("")), Status::Unchanged, "{holder}");
-    }
-    for (case, expected) in [
-        ("template <class T> struct Box { T a; «¦int b;» }; void g(Box<int> &);", Status::Breaking),
-        (
-            "template <int N> struct L { L<N + 1> *next; «int¦long» a; }; void g(L<0> &);",
-            Status::Breaking,
-        ),
-        ("struct W { std::«vector¦list»<int> *all; }; void g(W *);", Status::Breaking),
-        ("struct W { std::map<int, «int¦long»> *all; }; void g(W *);", Status::Breaking),
-        ("struct W { std::chrono::«milli¦»seconds *wait; }; void g(W *);", Status::Breaking),
-        (
-            "struct «A¦B» { int a; }; struct W { std::unique_ptr<«A¦B»> one; }; void g(W *);",
-            Status::Compatible,
-        ),
-        ("struct W { std::bitset<«8¦99»> *all; }; void g(W *);", Status::Breaking),
-        ("struct W { std::«shared¦weak»_ptr<int> one; }; void g(W *);", Status::Breaking),
-        ("struct W { «std::mutex¦struct Lock» *lock; }; void g(W *);", Status::Breaking),
-        (
-            "template <class... T> struct P : T... { «int¦long» a; }; struct A {}; void g(P<A> &);",
-            Status::Undecided,
-        ),
-        (
-            "template <class T> struct Box { T a; «¦T get();» }; void g(Box<int> &);",
-            Status::Unchanged,
-        ),
-        (
-            "template <class T> struct Handle; struct S { «int¦long» a; }; void g(Handle<S> *);",
-            Status::Unchanged,
-        ),
-        ("void g(std::vector<int> &); «void h(std::vector<int>);¦»", Status::Unchanged),
-    ] {
-        assert_eq!(status(case), expected, "{case}");
-    }
 }
