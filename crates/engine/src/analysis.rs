@@ -14,14 +14,12 @@ use crate::copied::{self, Syntax};
 use crate::files::GivenFiles;
 use crate::ir_input::IrInput;
 use crate::lines;
+use crate::plans::PLAN_FILE;
 use crate::rival::Twin;
 use crate::settings::{self, Settings, refusal};
 
 /// The longest input, in bytes.
 pub const MAX_SOURCE: usize = 1 << 29;
-
-/// The [`Span::file`] of a request's plans.
-pub(crate) const PLAN_FILE: u32 = u32::MAX;
 
 pub(crate) enum Input {
     C(Box<Unit>),

@@ -8,9 +8,9 @@ use std::fmt::Write;
 
 use eightbyte_abi::{Classifier, Kind as Type, Target};
 use eightbyte_c::{Files, Function, Kind, MacroOption, Options, Role, Source, Unit, read_cxx};
+use eightbyte_conformance::errors;
 use eightbyte_conformance::oracle::{self, Signatures, Verdict};
 use eightbyte_conformance::tools::Scratch;
-use eightbyte_report::Severity;
 
 pub const HOME: &str = "x86_64-unknown-linux-gnu";
 /// How often probes that clang rejects are taken out before giving up.
@@ -311,18 +311,6 @@ pub fn without_memory_types(signature: &str) -> Vec<String> {
         _ => part.into(),
     };
     signature.split(" | ").map(bare).collect()
-}
-
-pub fn errors(unit: &Unit) -> Vec<String> {
-    let errors =
-        unit.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
-    let describe = |diagnostic: &eightbyte_report::Diagnostic| {
-        let span = diagnostic.span.unwrap_or_default();
-        let source = &unit.sources[span.file as usize];
-        let line = source.text[..span.start as usize].matches('\n').count() + 1;
-        format!("{}:{line}: {}", source.name, diagnostic.message)
-    };
-    errors.map(describe).collect()
 }
 
 /// Every function of the case is answered, has a symbol, is reached by a probe and agrees.

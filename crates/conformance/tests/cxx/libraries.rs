@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eightbyte_abi::Classifier;
 use eightbyte_c::{Function, Unit};
+use eightbyte_conformance::errors;
 use eightbyte_conformance::{oracle, scale};
 
-use crate::judge::{Case, HOME, assert_none, errors, without_memory_types};
+use crate::judge::{Case, HOME, assert_none, without_memory_types};
 use crate::listing;
 
 /// A header under `/usr/include`, then the options that its users give.

@@ -4,10 +4,11 @@ use std::fmt::Write;
 
 use eightbyte_abi::Arch;
 use eightbyte_c::{NoFiles, Options, Platform, read};
+use eightbyte_conformance::errors;
 use eightbyte_conformance::tools::Scratch;
 use eightbyte_conformance::variant::{OTHER_TRIPLES, Variant};
 
-use crate::judge::{ask_clang, assert_none, errors};
+use crate::judge::{ask_clang, assert_none};
 use crate::sysroot::Sysroot;
 
 const TYPES: &str = include_str!("../../../c/src/builtin/types.txt");

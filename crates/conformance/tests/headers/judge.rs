@@ -5,9 +5,9 @@ use std::fmt::Write;
 
 use eightbyte_abi::{Classifier, Kind as Type, Record, Types};
 use eightbyte_c::{Files, Function, Kind, Unit};
+use eightbyte_conformance::errors;
 use eightbyte_conformance::oracle::{self, Signatures, Spelled, Verdict};
 use eightbyte_conformance::tools::Scratch;
-use eightbyte_report::Severity;
 
 /// The disk, without some files.
 #[derive(Default)]
@@ -204,18 +204,6 @@ fn our_records(unit: &Unit, with_system: bool) -> Vec<RecordFacts> {
         Some((tag.into(), body.layout.size * 8, body.layout.align * 8, body.bit_offsets.clone()))
     });
     facts.filter(|record| !is_implicit(record)).collect()
-}
-
-pub fn errors(unit: &Unit) -> Vec<String> {
-    let errors =
-        unit.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
-    let describe = |diagnostic: &eightbyte_report::Diagnostic| {
-        let span = diagnostic.span.unwrap_or_default();
-        let source = &unit.sources[span.file as usize];
-        let line = source.text[..span.start as usize].matches('\n').count() + 1;
-        format!("{}:{line}: {}", source.name, diagnostic.message)
-    };
-    errors.map(describe).collect()
 }
 
 impl Answers {

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 
 use eightbyte_abi::Target;
 use eightbyte_c::{Files, MacroOption, Options, Unit, read};
+use eightbyte_conformance::errors;
 use eightbyte_conformance::tools::Scratch;
 use eightbyte_conformance::variant::{OTHER_TRIPLES, Variant};
 use eightbyte_conformance::{Rng, scale};
 
-use crate::judge::{Answers, Disk, ask_clang, assert_none, errors};
+use crate::judge::{Answers, Disk, ask_clang, assert_none};
 use crate::sysroot::Sysroot;
 
 /// A header under `/usr/include`, then the options that its users give.

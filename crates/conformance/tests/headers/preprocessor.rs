@@ -5,11 +5,12 @@ use std::fmt::Write;
 
 use eightbyte_abi::Target;
 use eightbyte_c::{NoFiles, Options, predefined_macros, read};
+use eightbyte_conformance::errors;
 use eightbyte_conformance::tools::Scratch;
 use eightbyte_conformance::variant::{OTHER_TRIPLES, OTHER_VARIANTS, VARIANTS, Variant};
 use eightbyte_conformance::{Rng, scale};
 
-use crate::judge::{assert_none, errors};
+use crate::judge::assert_none;
 
 /// Expands `text` on both sides; a failed assertion's message shows our expansion. False if clang
 /// rejects the program.

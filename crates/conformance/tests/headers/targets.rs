@@ -2,9 +2,10 @@
 
 use eightbyte_abi::{Arch, Convention, TARGETS, Target};
 use eightbyte_c::{Kind, NoFiles, Options, read};
+use eightbyte_conformance::errors;
 use eightbyte_conformance::tools::clang_ir;
 
-use crate::judge::{assert_none, errors};
+use crate::judge::assert_none;
 
 const DECLARATIONS: &str = r#"
 #define A(x) __attribute__((x))
