@@ -14,8 +14,6 @@ use crate::{
 /// can have more members than there is time to list.
 const MAX_STEPS: usize = 400;
 
-const FEW_MEMBERS: usize = 8;
-
 /// The classes, or the rule that sends the value to memory.
 pub(super) type Outcome = Result<Classes, Rule>;
 
@@ -102,13 +100,6 @@ impl<'a> Walker<'a> {
         (self.types.plain(part.ty), part.offset_bits, self.named)
     }
 
-    /// A few scalars are walked in less time than their classes are looked up.
-    pub(super) fn is_worth_keeping(&self, ty: TypeId) -> bool {
-        let has_many = |body: &RecordBody| body.def.fields.len() > FEW_MEMBERS;
-        let is_nested = self.types.depth(ty) > 2;
-        is_nested || self.types.body(ty).is_some_and(has_many)
-    }
-
     pub(super) fn is_recording(&self) -> bool {
         self.steps.as_ref().is_some_and(|steps| steps.len() < MAX_STEPS)
     }
@@ -134,7 +125,7 @@ impl<'a> Walker<'a> {
         if !self.has_members(part.ty) {
             return self.scalar(part).or_else(|rule| self.refuse(rule, part, Classes::NONE));
         }
-        if !self.is_worth_keeping(part.ty) {
+        if !self.types.is_intricate(part.ty) {
             return self.aggregate(part);
         }
         let key = self.key(part);

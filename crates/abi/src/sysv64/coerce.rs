@@ -161,8 +161,8 @@ impl<'a> Coercer<'a> {
         if types.size(ty) * 8 <= start {
             return false;
         }
-        let key = (types.plain(ty), start, end, extent);
-        if let Some(&known) = self.occupied.get(&key) {
+        let key = types.is_intricate(ty).then(|| (types.plain(ty), start, end, extent));
+        if let Some(&known) = key.and_then(|key| self.occupied.get(&key)) {
             return known;
         }
         let mut at = |ty, bits: u64| {
@@ -183,7 +183,7 @@ impl<'a> Coercer<'a> {
             }
             _ => return true,
         };
-        self.occupied.insert(key, occupied);
+        self.occupied.extend(key.map(|key| (key, occupied)));
         occupied
     }
 

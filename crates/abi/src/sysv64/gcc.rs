@@ -75,7 +75,7 @@ impl Walker<'_> {
         if !self.has_members(part.ty) {
             return self.scalar_words(part).inspect_err(|&rule| self.give_up(rule, part));
         }
-        if !self.is_worth_keeping(part.ty) {
+        if !self.types.is_intricate(part.ty) {
             return self.aggregate_words(part);
         }
         let key = self.key(part);

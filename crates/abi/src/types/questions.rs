@@ -7,7 +7,7 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::{Kind, TypeId, Types};
+use super::{Kind, RecordBody, TypeId, Types};
 use crate::members::EmptyClassMember;
 
 /// A record within both bounds is walked sooner than it is looked up.
@@ -40,7 +40,10 @@ impl Types {
         ty: TypeId,
         walk: impl FnOnce() -> T,
     ) -> T {
-        let Some(record) = self.worth_keeping(ty) else { return walk() };
+        let record = match self.plain_kind(ty) {
+            Kind::Record(id) if self.is_intricate(ty) => id.0 as usize,
+            _ => return walk(),
+        };
         if let Some(known) = self.recall(question, record).as_ref().and_then(|it| it.downcast_ref())
         {
             return T::clone(known);
@@ -50,11 +53,12 @@ impl Types {
         answer
     }
 
-    fn worth_keeping(&self, ty: TypeId) -> Option<usize> {
-        let Kind::Record(id) = self.plain_kind(ty) else { return None };
-        let def = &self.record(id).body.as_ref()?.def;
-        let is_wide = def.fields.len() + def.bases().len() > FEW_MEMBERS;
-        (is_wide || self.depth(ty) > FEW_LEVELS).then_some(id.0 as usize)
+    /// Whether what a walk over it finds is worth keeping.
+    pub(crate) fn is_intricate(&self, ty: TypeId) -> bool {
+        let is_wide = |RecordBody { def, .. }: &RecordBody| {
+            def.fields.len() + def.bases().len() > FEW_MEMBERS
+        };
+        self.depth(ty) > FEW_LEVELS || self.body(ty).is_some_and(is_wide)
     }
 
     fn recall(&self, question: Question, record: usize) -> Option<Arc<dyn Any + Send + Sync>> {
