@@ -27,27 +27,12 @@ pub enum Plans {
 impl Analysis {
     /// The report on every listed function, or on those with one name, the C library's included.
     pub fn report(&mut self, function: Option<&str>, depth: Depth) -> Report {
-        let types = self.records(function).collect();
-        Report { calls: self.call_plans(), types, ..self.gather(function, depth, Plans::With) }
-    }
-
-    /// The same with no plans and no types: all that a table or a picture shows.
-    pub fn places(&mut self, function: Option<&str>, depth: Depth) -> Report {
-        self.gather(function, depth, Plans::Without)
-    }
-
-    fn gather(&mut self, function: Option<&str>, depth: Depth, plans: Plans) -> Report {
+        let (types, calls) = (self.records(function).collect(), self.call_plans());
         let mut functions = Vec::new();
-        let diagnostics = self.for_each(function, depth, plans, &mut |next| functions.push(next));
+        let diagnostics =
+            self.for_each(function, depth, Plans::With, &mut |next| functions.push(next));
         let assumptions = self.assumptions.clone();
-        Report {
-            schema: SCHEMA,
-            assumptions,
-            diagnostics,
-            functions,
-            calls: Vec::new(),
-            types: Vec::new(),
-        }
+        Report { schema: SCHEMA, assumptions, diagnostics, functions, calls, types }
     }
 
     /// Visits the report's functions with only a few in memory at once. Returns its diagnostics.
