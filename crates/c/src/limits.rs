@@ -10,10 +10,8 @@ pub const INCLUDED_BYTES: usize = 512 << 20;
 pub const INCLUDES: usize = 1 << 18;
 /// `#include`s within one another.
 pub const INCLUDE_DEPTH: usize = 200;
-/// Tokens after preprocessing, and in any one macro expansion.
+/// Tokens in one macro expansion.
 pub const TOKENS: usize = 8 << 20;
-/// Tokens after preprocessing beyond two for each byte of source, so that a few lines stay cheap.
-pub const SPARE_TOKENS: usize = 1 << 19;
 /// Parameters of a function, as in clang.
 pub const PARAMETERS: usize = 65_535;
 /// Tokens, and bytes of pasted or stringized text, that macro expansion may copy in all.
@@ -33,3 +31,9 @@ pub const TEMPLATE_ARGUMENTS: usize = 256;
 /// Tokens of templates that are read again for their instances, beyond four for each of the input.
 /// A library container takes about 600.
 pub const INSTANTIATED_TOKENS: usize = 4 << 20;
+
+/// Tokens after preprocessing. A few lines stay cheap, and dense declarations, with a token for
+/// every four bytes, fit however many there are.
+pub fn tokens(source_bytes: usize) -> usize {
+    ((1 << 19) + 2 * source_bytes).min(TOKENS + source_bytes / 4)
+}

@@ -104,6 +104,7 @@ impl Parser<'_> {
         self.exchange(&mut input);
         self.seek(self.position);
         self.faults.note_evidence(Evidence::Syntax, input.lacks_cxx_header);
+        self.faults.is_past_limit = input.is_past_limit;
         input.log.append(std::mem::take(&mut self.log));
         self.log = input.log;
         input.calls

@@ -39,6 +39,8 @@ pub struct Faults {
     pub linkage_doubt: Option<Fault>,
     /// Declarations have been left out with only a warning.
     pub is_partial: bool,
+    /// The preprocessor stopped at a limit, as it would in a second reading.
+    pub is_past_limit: bool,
     /// While set, errors are not reported: the text is being read in case it is needed.
     pub tentative: bool,
 }

@@ -23,10 +23,8 @@ impl Parser<'_> {
         listed.extend(calls);
         let functions = self.with_lone_records(listed);
         let diagnostics = std::mem::take(&mut self.log).finish();
-        self.faults.note_evidence(
-            Evidence::Hint,
-            diagnostics.iter().any(|d| d.severity == Severity::Error),
-        );
+        let has_errors = diagnostics.iter().any(|d| d.severity == Severity::Error);
+        self.faults.note_evidence(Evidence::Hint, has_errors && !self.faults.is_past_limit);
         self.faults.note_evidence(Evidence::Syntax, self.faults.cxx.is_some());
         Unit {
             cxx_evidence: if self.is_cxx() { Evidence::None } else { self.faults.evidence },

@@ -44,6 +44,7 @@ pub struct Preprocessed {
     pub model: usize,
     /// A missing header is named as only those of C++ are.
     pub lacks_cxx_header: bool,
+    pub is_past_limit: bool,
 }
 
 /// What a text may do anywhere that bears on the declarations before that place.
@@ -151,6 +152,7 @@ impl<'a> Preprocessor<'a> {
                 hosted: false,
                 model: 0,
                 lacks_cxx_header: false,
+                is_past_limit: false,
             },
             frame: Frame::new(0, 0, 0),
             recent: Recent::default(),
@@ -164,7 +166,7 @@ impl<'a> Preprocessor<'a> {
             owed: None,
             depth: 0,
             work: 0,
-            most_tokens: limits::SPARE_TOKENS,
+            most_tokens: limits::tokens(0),
             forgotten: 0,
             counter: 0,
             stopped: false,
@@ -252,7 +254,7 @@ impl<'a> Preprocessor<'a> {
     fn read_tokens(&mut self, count: usize) -> bool {
         while self.out.tokens.len() < count {
             let mut token =
-                self.output_token(count.min(limits::TOKENS.saturating_sub(self.forgotten)));
+                self.output_token(count.min(self.most_tokens.saturating_sub(self.forgotten)));
             match token.kind {
                 Kind::LBrace => token.name = self.out.pragmas.current(),
                 Kind::Gap => {
@@ -278,7 +280,7 @@ impl<'a> Preprocessor<'a> {
     #[cold]
     fn check_token_count(&mut self, span: Span) {
         let bytes: usize = self.out.sources.iter().map(|source| source.text.len()).sum();
-        self.most_tokens = (limits::SPARE_TOKENS + 2 * bytes).min(limits::TOKENS);
+        self.most_tokens = limits::tokens(bytes);
         if self.forgotten + self.out.tokens.len() >= self.most_tokens {
             self.stop(span, "the input comes to more than", self.most_tokens, "tokens");
         }
@@ -435,6 +437,7 @@ impl<'a> Preprocessor<'a> {
         if !self.stopped {
             let message = format!("{what} {limit} {unit}, which is the limit; reading stops here");
             self.out.log.insist(Diagnostic::error(span, message));
+            self.out.is_past_limit = true;
         }
         self.give_up();
     }

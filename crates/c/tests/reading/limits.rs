@@ -1,6 +1,6 @@
 //! Input that is huge, deep or garbled gets a message: never a panic, a hang or a stack overflow.
 
-use eightbyte_c::Options;
+use eightbyte_c::{Evidence, Options};
 
 use crate::{assert_sound, cxx, summary, unit, unit_with};
 
@@ -151,7 +151,7 @@ fn explosions_are_cut_short() {
         "#include \"self.h\"".into(),
     ] {
         let unit = unit_with(&format!("void f(int);\n{text}"), &Options::default(), &files);
-        assert_eq!(summary(&unit), "f(4)0");
+        assert_eq!((summary(&unit).as_str(), unit.cxx_evidence), ("f(4)0", Evidence::None));
         assert!(
             unit.diagnostics[0].message.contains("which is the limit"),
             "{:?}",
@@ -236,4 +236,10 @@ fn garble(words: &str, sample: &str, options: &Options, quick_rounds: usize) {
         let outcome = std::panic::catch_unwind(|| assert_sound(&unit_with(&text, &options, &[])));
         assert!(outcome.is_ok(), "{text:?} with {:?}", options.calls);
     }
+}
+
+#[test]
+fn a_long_text_may_have_more_tokens_than_one_expansion() {
+    let text = ["; ".repeat(9 << 20).as_str(), "void f(int);"].concat();
+    assert_eq!(summary(&unit(&text)), "f(4)0");
 }
