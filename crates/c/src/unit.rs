@@ -87,6 +87,8 @@ pub struct EnumDecl {
     pub ty: TypeId,
     /// The first typedef that its definition declares.
     pub typedef_name: Option<Symbol>,
+    /// The class or namespace that it is in, with its qualified name.
+    pub scope: Option<Symbol>,
     pub span: Span,
     /// Those whose values are known.
     pub enumerators: Vec<(Symbol, i128)>,

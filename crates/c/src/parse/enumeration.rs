@@ -96,7 +96,9 @@ impl Parser<'_> {
         let mut enumerators = Vec::with_capacity(range.constants.len());
         enumerators.extend(range.constants.iter().filter_map(known));
         let span = self.since(keyword);
-        self.records.enums.push(EnumDecl { ty, typedef_name: None, span, enumerators });
+        let tree = &self.scope.tree;
+        let scope = tree.is_in_use().then(|| self.types.names.intern(&tree[tree.current].path));
+        self.records.enums.push(EnumDecl { ty, typedef_name: None, scope, span, enumerators });
     }
 
     /// `: TYPE`, unless the colon is that of a bit-field or of `_Generic`.

@@ -93,7 +93,7 @@ fn prototype(entry: &Entry<'_>) -> String {
         Content::Call(call) => call.answer.prototype.clone(),
         Content::Prototype(prototype) => prototype.clone(),
         Content::Variable(variable) => variable.declaration.clone(),
-        Content::Unread(_) => entry.name.to_owned(),
+        Content::Resolved(_) | Content::Unread(_) => entry.name.to_owned(),
     }
 }
 
@@ -107,6 +107,12 @@ fn compare_entries(graph: &mut Graph<'_>, [old, new]: [&Entry<'_>; 2]) -> (Pendi
         _ if calls.is_some() => {}
         (Content::Unread(cause), _) | (_, Content::Unread(cause)) => {
             found.level.find(Verdict::Undecided, spans, cause.clone())
+        }
+        (Content::Resolved(was), Content::Resolved(is)) if was == is => {}
+        (Content::Resolved(_), Content::Resolved(_) | Content::Call(_))
+        | (Content::Call(_), Content::Resolved(_)) => {
+            let text = "an `ifunc` does not show how its values travel";
+            found.level.find(Verdict::Undecided, spans, text.to_owned())
         }
         (Content::Variable(was), Content::Variable(is)) => {
             let title = &format!("`{}`", new.name);

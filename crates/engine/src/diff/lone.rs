@@ -1,8 +1,8 @@
 //! The types that no function leads to. Nothing says how they are used, so they go by name.
 
 use eightbyte_abi::{Kind, Record, Signature, Symbol};
+use eightbyte_report::Span;
 use eightbyte_report::diff::{Subject, Verdict, Version};
-use eightbyte_report::{Language, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::{Comparison, Moved};
@@ -92,10 +92,10 @@ impl<'a> Graph<'a> {
             .filter_map(|node| if let Pair::Enums(enums) = node.pair { Some(enums) } else { None });
         let reached: FxHashSet<_> = pairs.map(|[old, _]| old).collect();
         let [old, new] = self.sides;
-        let has_scopes = old.analysis.assumptions.language == Language::Cxx;
         let keys = |side: &'a Side<'a>, at: usize| {
-            let scope =
-                if has_scopes { side.spell(Pair::Enums([at; 2]), 0) } else { String::new() };
+            let scope = side.enums()[at].scope.map_or(String::new(), |scope| {
+                [side.types.names.get(scope), " ", &side.spell(Pair::Enums([at; 2]), 0)].concat()
+            });
             let key =
                 move |&(name, _): &(Symbol, _)| [&scope, " ", side.types.names.get(name)].concat();
             side.enums()[at].enumerators.iter().map(key)

@@ -60,7 +60,26 @@ pub(super) fn entries<'a>(
         };
         (!function.is_local).then(|| entry(&function.name, is_exported, words, answer))
     });
-    functions.chain(aliases).chain(variables).collect()
+    functions.chain(aliases).chain(variables).chain(ifuncs(module)).collect()
+}
+
+fn ifuncs(module: &Module) -> impl Iterator<Item = Entry<'_>> {
+    assignments(module.text(), '@').filter_map(|(name, rest, span)| {
+        let (words, ty) =
+            rest.split_once("ifunc ").filter(|own| !own.0.contains(['"', '@', '%', '$']))?;
+        let (name, words) = (name[1..].trim_matches('"'), Words(words));
+        (!words.is_local()).then(|| Entry {
+            index: 0,
+            name,
+            stem: name,
+            symbol: plain_symbol(name, module.target()),
+            subject: Subject::Function,
+            is_exported: !words.is_discardable(),
+            visibility: words.visibility(),
+            span,
+            content: Content::Resolved(ty.split('@').next().unwrap_or(ty).to_owned()),
+        })
+    })
 }
 
 /// What stands before a global's type: its linkage, its visibility and the like.
@@ -75,6 +94,10 @@ impl Words<'_> {
     /// Each module that uses such a definition has a copy of its own.
     fn is_discardable(self) -> bool {
         self.has(&["linkonce", "linkonce_odr", "available_externally"])
+    }
+
+    fn is_local(self) -> bool {
+        self.has(&["internal", "private"])
     }
 
     fn is_declaration(self) -> bool {
@@ -96,7 +119,7 @@ fn variable<'a>(
 ) -> Option<Entry<'a>> {
     let (text, name) = (module.text(), global.name.as_str());
     let words = Words(&text[global.words.range()]);
-    if words.has(&["internal", "private"]) || name.starts_with("llvm.") {
+    if words.is_local() || name.starts_with("llvm.") {
         return None;
     }
     let is_import = words.is_declaration() && !is_header;

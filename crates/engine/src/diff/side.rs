@@ -45,6 +45,8 @@ pub(super) enum Content {
     /// A function of C, which is answered again when it is compared, so that few answers are kept.
     Prototype(String),
     Variable(Box<Variable>),
+    /// An `ifunc` of IR, with its type as it is written.
+    Resolved(String),
     /// Why it could not be read.
     Unread(String),
 }
@@ -135,7 +137,7 @@ impl<'a> Side<'a> {
         let unit = match &entry.content {
             Content::Call(call) => return Some(Cow::Borrowed(call)),
             Content::Prototype(_) => self.unit?,
-            Content::Variable(_) | Content::Unread(_) => return None,
+            Content::Variable(_) | Content::Resolved(_) | Content::Unread(_) => return None,
         };
         let function = &unit.functions[entry.index];
         let params = function.params.iter().map(|param| param.span);

@@ -3,7 +3,7 @@
 use eightbyte_engine::diff::diff;
 use eightbyte_report::Request;
 use eightbyte_report::diff::DiffRequest;
-use eightbyte_report::diff::Verdict::{Breaking, Compatible, Unchanged};
+use eightbyte_report::diff::Verdict::{Breaking, Compatible, Unchanged, Undecided};
 
 use crate::{X86_64, assert_all, request};
 
@@ -113,4 +113,32 @@ fn a_library_that_hides_by_default_loses_what_is_no_longer_marked() {
     };
     assert_eq!(verdict(["VISIBLE void f(void);", "void f(void);"]), Breaking);
     assert_eq!(verdict(["void f(void);", "HIDDEN void f(void);"]), Unchanged);
+}
+
+#[test]
+fn an_ifunc_is_a_symbol() {
+    for (verdict, edit) in [
+        (Breaking, "«@f = ifunc void (), ptr @r¦»"),
+        (Breaking, "@f = «¦hidden» ifunc void (), ptr @r"),
+        (Undecided, "@f = ifunc void («i32¦float»), ptr @r"),
+        (Undecided, "«define void @f() {\n  ret void\n}¦@f = ifunc void (), ptr @r»"),
+        (Unchanged, "@f = ifunc void (), ptr @r\n«@g = internal ifunc void (), ptr @r¦»"),
+    ] {
+        assert_all(X86_64, verdict, &[&format!("define ptr @r() {{\n  ret ptr null\n}}\n{edit}")]);
+    }
+}
+
+#[test]
+fn an_unnamed_enum_is_compared_within_its_scope() {
+    let scopes = [
+        "struct A { enum { N = 1 }; }; struct B { enum { N = $ }; };",
+        "namespace a { enum { N = $ }; } namespace b { enum { N = 1 }; }",
+        "template <int> struct T; template <> struct T<4> { enum { N = $ }; };\n\
+         template <> struct T<8> { enum { N = 1 }; };",
+        "template <int I> struct T { enum { N = I * $ }; }; void f(T<1>, T<2>);",
+    ];
+    for text in scopes {
+        assert_all(X86_64, Unchanged, &[&text.replace('$', "2")]);
+        assert_all(X86_64, Breaking, &[&text.replace('$', "«2¦1»")]);
+    }
 }
