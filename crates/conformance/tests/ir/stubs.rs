@@ -211,6 +211,21 @@ fn stubs_call_a_function_with_no_prototype_as_clang_does() {
 }
 
 #[test]
+fn stubs_hand_over_a_bit_int_of_whole_bytes_as_c_stores_it() {
+    let header = "typedef _BitInt(24) A; typedef unsigned _BitInt(40) B; B f(A a, B b);";
+    let c = "void trace(unsigned long long), f_caller(B *, A *, B *); B f_callee(A, B);
+        B f(A a, B b) { return b + a; }
+        void f_body(B *result, A *a, B *b) { A less = *a - 1; f_caller(result, &less, b); *result += *b; }
+        int main(void) { trace(f_callee(-2, 0x1020304050)); return 0; }";
+    on_each_machine(|_, variant| {
+        let machine = Machine::new(variant);
+        machine.compile("other.c", &[header, c].concat(), "-O0");
+        machine.assemble(&stubs(header, variant, None), "-O0");
+        assert_eq!(machine.run(&["other.o", "module.o"]), "000000204060809d\n", "{}", variant.0);
+    });
+}
+
+#[test]
 fn declarations_are_clangs_on_every_variant() {
     on_variants(|number, variant| {
         let (batch, answers) = batch(100 + number as u64, variant, scale(15, 300));

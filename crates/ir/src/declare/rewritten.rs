@@ -198,9 +198,8 @@ impl<'a> Writer<'a> {
         let (wire, mut text) = (types.value_type(ty), String::new());
         wire.spell(&mut text, dialect.pointers());
         let stored = match (types.underlying_kind(ty), &wire) {
-            (Kind::Bool | Kind::BitInt { .. }, &Wire::Int(bits)) if bits % 8 != 0 => {
-                format!("i{}", types.size(ty) * 8)
-            }
+            // C fills all its bytes. With the high end first, even an `i40` would lie elsewhere.
+            (Kind::Bool | Kind::BitInt { .. }, Wire::Int(_)) => format!("i{}", types.size(ty) * 8),
             _ => text.clone(),
         };
         let is_signed = matches!(types.underlying_kind(ty), Kind::BitInt { signed: true, .. });
