@@ -67,6 +67,16 @@ fn the_static_chain_has_a_register_of_its_own() {
 }
 
 #[test]
+fn fastcall_has_eax_for_a_narrow_integer_unless_it_is_variadic() {
+    let mut narrow = signature([Wire::Int(32), Wire::Int(32), Wire::Int(16)]);
+    narrow.convention = Convention::Fastcall;
+    narrow.params.iter_mut().for_each(|param| param.attributes.in_reg = true);
+    check("i686-linux-gnu", &narrow, "ecx; edx; eax");
+    narrow.variadic = true;
+    check("i686-linux-gnu", &narrow, "ecx; edx; stack+0");
+}
+
+#[test]
 fn what_llvm_cannot_pass_as_bytes_is_refused() {
     check(
         "riscv64-linux-gnu",

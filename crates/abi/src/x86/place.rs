@@ -156,11 +156,10 @@ impl Frame<'_> {
             self.reason = Some(rules::FLOAT_IN_REG.with(&[]));
         }
         let is_narrow = part.size <= 2 && !matches!(part.leaf, Wire::Int(17..));
+        let has_third = self.has_spare_eax && !self.signature.variadic;
         let (width, size, align) = match part.unit {
-            // `fastcall` has a third register for what fits in al or ax.
-            Unit::Integer
-                if in_reg && is_narrow && self.integers.is_empty() && self.has_spare_eax =>
-            {
+            // With no ellipsis, `fastcall` has a third register for what fits in al or ax.
+            Unit::Integer if in_reg && is_narrow && self.integers.is_empty() && has_third => {
                 self.has_spare_eax = false;
                 return (Location::Register("eax"), 4);
             }
