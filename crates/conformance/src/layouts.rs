@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use eightbyte_abi::{Hidden, RecordBody, RecordId, Types};
+use eightbyte_abi::{Hidden, RecordBody, RecordId, TypeId, Types, Wire};
 use eightbyte_c::Unit;
 
 use crate::oracle::{Signatures, Verdict, expanded, is_unsound};
@@ -53,7 +53,9 @@ pub fn judge(source: &str, types: &[String], unit: &Unit, flags: &[&str]) -> Vec
         let name = format!("probe{index}");
         let ir_type = module.type_of(&format!("value{index}")).expect("clang has the global");
         // If clang's type is no judge, the size of ours can still be checked.
-        let is_sound = !is_unsound(&ir_type);
+        let own = bodies.get(&name[..]).map(|probe| probe.def.fields[0].ty);
+        let is_sound =
+            !is_unsound(&ir_type) && !own.is_some_and(|ty| lacks_packing(ours, ty, &ir_type));
         let ir_type = if is_sound { &ir_type } else { "0 bytes over" };
         let clang = format!("{} {ir_type}", spell(dumps[&name[..]].clone()));
         let ours = bodies.get(&name[..]).map_or("no layout".to_owned(), |probe| {
@@ -67,6 +69,15 @@ pub fn judge(source: &str, types: &[String], unit: &Unit, flags: &[&str]) -> Vec
         if ours == clang { Verdict::Same } else { Verdict::Different { ours, clang } }
     };
     (0..types.len()).map(judge).collect()
+}
+
+/// Clang packs a union's type by its data size alone, which can leave the type too large.
+fn lacks_packing(types: &Types, ty: TypeId, clang: &str) -> bool {
+    let (Wire::Struct(body), layout) = (types.memory_type(ty), types.target().data_layout()) else {
+        return false;
+    };
+    let unpacked = layout.structure(None, body.fields.clone(), false);
+    layout.size(&unpacked) != types.size(ty) && expanded(&unpacked) == clang
 }
 
 fn spell(mut parts: Parts) -> String {
