@@ -173,13 +173,16 @@ impl<'a> Homogeneity<'a> {
         self.types.body(ty).is_some() && self.members.is_empty(ty)
     }
 
-    /// The class itself, or an empty base, which would otherwise be passed over.
+    /// The class itself, or one among the bases that hold nothing and would be passed over.
     fn barred_by_microsoft(&self, ty: TypeId, body: &RecordBody) -> Option<TypeId> {
         let types = self.types;
         let class = body.def.class.as_ref().filter(|_| types.target().is_msvc())?;
         if body.empty_class || body.dynamic || class.microsoft.never_homogeneous {
             return Some(ty);
         }
-        types.base_types(body).find(|&base| types.body(base).is_some_and(|base| base.empty_class))
+        let mut bases = types.base_types(body).filter(|&base| self.holds_nothing(base));
+        types.ask(Question::BarredBase, ty, || {
+            bases.find_map(|base| self.barred_by_microsoft(base, types.body(base)?))
+        })
     }
 }

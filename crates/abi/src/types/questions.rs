@@ -20,6 +20,8 @@ pub(crate) enum Question {
     IsEmpty(EmptyClassMember),
     SingleElement(EmptyClassMember),
     Homogeneous,
+    BarredBase,
+    HasFields,
     HoldsOnlyPointers,
     Has16BitLanes,
     OnlyMember,

@@ -62,6 +62,11 @@ pub(super) fn lay_out(
     }
     let offsets = Vec::with_capacity(def.fields.len());
     let mut body = describe(types, def, Layout { size: 0, align: 1 }, offsets);
+    // Zero-initializing a union sets only its first named member.
+    if let (RecordKind::Union, Some(lineage)) = (kind, &mut body.lineage) {
+        let first = body.def.fields.iter().find(|field| types.names_a_member(field));
+        lineage.nonzero_null = first.is_some_and(|field| types.has_nonzero_null(field.ty));
+    }
     if types.target().is_msvc() {
         microsoft::lay_out(types, kind, &mut body)?;
     } else if is_plain(types, &body.def) {

@@ -2,7 +2,7 @@
 
 use crate::members::{EmptyClassMember, Members};
 use crate::types::Question;
-use crate::{Float, Kind, Length, RecordBody, RecordKind, TypeId, Types, Wire};
+use crate::{Float, Kind, Length, Record, RecordBody, RecordKind, TypeId, Types, Wire};
 
 /// The size of the largest record that is passed as its members.
 const MAX_EXPANDED: u64 = 16;
@@ -79,9 +79,9 @@ impl<'a> Records<'a> {
         let types = self.types;
         let mut size = 0;
         for (base, at) in body.bases() {
-            let base = types.record(base).body.as_ref()?;
-            if !(base.empty_class && base.def.fields.is_empty()) {
-                size += self.gather(base, offset + at, members)?;
+            let Record { ty, body, .. } = types.record(base);
+            if self.has_fields(*ty) {
+                size += self.gather(body.as_ref()?, offset + at, members)?;
             }
         }
         for (field, bits) in body.fields() {
@@ -95,6 +95,13 @@ impl<'a> Records<'a> {
             }
         }
         Some(size)
+    }
+
+    /// Whether it or a base has any, even a bit-field of no width.
+    fn has_fields(&self, ty: TypeId) -> bool {
+        let Some(body) = self.types.body(ty) else { return false };
+        let in_bases = || self.types.base_types(body).any(|base| self.has_fields(base));
+        !body.def.fields.is_empty() || self.types.ask(Question::HasFields, ty, in_bases)
     }
 
     /// Whether it is a plain scalar of 4 or 8 bytes, or a complex number of two such.
