@@ -77,3 +77,9 @@ PASS(UnfitInstance) PASS(FitInstance) PASS(FitBaseInstance) PASS(Indirectly) PAS
 struct alignas(16) Early { Early() = default; int i; char c; };
 struct AfterEarly : Early { char d; };
 PASS(AfterEarly)
+
+// Only a `mutable` class of its own makes clang declare the copy while `trivial_abi` still holds.
+#define ASSIGNED(T, ...) struct [[clang::trivial_abi]] T { __VA_ARGS__ T &operator=(const T &); }; PASS(T)
+ASSIGNED(OwnMutable, mutable HoldsCopy member;)
+ASSIGNED(DeepMutable, MutableCopy member;)
+ASSIGNED(MutableScalar, HoldsCopy member; mutable int i;)

@@ -99,3 +99,23 @@ fn a_report_names_the_library_that_it_uses() {
     assert_eq!(library("void f(std::string_view s);").as_deref(), Some("libstdc++"));
     assert_eq!(library("void f(int &r);"), None);
 }
+
+#[test]
+fn what_lies_in_a_base_of_a_base_counts() {
+    check(
+        "aarch64-pc-windows-msvc",
+        "struct E {}; struct B : E { double none[0]; }; struct D : B { double d; }; void f(D);",
+        &["nowhere <- x0"],
+    );
+    let source = "struct Z { int : 0; }; struct E : Z {}; struct D : E { double d; }; void f(D);";
+    let target = Some("i686-pc-windows-msvc".to_owned());
+    let request = Request { source: source.to_owned(), target, ..Request::default() };
+    assert!(Analysis::new(request).lower().0.expect("IR").text.contains("byval(%struct.D)"));
+}
+
+#[test]
+fn a_defaulted_constructor_that_is_deleted_keeps_trivial_abi() {
+    let source = "struct N { N(const N &) = delete; };
+        struct [[clang::trivial_abi]] T { float x; N n; T(T &&) = default; ~T(); }; void f(T);";
+    check("x86_64-scei-ps4", source, &["nowhere <- rdi", "nowhere <- xmm0"]);
+}

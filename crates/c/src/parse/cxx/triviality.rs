@@ -76,8 +76,6 @@ pub(super) struct Resolution {
     /// By [`Outlook`].
     pub members: [Vec<Resolved>; 2],
     pub has_trivial_default_constructor: bool,
-    /// It or a part of it, at any depth, has a `mutable` member.
-    pub has_mutable: bool,
     /// The user-provided members of it and its parts that `= default` could replace.
     pub provided: Vec<(RecordId, Cause)>,
 }
@@ -308,8 +306,12 @@ impl Parser<'_> {
             (member.triviality, member.blame) = (Triviality::NonTrivial, dynamic);
         }
         // Before clang 15, a copy was trivial only if it took `const T &` (CWG 2171).
-        let copies = matches!(operation, Operation::Copy | Operation::CopyAssign);
-        if copies && accepts != CONST && self.types.target().behaves_as_clang(14) {
+        // An implicit one that needs no overload resolution just takes after the parts' own.
+        let is_checked = || match operation {
+            Operation::Copy => !is_implicit || self.is_declared_early(subject, &member),
+            _ => operation == Operation::CopyAssign,
+        };
+        if accepts != CONST && self.types.target().behaves_as_clang(14) && is_checked() {
             (member.triviality, member.blame) =
                 (Triviality::NonTrivial, Some(Blame::Own(Cause::CopyConstructor, span)));
         }
@@ -322,10 +324,13 @@ impl Parser<'_> {
         member.deleted = obstacle.map(|span| Blame::Own(Cause::Deleted, span));
         // An abstract class is never the most derived one.
         let is_abstract = self.records.unpassable.contains(&subject.id);
+        let direct_bases = self.facts(subject.id).class.bases.len();
         for (index, part) in subject.parts.iter().enumerate() {
             let (triviality, is_usable) = self.in_part(subject.id, part, &member, outlook);
             let is_usable = is_usable || is_abstract && part.is_virtual;
-            if triviality > member.triviality {
+            // An indirect virtual base can delete a member, but only direct parts decide its triviality.
+            let is_direct = !part.is_virtual || index < direct_bases;
+            if is_direct && triviality > member.triviality {
                 (member.triviality, member.blame) = (triviality, Some(Blame::Part(index)));
             }
             member.deleted = member.deleted.or((!is_usable).then_some(Blame::Part(index)));
@@ -360,7 +365,10 @@ impl Parser<'_> {
         });
         let forwarding = match (&self.facts(part.class).declared, selected) {
             _ if !member.constructs() || is_exact => Forwarding::Never,
-            (declared, None) if !given.is_volatile => declared.forwarding.max(declared.converting),
+            // `const U &` takes a volatile lvalue, but no such rvalue.
+            (declared, None) if !given.is_volatile || member.operation == Operation::Copy => {
+                declared.forwarding.max(declared.converting)
+            }
             (declared, _) => declared.forwarding,
         };
         let can_call = |member: Option<&Resolved>| {

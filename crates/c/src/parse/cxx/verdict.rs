@@ -31,7 +31,6 @@ impl Parser<'_> {
             return self.define_record(body, attributes, brace, decl);
         }
         let subject = self.subject(&body, decl.span);
-        self.facts_mut(id).resolution.has_mutable = self.has_mutable(&subject);
         let mut members = [Outlook::AsWritten, Outlook::AllDefaulted]
             .map(|outlook| self.resolve(&subject, outlook));
         let passed_without =
@@ -104,13 +103,22 @@ impl Parser<'_> {
 
     /// Clang drops the attribute unless the class can be copied or moved, and its parts are trivial.
     fn allows_trivial_abi(&self, subject: &Subject, members: &[Resolved]) -> bool {
-        !self.is_dynamic(subject)
-            && subject.parts.iter().all(|part| self.is_passable(part))
-            && members.iter().any(|member| member.constructs() && member.deleted.is_none())
+        // It has not yet found out whether what is written `= default` is deleted.
+        let seems_usable =
+            |it: &Resolved| it.deleted.is_none() || it.is_defaulted && !it.is_implicit;
+        // It sees a virtual base further down only by whether the direct base can be passed.
+        let is_polymorphic = |part: &Part| {
+            matches!(part.subobject, Subobject::Base(_))
+                && self.types.record(part.class).body.as_ref().is_some_and(|it| it.polymorphic)
+        };
+        let mut direct = subject.parts.iter().filter(|part| !part.is_virtual);
+        subject.dynamic.is_none()
+            && direct.all(|part| self.is_passable(part) && !is_polymorphic(part))
+            && members.iter().any(|member| member.constructs() && seems_usable(member))
     }
 
     /// Whether clang declares this member at the closing brace, since it needs overload resolution.
-    fn is_declared_early(&self, subject: &Subject, member: &Resolved) -> bool {
+    pub(super) fn is_declared_early(&self, subject: &Subject, member: &Resolved) -> bool {
         let declared = &self.facts(subject.id).declared;
         let lacks_simple = |operation| {
             let is_simple = |member: &Resolved| {
@@ -136,18 +144,13 @@ impl Parser<'_> {
                 constructs_early
                     || lacks_simple(Operation::Copy)
                     || declares_move
-                    || self.facts(subject.id).resolution.has_mutable
+                    || subject.parts.iter().any(|part| part.is_mutable)
                     || self.types.target().is_msvc()
                         && (lacks_simple(Operation::Move) || lacks_simple(Operation::MoveAssign))
             }
             Operation::CopyAssign | Operation::MoveAssign => false,
         };
         is_early && member.is_implicit
-    }
-
-    fn has_mutable(&self, subject: &Subject) -> bool {
-        self.facts(subject.id).declared.data_members.iter().any(|member| member.is_mutable)
-            || subject.parts.iter().any(|part| self.facts(part.class).resolution.has_mutable)
     }
 
     /// To check `alignas`, clang lays a class out before it has found these members trivial.
