@@ -25,7 +25,7 @@ const CLANG = `
   const flags = ["clang", "-fsyntax-only", "input.c"];
   const job = () => runClang(flags, { "input.c": source }, { fetchProgress() {} });`;
 
-/** In milliseconds: from before the import to the first answer, and the median after that. */
+/** In milliseconds: from before the import to the first answer, and the median a second later. */
 function time(setUp: string, source: string, rounds: number): [number, number] {
   writeFileSync(join(FOLDER, "input"), source);
   const script = `
@@ -35,6 +35,8 @@ function time(setUp: string, source: string, rounds: number): [number, number] {
     ${setUp}
     await job();
     const cold = performance.now() - start;
+    // Node optimises WebAssembly in the background, once it has run for a while.
+    while (performance.now() < start + cold + 1000) await job();
     const times = [];
     for (let round = 0; round < ${rounds}; round++) {
       const start = performance.now();
