@@ -34,6 +34,8 @@ pub(super) struct Lineage {
     pub is_never_trivial: bool,
     /// Some subobject is a pointer to a member.
     pub holds_member_pointer: bool,
+    /// GCC takes `packed` off a class that has a member which it cannot pack.
+    loses_packed: bool,
     pub primary_virtual_base: Option<RecordId>,
     /// The virtual bases that are some subobject's primary base, and so lie inside it.
     pub claims: Vec<primary::Claim>,
@@ -41,6 +43,11 @@ pub(super) struct Lineage {
 }
 
 impl RecordBody {
+    /// Whether it stays aligned as a member of a packed class, where the target has that rule.
+    fn resists_packing(&self) -> bool {
+        self.non_pod && (!self.def.packed || self.lineage().loses_packed)
+    }
+
     pub(super) fn lineage(&self) -> &Lineage {
         static NONE: LazyLock<Lineage> = LazyLock::new(Lineage::default);
         self.lineage.as_deref().unwrap_or_else(|| &NONE)
@@ -215,6 +222,8 @@ fn lineage(types: &Types, class: &Class, body: &RecordBody) -> Lineage {
         has_data: holders > 0,
         nonzero_null: bases().any(|base| base.lineage().nonzero_null)
             || fields.iter().any(|field| types.has_nonzero_null(field.ty)),
+        loses_packed: types.target().compiler == crate::Compiler::Gcc
+            && members.clone().any(RecordBody::resists_packing),
         has_named_member: fields.iter().any(|field| types.names_a_member(field)),
         is_never_trivial: class.dynamic
             || class.half_trivial_abi && types.target().is_msvc()

@@ -119,3 +119,23 @@ fn what_gcc_or_llvm_cannot_do_is_refused() {
     assert!(errors("void f(__m256 x, ...);", None).contains("LLVM never uses"));
     assert!(errors("void f(int);", Some("aarch64-linux-gnu")).contains("x86-64 Linux"));
 }
+
+#[test]
+fn gcc_leaves_aligned_what_it_cannot_pack() {
+    for source in [
+        "struct C { C(); alignas(32) char c; };
+        struct __attribute__((packed)) U { C c; }; typedef struct __attribute__((packed)) { U u; } T;",
+        "struct alignas(32) E {}; struct __attribute__((packed)) T { char c; [[no_unique_address]] E e; };",
+    ] {
+        let aligns = [Compiler::Gcc, Compiler::Clang].map(|it| answer(source, it).params[0].align);
+        assert_eq!(aligns, [32, 1], "{source}");
+    }
+}
+
+#[test]
+fn gcc_drops_the_tail_padding_of_a_packed_member_that_may_overlap() {
+    let source = "struct S { long a; char c; S(); };
+        struct T { char c; [[no_unique_address]] S s __attribute__((packed)); };";
+    let sizes = [Compiler::Gcc, Compiler::Clang].map(|it| answer(source, it).params[0].size);
+    assert_eq!(sizes, [10, 17]);
+}

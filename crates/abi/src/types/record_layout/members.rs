@@ -79,12 +79,17 @@ impl<'a> Builder<'a> {
 
     fn whole_field(&mut self, field: &Field, layout: Layout) -> Result<u64, LayoutError> {
         let natural = if self.packs(field) { 1 } else { layout.align.max(self.ms_align(field)) };
-        let align = capped(natural.max(field.align.unwrap_or(1)), self.def.max_field_align);
+        let mut align = capped(natural.max(field.align.unwrap_or(1)), self.def.max_field_align);
+        let (part, overlapping) = (Part::Member(field.ty), self.types.overlapping(field));
+        let is_empty = overlapping.is_some_and(|class| class.empty_class);
+        // GCC places it as it does an empty base, which no packing reaches.
+        let is_gcc = self.types.target().compiler == crate::Compiler::Gcc;
+        if is_gcc && is_empty {
+            align = align.max(layout.align);
+        }
         self.align_for_member(align);
         // No later bit-field shares a byte with an earlier one, even if this takes no room.
         self.end_bits = self.data_size() * 8;
-        let (part, overlapping) = (Part::Member(field.ty), self.types.overlapping(field));
-        let is_empty = overlapping.is_some_and(|class| class.empty_class);
         let at_start =
             self.kind == RecordKind::Union || is_empty && self.empties.clash(part, 0)?.is_none();
         let offset =
@@ -94,7 +99,9 @@ impl<'a> Builder<'a> {
         } else {
             let size = overlapping.map_or(layout.size, |it| it.data_size.max(it.as_base.size));
             self.occupy((offset + size) * 8)?;
-            self.padded_size = self.padded_size.max(offset + layout.size);
+            // GCC keeps no room for that padding, which shows where the member is packed.
+            let kept = if is_gcc { size } else { layout.size };
+            self.padded_size = self.padded_size.max(offset + kept);
         }
         if self.kind == RecordKind::Struct {
             self.empties.take(part, offset, overlapping.map(|_| self.data_size()))?;
@@ -104,7 +111,7 @@ impl<'a> Builder<'a> {
 
     fn packs(&self, field: &Field) -> bool {
         let exempt = |body: &RecordBody| {
-            body.non_pod && !body.def.packed && !self.types.target().packs_non_pod_members()
+            body.resists_packing() && !self.types.target().packs_non_pod_members()
         };
         // GCC looks into an array, and clang does not.
         let is_gcc = self.types.target().compiler == crate::Compiler::Gcc;
