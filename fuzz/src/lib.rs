@@ -1,6 +1,6 @@
 //! The fuzz targets. Each takes its input the whole way: reading, classification, placement,
 //! explanation, lowering and rendering. A panic, a stack overflow or a hang is a finding, and so
-//! is IR that the command and the page write differently.
+//! is IR that comes out differently with marks and without.
 
 mod input;
 mod stack;
@@ -97,7 +97,10 @@ fn explore(request: Request) {
 
     let streamed = StreamedReport::new(analysis, None, Depth::Brief);
     serde_json::to_writer(std::io::sink(), &streamed).expect("a report is JSON");
-    let (plain, _) = Analysis::for_lowering(request.clone()).lower_text();
+    let for_lowering = Analysis::for_lowering(request.clone());
+    let texts = [for_lowering.lower_text(), for_lowering.lower()];
+    let [plain, marked] = texts.map(|(lowering, _)| lowering.map(|lowering| lowering.text));
+    assert_eq!(plain, marked);
 
     let mut session = Session::new(Analysis::new(request));
     let all = Window { first: 0, count: 200 };
@@ -105,7 +108,6 @@ fn explore(request: Request) {
     session.view(&Query { list: all, rows: all, compare: true, seek, ..Query::default() });
     if let Some(lowering) = session.lowering() {
         render::html(session.analysis(), lowering);
-        assert!(plain.is_none_or(|plain| plain.text == lowering.text));
     }
 }
 
